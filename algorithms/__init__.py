@@ -1,0 +1,1 @@
+"""Searches, solvers, players and analyses, written against the game contract."""

@@ -1,0 +1,1 @@
+"""Measurements of games: their sizes, random play and statistics."""

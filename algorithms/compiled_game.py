@@ -1,0 +1,50 @@
+"""From OpenSpiel's games and states to the compiled rules behind ours."""
+
+from typing import Any
+
+import pyspiel
+
+from skull_spiel.games import catalog
+from skull_spiel.games.engine import Engine
+from skull_spiel.games.situation import Situation
+
+
+def is_ours(game: pyspiel.Game) -> bool:
+    """False also for one of ours inside a wrapper, which may change the rules."""
+    return game.get_type().short_name in catalog.listings()
+
+
+def parameters_of(game: pyspiel.Game) -> Any:
+    name = game.get_type().short_name
+    if not is_ours(game):
+        raise ValueError(f"this needs one of skull_spiel's own games, and {name} is not one")
+    return catalog.read_parameters(name, game.get_parameters())
+
+
+def engine_of(game: pyspiel.Game) -> Engine:
+    return catalog.engine_for(parameters_of(game))
+
+
+def situation_of(state: pyspiel.State, engine: Engine | None = None) -> Situation:
+    """Pass the engine where it is at hand: finding it takes longer than the replay."""
+    return Situation.after(engine or engine_of(state.get_game()), state.history())
+
+
+def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
+    """Each player's team. OpenSpiel's own games do not say, so there everyone plays alone."""
+    return tuple(engine_of(game).definition.teams if is_ours(game) else range(game.num_players()))
+
+
+def require_sequential(game: pyspiel.Game) -> None:
+    kind = game.get_type()
+    if kind.dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:
+        raise ValueError(
+            f"{kind.short_name} is not a sequential game. For simultaneous moves, use "
+            f"turn_based_simultaneous_game(game={kind.short_name}())"
+        )
+
+
+def require_explicit_chance(game: pyspiel.Game) -> None:
+    kind = game.get_type()
+    if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        raise ValueError(f"{kind.short_name} samples its own chance moves, so it has no fixed tree")

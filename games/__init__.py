@@ -1,0 +1,1 @@
+"""The rules of the games. Nothing here knows about solvers or OpenSpiel."""

@@ -1,0 +1,1 @@
+"""The rows of `scripts/benchmark`. Every module here but `harness` has a `rows()`."""

@@ -1,0 +1,53 @@
+"""Runs the rows whose names hold all the given words. Exits with 1 if a target is missed."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import platform
+import sys
+
+import pyspiel
+
+import skull_spiel
+from scripts import benchmarks
+from scripts.benchmarks.harness import Row
+
+
+def all_rows() -> list[Row]:
+    names = [found.name for found in pkgutil.iter_modules(benchmarks.__path__)]
+    modules = [name for name in names if name not in ("__main__", "harness")]
+    return [
+        row
+        for name in modules
+        for row in importlib.import_module(f"{benchmarks.__name__}.{name}").rows()
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--list", action="store_true", help="show the rows' names only")
+    arguments = parser.parse_args()
+    rows = [row for row in all_rows() if all(word in row.name for word in arguments.words)]
+    if not rows:
+        parser.error("no row has those words; --list shows the rows")
+    if arguments.list:
+        print(*(row.name for row in rows), sep="\n")
+        return 0
+    print(
+        f"{skull_spiel.backend()} backend, OpenSpiel {pyspiel.__version__}, Python "
+        f"{platform.python_version()}, {platform.system()} {platform.machine()}, "
+        f"{os.cpu_count()} cores"
+    )
+    missed = False
+    for row in rows:
+        outcome = row.measure()
+        verdict = {None: "      ", True: "met   ", False: "MISSED"}[outcome.is_met]
+        print(f"{verdict} {row.name}: {outcome.figures}", flush=True)
+        missed |= verdict == "MISSED"
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,90 @@
+"""The native backend against the Python one, and the cost of starting. Each needs its own process."""
+
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import pyspiel
+
+from scripts.benchmarks import games
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates
+from skull_spiel.games import catalog
+
+
+def python_loop() -> Work:
+    game, rng = pyspiel.load_game("skull_roses"), random.Random(0)
+
+    def play() -> int:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+        return state.move_number()
+
+    return play
+
+
+WORK: dict[str, tuple[Callable[[], Work], str]] = {
+    "MCTSBot": (partial(games.mcts, "skull_roses", 100), "simulations"),
+    "CFRPlusSolver": (partial(games.cfr_plus, "tiny_skull_roses"), "histories"),
+    "a Python loop": (python_loop, "moves"),
+}
+
+_RATE = """
+from scripts.benchmarks import backends, harness
+work = backends.WORK[{!r}][0]()
+work()
+print(harness.rate(work))
+"""
+# `ru_maxrss` would count the parent's memory too.
+_LOAD = """
+import pyspiel, skull_spiel
+pyspiel.load_game({!r})
+print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+"""
+
+
+def rows() -> Iterator[Row]:
+    for tool in WORK:
+        yield Row(f"native against fallback in {tool}", partial(_backends, tool))
+    for name in catalog.listings():
+        if not name.startswith("tiny_"):
+            yield Row(f"start-up of {name}", partial(_start_up, name))
+
+
+def _python(code: str, **variables: str) -> float:
+    command, environment = [sys.executable, "-c", code], {**os.environ, **variables}
+    return float(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
+
+
+def _backends(tool: str) -> Outcome:
+    def speed(backend: str) -> float:
+        return _python(_RATE.format(tool), SKULL_SPIEL_BACKEND=backend)
+
+    rounds = [(speed("native"), speed("python")) for _ in range(ROUNDS)]
+    return compare_rates(rounds, WORK[tool][1], None)
+
+
+def _start_up(name: str) -> Outcome:
+    def children_seconds() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def load(cache: str) -> tuple[float, float]:
+        began = children_seconds()
+        kilobytes = _python(_LOAD.format(name), SKULL_SPIEL_CACHE=cache)
+        return children_seconds() - began, kilobytes / 1000
+
+    with tempfile.TemporaryDirectory() as cache:
+        first, _ = load(cache)
+        seconds, megabytes = map(statistics.median, zip(*map(load, [cache] * ROUNDS), strict=True))
+    return Outcome(
+        f"first load {first:.1f} s (under 30), then {seconds:.2f} s (under 2) "
+        f"and {megabytes:.0f} MB (under 300)",
+        first < 30 and seconds < 2 and megabytes < 300,
+    )

@@ -1,0 +1,31 @@
+"""Five families of games for OpenSpiel. Importing this package registers them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from skull_spiel.loading import replay
+from skull_spiel.openspiel.backends import backend
+from skull_spiel.openspiel.registration import register_games
+
+if TYPE_CHECKING:
+    from skull_spiel.checking.check import check
+
+__all__ = ["backend", "check", "replay"]
+
+# These bring Numba and more with them, so each is imported when it is first used.
+_HOMES = {
+    "check": "checking.check",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+register_games()

@@ -1,0 +1,1 @@
+"""Verifies what every game promises. `check.py` is the way in."""

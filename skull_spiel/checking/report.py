@@ -1,0 +1,97 @@
+"""What a check found."""
+
+from dataclasses import dataclass
+
+import pyspiel
+
+from skull_spiel.algorithms.results import Printable
+
+PROMISES = {
+    1: "sound rules",
+    2: "information states",
+    3: "information-state tensor",
+    4: "observation",
+    5: "resampling",
+    6: "round trips and errors",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A broken promise. `replay(game, fault.history)` gives the state that shows it."""
+
+    promise: int
+    message: str
+    history: tuple[int, ...]
+    # Where the fault is a disagreement between two states, the other one.
+    other_history: tuple[int, ...] | None = None
+
+    def __str__(self) -> str:
+        other = "" if self.other_history is None else f" and {list(self.other_history)}"
+        return f"{PROMISES[self.promise]}: {self.message}, after {list(self.history)}{other}"
+
+
+@dataclass(frozen=True, repr=False)
+class CheckReport(Printable):
+    game: str
+    histories: int
+    # Whether that was every history, or a seeded sample.
+    whole_tree: bool
+    faults: tuple[Fault, ...]
+    not_offered: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    def __str__(self) -> str:
+        extent = "all {:,} histories" if self.whole_tree else "{:,} sampled histories"
+        verdict = "ok" if self.ok else "FAILED"
+        return "\n".join(
+            [
+                f"{self.game}: {verdict} on {extent.format(self.histories)}",
+                *(f"  fault in {fault}" for fault in self.faults),
+                *(f"  {feature}: not offered" for feature in self.not_offered),
+            ]
+        )
+
+
+class Findings:
+    """Keeps the first example of each kind of fault."""
+
+    def __init__(self) -> None:
+        self.faults: dict[str, Fault] = {}
+        self.not_offered: list[str] = []
+
+    def expect(
+        self,
+        holds: object,
+        promise: int,
+        fault: str,
+        state: pyspiel.State,
+        other_history: tuple[int, ...] | None = None,
+    ) -> bool:
+        if not holds and fault not in self.faults:
+            self.faults[fault] = Fault(promise, fault, tuple(state.history()), other_history)
+        return bool(holds)
+
+    def offers(self, feature: str, is_offered: bool) -> bool:
+        if not is_offered and feature not in self.not_offered:
+            self.not_offered.append(feature)
+        return is_offered
+
+
+class Agreement:
+    """The rule that states with the same key have the same value."""
+
+    def __init__(self, findings: Findings, promise: int, fault: str) -> None:
+        self._findings, self._promise, self._fault = findings, promise, fault
+        self._seen: dict[int, tuple[int, tuple[int, ...]]] = {}
+
+    def add(
+        self, key: object, value: object, state: pyspiel.State, history: tuple[int, ...]
+    ) -> None:
+        # Hashes go through `repr`, as Python gives some small integers the same hash.
+        fingerprint = hash(value if isinstance(value, str) else repr(value))
+        first, where = self._seen.setdefault(hash(key), (fingerprint, history))
+        self._findings.expect(first == fingerprint, self._promise, self._fault, state, where)

@@ -1,0 +1,1 @@
+"""Puts the games into OpenSpiel: registration, and the native and Python backends."""

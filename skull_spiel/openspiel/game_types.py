@@ -1,0 +1,48 @@
+"""Our games in OpenSpiel's terms, for both backends."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import pyspiel
+
+from skull_spiel.games.contract import Definition, Listing
+
+
+def game_type(
+    listing: Listing, definition: Definition | None = None, loadable: bool = True
+) -> pyspiel.GameType:
+    """The type of one loaded game or, without a definition, of the game with its defaults."""
+    kinds = pyspiel.GameType
+    deterministic = not definition.chance_names if definition else listing.deterministic_by_default
+    return pyspiel.GameType(
+        short_name=listing.name,
+        long_name=listing.long_name,
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=(
+            kinds.ChanceMode.DETERMINISTIC
+            if deterministic
+            else kinds.ChanceMode.EXPLICIT_STOCHASTIC
+        ),
+        information=(
+            kinds.Information.PERFECT_INFORMATION
+            if listing.perfect_information
+            else kinds.Information.IMPERFECT_INFORMATION
+        ),
+        utility=kinds.Utility.ZERO_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=listing.max_players,
+        min_num_players=listing.min_players,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=asdict(listing.defaults),
+        default_loadable=loadable,
+    )
+
+
+def tensor_shape(pieces: Mapping[str, tuple[int, ...]]) -> list[int]:
+    """As in OpenSpiel, a lone piece keeps its shape and several are flattened."""
+    shapes = list(pieces.values())
+    return list(shapes[0]) if len(shapes) == 1 else [sum(map(math.prod, shapes))]
