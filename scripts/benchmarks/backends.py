@@ -1,4 +1,4 @@
-"""The native backend against the Python one, and the cost of starting. Each needs its own process."""
+"""Native against the Python backend, and the cost of starting, each in its own process."""
 
 import os
 import random

@@ -22,7 +22,7 @@ UNIFORM_PLAY = {
     "piskvorky": None,
 }
 TINY_CARD_GAMES = ("tiny_skull_roses", "tiny_truco", "tiny_mini_tichu", "tiny_hanafuda")
-# The most replays of the history that one resampling should cost: half again the aim of ten or fifty.
+# The most replays that one resampling may cost: half again the aim of ten, or fifty.
 RESAMPLING = {
     "skull_roses": 15,
     "truco": 15,
