@@ -1,0 +1,94 @@
+"""What a Mini-Tichu player sees now, in words and as a tensor.
+
+These read `turn` and never `to_act`, which would give away another player's suit steps.
+"""
+
+from skull_spiel.games.canvas import many_hot, one_hot
+from skull_spiel.games.cards import without_lowest
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Position, Record, Tables
+from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.mini_tichu import words
+from skull_spiel.games.mini_tichu.combinations import PASS, combinations
+from skull_spiel.games.mini_tichu.deck import POINT_STEP, at_rank, deck_of, points_in
+from skull_spiel.games.mini_tichu.parameters import RANKS, Parameters
+from skull_spiel.games.mini_tichu.position import NOBODY
+from skull_spiel.games.words import show
+
+
+@compiled
+def dealt_hand(position: Position, seat: int) -> int:
+    """Nobody looks at their cards, or counts another's, until the deal is over."""
+    return 0 if position.undealt else position.hand[seat]
+
+
+@compiled
+def summarise(position: Position, tables: Tables, player: int, summary: Record) -> None:
+    """The hand and the score. The trick and one's own suit steps follow, as told words."""
+    show_cards(summary, tables, dealt_hand(position, player))
+    for seat in range(tables.players):
+        size = count_bits(dealt_hand(position, seat))
+        show(summary, words.HOLDS + seat * words.HAND_SIZES + size)
+    for seat in range(tables.players):
+        show(summary, words.POINTS + seat * words.SCORES + position.points[seat] // POINT_STEP)
+    if position.first_out != NOBODY:
+        show(summary, words.FIRST_OUT + position.first_out)
+    if position.played:
+        show(summary, words.PLAYED)
+        show_cards(summary, tables, position.played)
+
+
+@compiled
+def show_cards(summary: Record, tables: Tables, cards: int) -> None:
+    while cards:
+        show(summary, words.card_word(tables, lowest_bit(cards)))
+        cards = without_lowest(cards)
+
+
+def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
+    players, cards = parameters.players, (parameters.ranks, parameters.suits)
+    plays = len(combinations(parameters))
+    scores = points_in(deck_of(parameters)) // POINT_STEP + 1
+    return {
+        "player": (players,),
+        "to_act": (players,),
+        "owner": (players,),
+        "first_out": (players,),
+        "hand": cards,
+        "played": cards,
+        "top_cards": cards,
+        "top": (plays,),
+        "cards": (players, parameters.hand_size + 1),
+        "points": (players, scores),
+        "trick_points": (scores,),
+        **({"unfinished": (plays,), "candidates": cards} if parameters.suits_matter else {}),
+    }
+
+
+@compiled
+def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+    players, scores = tables.players, points_in(tables.deck) // POINT_STEP + 1
+    one_hot(canvas, player, players)
+    one_hot(canvas, position.turn, players)
+    one_hot(canvas, position.owner, players)
+    one_hot(canvas, position.first_out, players)
+    for cards in (dealt_hand(position, player), position.played, position.top_cards):
+        paint_cards(canvas, tables, cards)
+    one_hot(canvas, position.top, tables.plays)
+    for seat in range(players):
+        one_hot(canvas, count_bits(dealt_hand(position, seat)), tables.hand_size + 1)
+    for seat in range(players):
+        one_hot(canvas, position.points[seat] // POINT_STEP, scores)
+    one_hot(canvas, position.trick_points // POINT_STEP, scores)
+    if tables.suits_matter:
+        is_mover = player == position.turn
+        one_hot(canvas, position.unfinished if is_mover else PASS, tables.plays)
+        paint_cards(canvas, tables, position.candidates if is_mover else 0)
+
+
+@compiled
+def paint_cards(canvas: Record, tables: Tables, cards: int) -> None:
+    """A row for each rank. Where suits do not matter, n cards fill its first n entries."""
+    for rank in range(RANKS - tables.ranks, RANKS):
+        mask = at_rank(cards, rank)
+        many_hot(canvas, mask if tables.suits_matter else (1 << count_bits(mask)) - 1, tables.suits)
