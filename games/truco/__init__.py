@@ -1,0 +1,19 @@
+"""Truco Gaudério, the bluffing trick game of southern Brazil."""
+
+from skull_spiel.games.contract import Listing
+from skull_spiel.games.truco.parameters import MAX_PLAYERS, Parameters
+
+_TINY = Parameters(
+    max_hands=1,
+    deck="1e_7o_3e_3b_12c_7c_4c",
+    envido=False,
+    flor=False,
+    fold=False,
+    top_value=2,
+    payoff="points",
+)
+
+LISTINGS = (
+    Listing("truco", "Truco Gaudério", Parameters(), 2, MAX_PLAYERS),
+    Listing("tiny_truco", "Tiny Truco Gaudério", _TINY, 2, MAX_PLAYERS),
+)

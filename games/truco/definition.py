@@ -1,0 +1,90 @@
+"""Truco, as the contract asks for it."""
+
+from skull_spiel.games.cards import card_set
+from skull_spiel.games.contract import Definition, Rules, new_record
+from skull_spiel.games.truco import resampling, rules, text, view, words
+from skull_spiel.games.truco.deck import CARD_NAMES
+from skull_spiel.games.truco.parameters import Parameters
+from skull_spiel.games.truco.position import (
+    ACCEPT,
+    ACTION_NAMES,
+    CONTRA_FLOR,
+    CONTRA_FLOR_RESTO,
+    ENVIDO,
+    FALTA_ENVIDO,
+    FOLD,
+    POSITION,
+    REAL_ENVIDO,
+    REFUSE,
+    TABLES,
+    TEAMS,
+    TRUCO,
+)
+
+RULES = Rules(
+    position=POSITION,
+    tables=TABLES,
+    start=rules.start,
+    legal_actions=rules.legal_actions,
+    chance_outcomes=rules.chance_outcomes,
+    is_legal=rules.is_legal,
+    apply=rules.apply,
+    returns=rules.returns,
+    summarise=view.summarise,
+    paint=view.paint,
+    resample=resampling.resample,
+)
+
+
+def define(parameters: Parameters) -> Definition:
+    players, cards, hands = parameters.players, parameters.cards, parameters.most_hands
+    truco_calls = list(range(TRUCO, TRUCO + parameters.top_value - 1))
+    envido_calls = [ENVIDO, REAL_ENVIDO, FALTA_ENVIDO] if parameters.envido else []
+    flor_calls = [CONTRA_FLOR, CONTRA_FLOR_RESTO] if parameters.flor_is_possible else []
+    actions = [*parameters.card_ids, ACCEPT, REFUSE, *truco_calls, *envido_calls, *flor_calls]
+    if parameters.fold:
+        actions.append(FOLD)
+
+    # A hand has one ladder of envido or of flor, with one answer. Each truco call has its own.
+    side_calls = max(len(envido_calls), len(flor_calls))
+    side_bet = side_calls + 1 if side_calls else 0
+    decisions_a_hand = players * cards + 2 * len(truco_calls) + side_bet
+    # The hand's opening, one's own cards, and each player's flor and count.
+    words_a_hand = 1 + cards + (2 * players if side_bet else 0) + decisions_a_hand
+    max_return = _max_return(parameters, has_falta=side_bet > 0)
+    return Definition(
+        rules=RULES,
+        tables=new_record(
+            TABLES,
+            players=players,
+            target=parameters.target,
+            starting_score=(parameters.score0, parameters.score1),
+            max_hands=parameters.max_hands,
+            cards=cards,
+            flor=parameters.flor_is_possible,
+            pays_points=parameters.payoff == "points",
+            deck=card_set(parameters.card_ids),
+            actions=card_set(actions),
+        ),
+        teams=[player % TEAMS for player in range(players)],
+        action_names=ACTION_NAMES,
+        chance_names=[f"deal {name}" for name in CARD_NAMES],
+        told_words=words.told_words(parameters, actions),
+        shown_words=words.shown_words(parameters),
+        pieces=view.pieces(parameters),
+        max_decisions=hands * decisions_a_hand,
+        max_chance_nodes=hands * players * cards,
+        max_words=hands * words_a_hand,
+        max_recent_words=words_a_hand,
+        min_return=-max_return,
+        max_return=max_return,
+        describe=text.describe,
+        as_dict=text.as_dict,
+    )
+
+
+def _max_return(parameters: Parameters, has_falta: bool) -> int:
+    if parameters.payoff == "win":
+        return 1
+    to_go = parameters.target - min(parameters.score0, parameters.score1)
+    return to_go if has_falta else min(to_go, parameters.most_hands * parameters.top_value)

@@ -1,0 +1,223 @@
+"""The rules of Truco Gaudério: whose turn it is, what they may do, and the course of a match."""
+
+from skull_spiel.games.cards import holds, without_lowest
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.dealing import can_come_next, offer_next_card, tell_cards
+from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.options import offer
+from skull_spiel.games.truco.bets import (
+    ENVIDO_CALLS,
+    FLOR_POINTS,
+    RAISES,
+    is_envido_call,
+    is_truco_call,
+    make_call,
+    return_to_turn,
+)
+from skull_spiel.games.truco.counts import is_flor, showdown
+from skull_spiel.games.truco.parameters import MAX_HAND_VALUE
+from skull_spiel.games.truco.position import (
+    ACCEPT,
+    ANSWERING,
+    CALL_NAMES,
+    DEALING,
+    FINISHED,
+    FIRST_CALL,
+    FLOR,
+    FOLD,
+    NO_CARD,
+    NOBODY,
+    REFUSE,
+    SILENT,
+    TEAMS,
+    TRUCO,
+    other_team,
+    seats_after,
+    team_of,
+)
+from skull_spiel.games.truco.tricks import play_card
+from skull_spiel.games.truco.words import NEW_HAND, OWN_CARD, said_of
+from skull_spiel.games.words import EVERYONE, new_chapter, only, tell
+
+
+@compiled
+def start(position: Position, tables: Tables, news: Record) -> None:
+    for team in range(TEAMS):
+        position.score[team] = tables.starting_score[team]
+    begin_hand(position, tables, 0, news)
+
+
+@compiled
+def choices(position: Position, tables: Tables) -> int:
+    """The set of actions open to the acting player."""
+    player = position.to_act
+    if position.phase == ANSWERING:
+        actions = 1 << ACCEPT | 1 << REFUSE | RAISES[position.pending]
+    else:
+        actions = position.hand[player] | 1 << FOLD
+        is_entitled = position.accepted_last != other_team(team_of(player))
+        if is_entitled and position.hand_value < MAX_HAND_VALUE:
+            actions |= 1 << (TRUCO + position.hand_value - 1)
+    has_played = position.hand[player] != position.dealt[player]
+    if position.envido_is_open and position.hand_value == 1 and not has_played:
+        actions |= ENVIDO_CALLS
+    return actions & tables.actions
+
+
+@compiled
+def is_legal(position: Position, tables: Tables, action: int) -> bool:
+    if position.phase == DEALING:
+        needed = tables.cards - count_bits(position.dealt[position.receiver])
+        return can_come_next(action, position.undealt, position.last_dealt, needed)
+    return holds(choices(position, tables), action)
+
+
+@compiled
+def legal_actions(position: Position, tables: Tables, options: Record) -> None:
+    actions = choices(position, tables)
+    while actions:
+        offer(options, lowest_bit(actions))
+        actions = without_lowest(actions)
+
+
+@compiled
+def chance_outcomes(position: Position, tables: Tables, options: Record) -> None:
+    needed = tables.cards - count_bits(position.dealt[position.receiver])
+    offer_next_card(options, position.undealt, position.last_dealt, needed)
+
+
+@compiled
+def apply(position: Position, tables: Tables, action: int, news: Record) -> None:
+    if position.phase == DEALING:
+        deal_card(position, tables, action, news)
+        return
+    player, winner = position.to_act, NOBODY
+    tell(news, EVERYONE, said_of(player, action))
+    if action < FOLD:
+        winner = play_card(position, tables, action)
+    elif action == FOLD:
+        winner = other_team(team_of(player))
+    elif action >= FIRST_CALL:
+        is_reply = position.phase == ANSWERING
+        answerer = position.caller if is_reply else seats_after(tables, player, 1)
+        make_call(position, tables, action, player, answerer)
+    elif not is_truco_call(position.pending):
+        settle_envido_or_flor(position, tables, action, news)
+    elif action == ACCEPT:
+        position.hand_value = position.if_accepted
+        position.accepted_last = team_of(player)
+        return_to_turn(position)
+    else:
+        winner = team_of(position.caller)
+    if winner != NOBODY:
+        end_hand(position, tables, winner, news)
+
+
+@compiled
+def returns(position: Position, tables: Tables, payoffs: Array) -> None:
+    lead = position.score[0] - position.score[1]
+    if tables.pays_points:
+        payoff = lead - (tables.starting_score[0] - tables.starting_score[1])
+    else:
+        payoff = max(-1, min(lead, 1))
+    for player in range(tables.players):
+        payoffs[player] = payoff if team_of(player) == 0 else -payoff
+
+
+@compiled
+def begin_hand(position: Position, tables: Tables, mao: int, news: Record) -> None:
+    for player in range(tables.players):
+        position.dealt[player] = position.hand[player] = 0
+        position.has_flor[player] = False
+        position.announced[player] = SILENT
+        for trick in range(tables.cards):
+            position.played[trick, player] = NO_CARD
+    for trick in range(tables.cards):
+        position.leader[trick] = position.trick_winner[trick] = NOBODY
+    for call in range(len(CALL_NAMES)):
+        position.called_by[call] = NOBODY
+    position.mao = position.turn = position.leader[0] = position.receiver = mao
+    position.undealt, position.last_dealt = tables.deck, NO_CARD
+    position.trick, position.hand_value, position.accepted_last = 0, 1, NOBODY
+    position.envido_is_open = True
+    return_to_turn(position)
+    position.phase, position.to_act = DEALING, CHANCE
+    new_chapter(news)
+    tell(news, EVERYONE, NEW_HAND)
+
+
+@compiled
+def deal_card(position: Position, tables: Tables, card: int, news: Record) -> None:
+    position.dealt[position.receiver] |= 1 << card
+    position.undealt ^= 1 << card
+    position.last_dealt = card
+    if count_bits(position.dealt[position.receiver]) < tables.cards:
+        return
+    position.receiver, position.last_dealt = seats_after(tables, position.receiver, 1), NO_CARD
+    if position.receiver == position.mao:
+        for player in range(tables.players):
+            position.hand[player] = position.dealt[player]
+            tell_cards(news, only(player), OWN_CARD, position.hand[player])
+        return_to_turn(position)
+        if tables.flor:
+            declare_flors(position, tables, news)
+
+
+@compiled
+def declare_flors(position: Position, tables: Tables, news: Record) -> None:
+    """Flors on one side score at once. Otherwise the first on each side bet against each other."""
+    flors, first, rival = 0, NOBODY, NOBODY
+    for seat in range(tables.players):
+        player = seats_after(tables, position.mao, seat)
+        if is_flor(position.hand[player]):
+            position.has_flor[player], position.envido_is_open = True, False
+            tell(news, EVERYONE, said_of(player, FLOR))
+            flors += 1
+            if first == NOBODY:
+                first = player
+            elif rival == NOBODY and team_of(player) != team_of(first):
+                rival = player
+    if rival != NOBODY:
+        make_call(position, tables, FLOR, first, rival)
+    elif first != NOBODY:
+        award(position, tables, team_of(first), FLOR_POINTS * flors)
+
+
+@compiled
+def settle_envido_or_flor(position: Position, tables: Tables, answer: int, news: Record) -> None:
+    if answer == ACCEPT:
+        winner = showdown(position, tables, not is_envido_call(position.pending), news)
+        points = position.if_accepted
+    else:
+        winner, points = position.caller, position.if_refused
+    return_to_turn(position)
+    award(position, tables, team_of(winner), points)
+    # Envido comes first: a truco that it interrupted still awaits its answer.
+    truco_caller = position.called_by[TRUCO - FIRST_CALL]
+    if truco_caller != NOBODY and position.phase != FINISHED:
+        make_call(position, tables, TRUCO, truco_caller, seats_after(tables, truco_caller, 1))
+
+
+@compiled
+def end_hand(position: Position, tables: Tables, winner: int, news: Record) -> None:
+    return_to_turn(position)
+    position.hands_played += 1
+    award(position, tables, winner, position.hand_value)
+    if position.hands_played == tables.max_hands:
+        finish(position)
+    elif position.phase != FINISHED:
+        begin_hand(position, tables, seats_after(tables, position.mao, 1), news)
+
+
+@compiled
+def award(position: Position, tables: Tables, team: int, points: int) -> None:
+    """Reaching the target ends the match at once, even in mid-hand."""
+    position.score[team] = min(position.score[team] + points, tables.target)
+    if position.score[team] == tables.target:
+        finish(position)
+
+
+@compiled
+def finish(position: Position) -> None:
+    position.phase, position.to_act = FINISHED, GAME_OVER

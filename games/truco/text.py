@@ -1,0 +1,95 @@
+"""A Truco position as text and as plain data, hidden cards included."""
+
+from typing import Any
+
+from skull_spiel.games.cards import cards_in
+from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.truco.deck import CARD_NAMES
+from skull_spiel.games.truco.position import (
+    CALL_NAMES,
+    CANNOT_BEAT,
+    FIRST_CALL,
+    NO_CALL,
+    NO_CARD,
+    NOBODY,
+    PHASES,
+    SILENT,
+    TIED,
+)
+
+_ANNOUNCEMENTS = {SILENT: None, CANNOT_BEAT: "cannot beat"}
+
+
+def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
+    callers = zip(CALL_NAMES, position.called_by.tolist(), strict=True)
+    winners = position.trick_winner[: position.trick].tolist()
+    return {
+        "phase": PHASES[position.phase],
+        "score": position.score.tolist(),
+        "hands_played": int(position.hands_played),
+        "mao": int(position.mao),
+        "turn": int(position.turn),
+        "hand_value": int(position.hand_value),
+        "calls": {call: player for call, player in callers if player != NOBODY},
+        "pending": _pending(position),
+        "trick_winners": ["tied" if team == TIED else team for team in winners],
+        "players": [_player(position, tables, player) for player in range(tables.players)],
+    }
+
+
+def _pending(position: Position) -> dict[str, Any] | None:
+    if position.pending == NO_CALL:
+        return None
+    return {
+        "call": CALL_NAMES[position.pending - FIRST_CALL],
+        "caller": int(position.caller),
+        "if_accepted": int(position.if_accepted),
+        "if_refused": int(position.if_refused),
+    }
+
+
+def _player(position: Position, tables: Tables, player: int) -> dict[str, Any]:
+    played = [card for card in position.played[: tables.cards, player] if card != NO_CARD]
+    held = [card for card in cards_in(position.dealt[player]) if card not in played]
+    announced = int(position.announced[player])
+    return {
+        "hand": [CARD_NAMES[card] for card in held],
+        "played": [CARD_NAMES[card] for card in played],
+        "flor": bool(position.has_flor[player]),
+        "announced": _ANNOUNCEMENTS.get(announced, announced),
+    }
+
+
+def describe(position: Position, tables: Tables) -> str:
+    facts = as_dict(position, tables)
+    lines = [_headline(facts, int(tables.target))]
+    for number, player in enumerate(facts["players"]):
+        parts = [f"holds {' '.join(player['hand']) or 'nothing'}"]
+        if player["played"]:
+            parts.append(f"played {' '.join(player['played'])}")
+        if player["flor"]:
+            parts.append("flor")
+        if player["announced"] is not None:
+            parts.append(f"count: {player['announced']}")
+        pointer = ">" if number == position.to_act else " "
+        title = f"Player {number}{' (mao)' if number == facts['mao'] else ''}"
+        lines.append(f"{pointer} {title}: {', '.join(parts)}")
+    if facts["trick_winners"]:
+        results = [team if team == "tied" else f"team {team}" for team in facts["trick_winners"]]
+        lines.append(f"Tricks: {', '.join(results)}")
+    if bet := facts["pending"]:
+        lines.append(
+            f"Player {bet['caller']} called {bet['call']}: "
+            f"{bet['if_accepted']} if accepted, {bet['if_refused']} if refused"
+        )
+    return "\n".join(lines)
+
+
+def _headline(facts: dict[str, Any], target: int) -> str:
+    score = "-".join(map(str, facts["score"]))
+    if facts["phase"] == "finished":
+        return f"Finished at {score}"
+    return (
+        f"Hand {facts['hands_played'] + 1}, {facts['phase']}, worth {facts['hand_value']}, "
+        f"score {score}, target {target}"
+    )

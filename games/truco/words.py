@@ -1,0 +1,54 @@
+"""What Truco players learn. `1:7o` reads "player 1 played the seven of ouros"."""
+
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.truco.deck import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.truco.parameters import MAX_HANDS, MAX_PLAYERS, Parameters
+from skull_spiel.games.truco.position import ACTION_NAMES, CANNOT_BEAT, FLOR
+from skull_spiel.games.words import Numbering
+
+# Deeds. An action is its own deed, and so is FLOR, which follows them.
+ANNOUNCES = FLOR + 1  # plus a count, or CANNOT_BEAT
+DEEDS = ANNOUNCES + CANNOT_BEAT + 1
+
+_words = Numbering()
+_words.block(MAX_PLAYERS * DEEDS)
+OWN_CARD = _words.block(DECK_SIZE)
+NEW_HAND = _words.block()
+SCORE = _words.block()
+HANDS = _words.block()
+MAO = _words.block(MAX_PLAYERS)
+NUMBER = _words.block(MAX_HANDS + 1)
+
+
+@compiled
+def said_of(player: int, deed: int) -> int:
+    """The word for this player doing this deed."""
+    return player * DEEDS + deed
+
+
+def told_words(parameters: Parameters, actions: list[int]) -> dict[int, str]:
+    deeds = {action: ACTION_NAMES[action] for action in actions}
+    if parameters.flor_is_possible:
+        deeds[FLOR] = "flor"
+    if parameters.flor_is_possible or parameters.envido:
+        deeds |= {ANNOUNCES + count: f"has{count}" for count in range(CANNOT_BEAT)}
+        deeds[ANNOUNCES + CANNOT_BEAT] = "cannot-beat"
+    return {
+        NEW_HAND: "|",
+        **{OWN_CARD + card: CARD_NAMES[card] for card in parameters.card_ids},
+        **{
+            player * DEEDS + deed: f"{player}:{text}"
+            for player in range(parameters.players)
+            for deed, text in deeds.items()
+        },
+    }
+
+
+def shown_words(parameters: Parameters) -> dict[int, str]:
+    largest = max(parameters.target, parameters.most_hands)
+    return {
+        SCORE: "score",
+        HANDS: "hands",
+        **{MAO + player: f"mao={player}" for player in range(parameters.players)},
+        **{NUMBER + number: str(number) for number in range(largest + 1)},
+    }
