@@ -1,0 +1,65 @@
+"""The Koi-Koi deal: each card in turn goes to a hand, the table or the stock.
+
+A deal in which a hand or the table holds a whole month is made again, so all others are equally
+likely. A place's chance is therefore its share of the valid deals that can still be made, and no
+deal is ever thrown away.
+"""
+
+import functools
+
+import numpy as np
+
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Array, Position, Record, Tables
+from skull_spiel.games.flower_cards import MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.koi_koi.position import DEAL_TO, PLACES, STOCK, TABLE, TABLES
+from skull_spiel.games.machine import count_bits
+from skull_spiel.games.options import offer_chance
+
+
+@functools.cache
+def completions(deck_size: int) -> Array:
+    """At [card, collector, needs]: the ways to finish a valid deal once that card is dealt.
+
+    The collector is the place that has all of the month so far. The stock may hold a whole month,
+    so it also stands for a month that is split. The needs are those of each hand and the table.
+    """
+    ways = np.zeros(TABLES["completions"].shape)
+    ways[deck_size - 1, STOCK, 0, 0, 0] = 1
+    for card in reversed(range(deck_size - 1)):
+        ends_month = (card + 1) % MONTH_SIZE == 0
+        for collector in [STOCK] if ends_month else range(len(PLACES)):
+            for place in range(len(PLACES)):
+                later = ways[card + 1, place if ends_month or place == collector else STOCK]
+                if place == STOCK:
+                    ways[card, collector] += later
+                else:
+                    # The next card meets one of this place's needs.
+                    ways[card, collector].swapaxes(0, place)[1:] += later.swapaxes(0, place)[:-1]
+    return ways
+
+
+@compiled
+def deals_through(position: Position, tables: Tables, place: int) -> float:
+    """How many valid deals send the next card to this place."""
+    card, dealt = position.cards_dealt, position.dealt
+    first_needs = tables.hand_size - count_bits(dealt[0]) - (place == 0)
+    second_needs = tables.hand_size - count_bits(dealt[1]) - (place == 1)
+    table_needs = tables.hand_size - count_bits(dealt[TABLE]) - (place == TABLE)
+    if min(first_needs, second_needs, table_needs) < 0:
+        return 0.0
+    has_month_so_far = count_bits(dealt[place] & SAME_MONTH[card]) == card % MONTH_SIZE
+    collector = place if has_month_so_far else STOCK
+    return tables.completions[card, collector, first_needs, second_needs, table_needs]
+
+
+@compiled
+def offer_places(position: Position, tables: Tables, options: Record) -> None:
+    deals = 0.0
+    for place in range(len(PLACES)):
+        ways = deals_through(position, tables, place)
+        if ways > 0:
+            offer_chance(options, DEAL_TO + place, ways)
+            deals += ways
+    for index in range(options.count):
+        options.chances[index] /= deals

@@ -1,0 +1,74 @@
+"""Koi-Koi, as the contract asks for it."""
+
+from skull_spiel.games.contract import Definition, Rules, new_record
+from skull_spiel.games.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
+from skull_spiel.games.koi_koi import deal, resampling, rules, text, view, words
+from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
+from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
+from skull_spiel.games.koi_koi.scoring import total
+
+RULES = Rules(
+    position=POSITION,
+    tables=TABLES,
+    start=rules.start,
+    legal_actions=rules.legal_actions,
+    chance_outcomes=rules.chance_outcomes,
+    is_legal=rules.is_legal,
+    apply=rules.apply,
+    returns=rules.returns,
+    summarise=view.summarise,
+    paint=view.paint,
+    resample=resampling.resample,
+)
+
+_TURNS = PLAYERS * HAND_SIZE
+_CARDS_PLAYED = 2 * _TURNS
+# Each card played may need a pick, and each turn a call. Only the hand's cards are decisions.
+_DECISIONS_A_ROUND = _TURNS + _CARDS_PLAYED + _TURNS
+# `|`, `table`, `hand` and their cards; `draws CARD` or the like for each card played; the calls.
+_PLAY_WORDS = 3 + 2 * HAND_SIZE + 2 * _CARDS_PLAYED + _TURNS
+# Every card in play ends in a pile at most once, and a capture has as many words as cards.
+_WORDS_A_ROUND = _PLAY_WORDS + HAND_SIZE + _CARDS_PLAYED
+
+
+def define(
+    parameters: Parameters, deck_size: int = DECK_SIZE, hand_size: int = HAND_SIZE
+) -> Definition:
+    """Fewer months and smaller hands make a game whose deals can be listed."""
+    pays_points = parameters.payoff == "points"
+    # The loser starts the last round with a point at least, and the last turn allows no call.
+    lowest_points = 1 - total(WHOLE_DECK, HAND_SIZE - 1)
+    best = PLAYERS * (parameters.points - lowest_points) if pays_points else 1
+    return Definition(
+        rules=RULES,
+        tables=new_record(
+            TABLES,
+            rounds=parameters.rounds,
+            points=parameters.points,
+            pays_points=pays_points,
+            deck_size=deck_size,
+            hand_size=hand_size,
+            completions=deal.completions(deck_size),
+        ),
+        teams=range(PLAYERS),
+        action_names=[
+            *(f"{verb} {name}" for verb in ("play", "take") for name in CARD_NAMES),
+            "koi-koi",
+            "stop",
+        ],
+        chance_names=[
+            *(f"deal {name}" for name in CARD_NAMES),
+            *(f"to {place}" for place in PLACES),
+        ],
+        told_words=words.TOLD_WORDS,
+        shown_words=words.shown_words(parameters, lowest_points),
+        pieces=view.pieces(parameters),
+        max_decisions=parameters.rounds * _DECISIONS_A_ROUND,
+        max_chance_nodes=parameters.rounds * (DECK_SIZE + _TURNS),
+        max_words=parameters.rounds * _WORDS_A_ROUND,
+        max_recent_words=_WORDS_A_ROUND,
+        min_return=-best,
+        max_return=best,
+        describe=text.describe,
+        as_dict=text.as_dict,
+    )

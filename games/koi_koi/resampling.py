@@ -1,0 +1,106 @@
+"""Invents the cards that a Koi-Koi opponent never played, in this round and each earlier one.
+
+Any card may be played, so play says nothing about the rest of a hand. But the hand as it was dealt
+held no whole month, and within that every choice of unseen cards is equally likely.
+"""
+
+import numpy as np
+
+from skull_spiel.games.cards import draw_cards, holds
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.flower_cards import DECK_SIZE, MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.koi_koi.parameters import PLAYERS
+from skull_spiel.games.koi_koi.position import DEAL_TO, KOI_KOI, STOCK, STOP, TABLE, TAKE
+from skull_spiel.games.koi_koi.scoring import has_all
+from skull_spiel.games.koi_koi.words import (
+    CALLS_KOI_KOI,
+    CARD,
+    DRAWS,
+    IN_HAND,
+    NEW_ROUND,
+    ON_TABLE,
+    PICKS,
+    PLAYS,
+    STOPS,
+)
+from skull_spiel.games.machine import count_bits, scratch
+
+# One round: what each hand and the table are known to have been dealt, and every card shown.
+EVIDENCE = record_type(dealt=(np.int64, TABLE + 1), seen=np.int64)
+
+
+@compiled
+def resample(
+    position: Position, tables: Tables, player: int, words: Array, random: Record, actions: Array
+) -> int:
+    evidence, length = scratch(EVIDENCE), 0
+    for index in range(len(words)):
+        if words[index] == NEW_ROUND:
+            read_round(player, words, index + 1, evidence)
+            fill_hand(tables, 1 - player, evidence, random)
+            length = write_places(tables, evidence, actions, length)
+            continue
+        before, card = words[index - 1], words[index] - CARD
+        if words[index] == CALLS_KOI_KOI:
+            action = KOI_KOI
+        elif words[index] == STOPS:
+            action = STOP
+        elif before == PICKS:
+            action = TAKE + card
+        elif before == DRAWS or PLAYS <= before < PLAYS + PLAYERS:
+            action = card
+        else:
+            continue
+        actions[length] = action
+        length += 1
+    return length
+
+
+@compiled
+def read_round(player: int, words: Array, first: int, evidence: Record) -> None:
+    evidence.seen = evidence.dealt[0] = evidence.dealt[1] = evidence.dealt[TABLE] = 0
+    heading = NEW_ROUND
+    for index in range(first, len(words)):
+        if words[index] == NEW_ROUND:
+            return
+        if words[index] >= CARD + DECK_SIZE:
+            heading = words[index]
+            continue
+        card = 1 << (words[index] - CARD)
+        evidence.seen |= card
+        if heading == ON_TABLE:
+            evidence.dealt[TABLE] |= card
+        elif heading == IN_HAND:
+            evidence.dealt[player] |= card
+        elif PLAYS <= heading < PLAYS + PLAYERS:
+            evidence.dealt[heading - PLAYS] |= card
+
+
+@compiled
+def fill_hand(tables: Tables, opponent: int, evidence: Record, random: Record) -> None:
+    played, unseen = evidence.dealt[opponent], ((1 << tables.deck_size) - 1) ^ evidence.seen
+    while True:
+        hand = played | draw_cards(random, unseen, tables.hand_size - count_bits(played))
+        if not has_whole_month(hand):
+            evidence.dealt[opponent] = hand
+            return
+
+
+@compiled
+def has_whole_month(hand: int) -> bool:
+    found = False
+    for card in range(0, DECK_SIZE, MONTH_SIZE):
+        found |= has_all(hand, SAME_MONTH[card])
+    return found
+
+
+@compiled
+def write_places(tables: Tables, evidence: Record, actions: Array, length: int) -> int:
+    """Adds the deal to a history, and returns its new length."""
+    for card in range(tables.deck_size):
+        actions[length + card] = DEAL_TO + STOCK
+        for place in range(STOCK):
+            if holds(evidence.dealt[place], card):
+                actions[length + card] = DEAL_TO + place
+    return length + tables.deck_size

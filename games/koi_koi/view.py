@@ -1,0 +1,71 @@
+"""What a Koi-Koi player sees now, in words and as a tensor."""
+
+from skull_spiel.games.canvas import many_hot, one_hot
+from skull_spiel.games.cards import without_lowest
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Position, Record, Tables
+from skull_spiel.games.flower_cards import DECK_SIZE
+from skull_spiel.games.koi_koi import words
+from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
+from skull_spiel.games.koi_koi.position import PHASES
+from skull_spiel.games.machine import lowest_bit
+from skull_spiel.games.words import show
+
+
+@compiled
+def summarise(position: Position, tables: Tables, player: int, summary: Record) -> None:
+    """The score and the cards in sight. The round's words, which come after it, tell the rest."""
+    show(summary, words.ROUNDS_PLAYED + position.rounds_played)
+    show(summary, words.DEALER + position.dealer)
+    show(summary, words.POINTS)
+    for seat in range(PLAYERS):
+        show(summary, words.NUMBER + position.points[seat])
+    show(summary, words.CALLS)
+    for seat in range(PLAYERS):
+        show(summary, words.NUMBER + position.calls[seat])
+    for heading, cards in (
+        (words.ON_TABLE, position.table),
+        (words.IN_HAND, position.hand[player]),
+        (words.IN_PILE, position.pile[0]),
+        (words.IN_PILE + 1, position.pile[1]),
+    ):
+        show(summary, heading)
+        while cards:
+            show(summary, words.CARD + lowest_bit(cards))
+            cards = without_lowest(cards)
+
+
+def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
+    return {
+        "player": (PLAYERS,),
+        "to_act": (PLAYERS,),
+        "dealer": (PLAYERS,),
+        "phase": (len(PHASES),),
+        "rounds": (parameters.rounds + 1,),
+        "points": (PLAYERS, PLAYERS * parameters.points + 1),
+        "calls": (PLAYERS, HAND_SIZE),
+        "hand": (DECK_SIZE,),
+        "table": (DECK_SIZE,),
+        "waiting": (DECK_SIZE,),
+        "piles": (PLAYERS, DECK_SIZE),
+    }
+
+
+@compiled
+def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+    one_hot(canvas, player, PLAYERS)
+    one_hot(canvas, position.to_act, PLAYERS)
+    one_hot(canvas, position.dealer, PLAYERS)
+    one_hot(canvas, position.phase, len(PHASES))
+    one_hot(canvas, position.rounds_played, tables.rounds + 1)
+    all_points = PLAYERS * tables.points
+    for seat in range(PLAYERS):
+        # Only a match's last round can take a player out of this range.
+        one_hot(canvas, min(max(position.points[seat], 0), all_points), all_points + 1)
+    for seat in range(PLAYERS):
+        one_hot(canvas, position.calls[seat], HAND_SIZE)
+    many_hot(canvas, position.hand[player], DECK_SIZE)
+    many_hot(canvas, position.table, DECK_SIZE)
+    one_hot(canvas, position.waiting, DECK_SIZE)
+    for seat in range(PLAYERS):
+        many_hot(canvas, position.pile[seat], DECK_SIZE)
