@@ -46,7 +46,7 @@ def fitting_deals(state, player, own_seat, deck, first):
     [
         ("7e 6e 4c, 7o 3o 1b", "5o 6o 2b 5b 7c 10c", "envido accept", 0, 0),
         ("5e 2e 4c, 7o 3o 1b", "6o 4o 7b 3b 5c 10o", "envido accept", 0, 1),
-        ("5e 2e 4c, 7o 3o 1b", "6o 4o 7b 3b 5c 10o", "envido accept 4c 1b", 1, 0),
+        ("5e 2e 4c, 7o 3o 1b", "6o 4o 7b 3c 10b 1o", "envido accept 4c 1b", 1, 0),
         ("7e 6e 4c, 7o 3o 1o", "5o 6o 2b 5b 7b 10c", "4c", 0, 0),
         ("7e 3e 2e, 7o 3o 1o", "5o 6o 2b 5b 7b 10b", "accept", 0, 1),
         ("7e 3e 2e, 7o 3o 1o", "5o 6o 2b 5b 7b 10b", "contra_flor refuse", 1, 0),

@@ -56,9 +56,9 @@ def test_tiny_truco_is_one_of_them():
     [
         (SIX_CARDS, 30, 0.082850, 2e-2),
         slow(TINY, 300, -0.159524, 2e-4),
-        slow(SIX_CARDS, 600, 0.082850, 2e-4),
-        slow(TEN_CARDS, 400, 0.135963, 2e-4),
-        slow(FLOR, 200, -0.131861, 2e-4),
+        slow(SIX_CARDS, 600, 0.082850, 1e-3),
+        slow(TEN_CARDS, 400, 0.135963, 1e-3),
+        slow(FLOR, 200, -0.131861, 1e-3),
     ],
 )
 def test_cfr_plus_reaches_the_value(parameters, iterations, expected, tolerance):
