@@ -48,3 +48,10 @@ def require_explicit_chance(game: pyspiel.Game) -> None:
     kind = game.get_type()
     if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
         raise ValueError(f"{kind.short_name} samples its own chance moves, so it has no fixed tree")
+
+
+def require_solvable(game: pyspiel.Game) -> None:
+    require_sequential(game)
+    require_explicit_chance(game)
+    if not game.get_type().provides_information_state_string:
+        raise ValueError(f"{game} has no information-state strings, which solvers need")

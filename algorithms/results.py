@@ -1,5 +1,10 @@
-"""What all results share."""
+"""Checking the arguments of public calls, and showing their results."""
 
+import dataclasses
+import difflib
+import json
+import math
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -21,3 +26,25 @@ def require_count(name: str, value: Any, least: int = 1) -> None:
 def require_positive(name: str, value: Any) -> None:
     if not 0 < value < float("inf"):
         raise ValueError(f"{name} must be a positive number, not {value!r}")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def as_json(facts: object) -> str:
+    """Strict JSON: a figure that is not finite becomes null."""
+    return json.dumps(_plain(facts), indent=2, allow_nan=False)
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        value = vars(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -9,12 +9,22 @@ from skull_spiel.openspiel.registration import register_games
 
 if TYPE_CHECKING:
     from skull_spiel.checking.check import check
+    from skull_spiel.matches.bots import make_bot
+    from skull_spiel.matches.match import match
+    from skull_spiel.matches.series import BotError
+    from skull_spiel.matches.tournament import tournament
+    from skull_spiel.solving.solve import solve
 
-__all__ = ["backend", "check", "replay"]
+__all__ = ["BotError", "backend", "check", "make_bot", "match", "replay", "solve", "tournament"]
 
 # These bring Numba and more with them, so each is imported when it is first used.
 _HOMES = {
     "check": "checking.check",
+    "solve": "solving.solve",
+    "make_bot": "matches.bots",
+    "match": "matches.match",
+    "tournament": "matches.tournament",
+    "BotError": "matches.series",
 }
 
 

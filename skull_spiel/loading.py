@@ -1,11 +1,11 @@
 """From what users type to games and states."""
 
-import difflib
 from collections.abc import Iterable
 from typing import TypeAlias
 
 import pyspiel
 
+from skull_spiel.algorithms.results import did_you_mean
 from skull_spiel.games.contract import GAME_OVER
 
 GameLike: TypeAlias = pyspiel.Game | str
@@ -25,11 +25,6 @@ def as_game(game: GameLike) -> pyspiel.Game:
     if name.lower() not in known:
         raise pyspiel.SpielError(f"Unknown game {name!r}.{did_you_mean(name.lower(), known)}")
     return pyspiel.load_game(name.lower() + bracket + rest)
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1)
-    return f" Did you mean {close[0]}?" if close else ""
 
 
 def find_action(state: pyspiel.State, name: str) -> int:
@@ -63,3 +58,15 @@ def replay(game: GameLike, actions: Iterable[str | int]) -> pyspiel.State:
         except pyspiel.SpielError as error:
             raise pyspiel.SpielError(f"Step {step}: {error}") from None
     return state
+
+
+def short_name(game: pyspiel.Game) -> str:
+    """The game string without the parameters that have their default."""
+    kind = game.get_type()
+    given = pyspiel.game_parameters_from_string(str(game))
+    changed = {
+        name: value
+        for name, value in given.items()
+        if kind.parameter_specification.get(name) != value
+    }
+    return pyspiel.game_parameters_to_string(changed).removesuffix("()")

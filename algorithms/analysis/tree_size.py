@@ -1,12 +1,11 @@
-"""How many histories a game has: counted up to a limit, or estimated."""
+"""How many histories a game has: counted, up to a limit."""
 
-import math
-import random
 from collections.abc import Iterator
 
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.analysis.tree_estimate import estimate_histories
 from skull_spiel.algorithms.compiled_game import engine_of, is_ours
 from skull_spiel.games import engine as rules
 from skull_spiel.games.compiling import compiled
@@ -17,6 +16,8 @@ from skull_spiel.games.words import NEWS
 
 # No tree that can be walked is this deep, and the walk keeps its options for every level.
 MAX_DEPTH = 2048
+# An unbiased estimate is this many times too high at most once in as many tries.
+HOPELESS = 10_000
 
 
 def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
@@ -66,34 +67,8 @@ def _count(engine: Record, positions: Array, untried: Array, limit: int) -> int:
     return count
 
 
-def probe_tree(game: pyspiel.Game, rng: random.Random, branching_player: int | None = None) -> int:
-    """One unbiased guess at the number of histories, from one random path (Knuth, 1975).
-
-    With a player, it guesses what one pass of external sampling visits: only they branch.
-    """
-    state = game.new_initial_state()
-    width = total = 1
-    while not state.is_terminal():
-        actions = state.legal_actions()
-        if branching_player is None or branching_player == state.current_player():
-            width *= len(actions)
-        total += width
-        state.apply_action(rng.choice(actions))
-    return total
-
-
-def estimate_histories(
-    game: pyspiel.Game, branching_player: int | None = None, moves: int = 20_000
-) -> int:
-    """The mean of as many probes as about `moves` allows. On large trees it tends to be low."""
-    rng = random.Random(0)
-    probes = max(10, moves // max(1, min(game.max_move_number(), moves)))
-    return sum(probe_tree(game, rng, branching_player) for _ in range(probes)) // probes
-
-
-def roughly(number: int) -> str:
-    """A count in words, also one too large for a float."""
-    if number < 10**7:
-        return f"{number:,}"
-    exponent = math.floor(math.log10(number))
-    return f"{number / 10**exponent:.1f}e{exponent}"
+def histories_within(game: pyspiel.Game, limit: int) -> int | None:
+    """Like `count_histories`, but gives up at once on a tree that is plainly far larger."""
+    if estimate_histories(game, effort=0.02) > HOPELESS * limit:
+        return None
+    return count_histories(game, limit)

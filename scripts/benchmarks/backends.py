@@ -47,11 +47,23 @@ import pyspiel, skull_spiel
 pyspiel.load_game({!r})
 print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
+_INTERRUPT = """
+import signal, time, pyspiel, skull_spiel
+game = pyspiel.load_game("skull_roses")
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.alarm(1)
+sent = time.perf_counter() + 1
+try:
+    pyspiel.CFRPlusSolver(game)
+except (pyspiel.SpielError, KeyboardInterrupt):
+    print(time.perf_counter() - sent)
+"""
 
 
 def rows() -> Iterator[Row]:
     for tool in WORK:
         yield Row(f"native against fallback in {tool}", partial(_backends, tool))
+    yield Row("Ctrl-C in CFRPlusSolver on skull_roses", _interrupt)
     for name in catalog.listings():
         if not name.startswith("tiny_"):
             yield Row(f"start-up of {name}", partial(_start_up, name))
@@ -68,6 +80,11 @@ def _backends(tool: str) -> Outcome:
 
     rounds = [(speed("native"), speed("python")) for _ in range(ROUNDS)]
     return compare_rates(rounds, WORK[tool][1], None)
+
+
+def _interrupt() -> Outcome:
+    delay = _python(_INTERRUPT)
+    return Outcome(f"stops after {delay:.2f} s of wall time (under 1)", delay < 1)
 
 
 def _start_up(name: str) -> Outcome:

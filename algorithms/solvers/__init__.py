@@ -1,0 +1,1 @@
+"""Equilibrium solvers, best responses, and the policies that they make."""

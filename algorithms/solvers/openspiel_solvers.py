@@ -1,0 +1,115 @@
+"""OpenSpiel's own C++ solvers, measured by OpenSpiel's own exploitability."""
+
+import time
+from typing import Any
+
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms import files, memory
+from skull_spiel.algorithms.analysis.tree_estimate import estimate_external_pass, roughly
+from skull_spiel.algorithms.analysis.tree_size import histories_within
+from skull_spiel.algorithms.solvers.policies import MAX_TABULAR_HISTORIES, tabulate
+from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver, too_large
+
+# OpenSpiel's best response keeps a whole state for each history.
+BYTES_A_HISTORY = 2_000
+MAX_EXTERNAL_ITERATION = 1_000_000
+SLICE_SECONDS = 0.05
+_INT_LIMIT = 2**31
+
+
+class BorrowedPolicy(Policy):
+    """A C++ solver's average policy. That only points into its solver, so this keeps both."""
+
+    def __init__(self, game: pyspiel.Game, solver: Any) -> None:
+        super().__init__(game, list(range(game.num_players())))
+        self._solver, self._average = solver, solver.average_policy()
+
+    def action_probabilities(self, state: pyspiel.State, player_id: Any = None) -> dict[int, float]:
+        return self._average.action_probabilities(state)
+
+    def save(self, path: files.PathLike) -> None:
+        raise ValueError(
+            "OpenSpiel's solvers cannot list their states in a game this large, so this policy "
+            "cannot be saved. Use the algorithm outcome_mccfr."
+        )
+
+
+class OpenSpielSolver(Solver):
+    mark_growth = 2.0
+    # A pickled CFRPlusSolver resumes as plain CFR.
+    can_checkpoint = False
+
+    def __init__(self, game: pyspiel.Game, settings: Settings) -> None:
+        self._game, self._iterations = game, 0
+        self._limit = min(MAX_TABULAR_HISTORIES, settings.memory // BYTES_A_HISTORY)
+        self._most_bytes = memory.used_bytes() + settings.memory
+        self.can_measure = histories_within(game, self._limit) is not None
+        self._solver = self._make(settings.seed % _INT_LIMIT)
+
+    def _make(self, seed: int) -> Any:
+        raise NotImplementedError
+
+    def _iterate(self) -> None:
+        self._solver.evaluate_and_update_policy()
+
+    @property
+    def iterations(self) -> int:
+        return self._iterations
+
+    def advance(self, most: int) -> None:
+        end, goal = time.perf_counter() + SLICE_SECONDS, self._iterations + most
+        while self._iterations < goal and time.perf_counter() < end:
+            self._iterate()
+            self._iterations += 1
+        self.is_full = memory.used_bytes() > self._most_bytes
+
+    def policy(self) -> Policy:
+        borrowed = BorrowedPolicy(self._game, self._solver)
+        return tabulate(self._game, borrowed) if self.can_measure else borrowed
+
+    def measure(self) -> Measurement:
+        game, average = self._game, self._solver.average_policy()
+        value = pyspiel.expected_returns(game.new_initial_state(), average, -1, False)
+        return Measurement(
+            tuple(value), pyspiel.nash_conv(game, average, True) / game.num_players()
+        )
+
+
+class Cfr(OpenSpielSolver):
+    _solver_class = pyspiel.CFRSolver
+
+    def _make(self, seed: int) -> Any:
+        if not self.can_measure:
+            instead = "a sampling algorithm (outcome_mccfr or openspiel_outcome_mccfr)"
+            raise too_large(self._game, "OpenSpiel's CFR", self._limit, instead)
+        return self._solver_class(self._game)
+
+
+class CfrPlus(Cfr):
+    _solver_class = pyspiel.CFRPlusSolver
+
+
+class OutcomeMccfr(OpenSpielSolver):
+    first_mark = 100
+    default_seconds = 10.0
+
+    def _make(self, seed: int) -> Any:
+        return pyspiel.OutcomeSamplingMCCFRSolver(self._game, seed=seed)
+
+    def _iterate(self) -> None:
+        self._solver.run_iteration()
+
+
+class ExternalMccfr(OutcomeMccfr):
+    def _make(self, seed: int) -> Any:
+        game = self._game
+        size = 0 if self.can_measure else estimate_external_pass(game, 0) * game.num_players()
+        if size > MAX_EXTERNAL_ITERATION:
+            raise ValueError(
+                f"{game} is too large for OpenSpiel's external sampling: one iteration would visit "
+                f"an estimated {roughly(size)} histories, and the limit is "
+                f"{MAX_EXTERNAL_ITERATION:,}. Use outcome_mccfr or openspiel_outcome_mccfr."
+            )
+        return pyspiel.ExternalSamplingMCCFRSolver(game, seed=seed)

@@ -1,0 +1,88 @@
+"""What `solve` needs from a solver."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms import files
+from skull_spiel.algorithms.analysis.tree_estimate import estimate_histories, roughly
+from skull_spiel.games import catalog
+from skull_spiel.games.contract import Array
+
+
+@dataclass(frozen=True)
+class Settings:
+    key: str
+    seed: int
+    # In bytes.
+    memory: int
+
+
+class Measurement(NamedTuple):
+    """A policy's exact worth."""
+
+    value: tuple[float, ...]
+    exploitability: float
+
+
+class Solver(ABC):
+    # Exploitability is measured after this many iterations, and then each time that they have
+    # grown by this factor. Fixed marks make a run to a target repeat exactly.
+    first_mark = 1
+    mark_growth = 1.25
+    # How long to run where the caller sets no limit.
+    default_seconds = 30.0
+
+    can_measure = True
+    can_checkpoint = True
+    # Set when the memory limit allows no more.
+    is_full = False
+    # Set when more iterations would add nothing.
+    is_finished = False
+
+    @property
+    @abstractmethod
+    def iterations(self) -> int:
+        """How many are complete."""
+
+    @property
+    def is_between_iterations(self) -> bool:
+        return True
+
+    @abstractmethod
+    def advance(self, most: int) -> None:
+        """Works for a moment, so that Ctrl-C and clocks get their turn, on `most` iterations."""
+
+    @abstractmethod
+    def policy(self) -> Policy:
+        """The answer so far."""
+
+    @abstractmethod
+    def measure(self) -> Measurement:
+        """Only where `can_measure`."""
+
+    def findings(self) -> dict[str, Any]:
+        """Values for the fields of `Solution` that only this solver fills."""
+        return {}
+
+    def arrays(self) -> dict[str, Array]:
+        """All that a checkpoint needs, between iterations."""
+        raise NotImplementedError
+
+    def restore(self, saved: files.Saved) -> None:
+        raise NotImplementedError
+
+
+def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> ValueError:
+    """The refusal of a tree with more than `limit` histories."""
+    estimate = estimate_histories(game)
+    size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
+    tiny = f"tiny_{game.get_type().short_name}"
+    smaller = f"{tiny}, smaller parameters" if tiny in catalog.listings() else "smaller parameters"
+    return ValueError(
+        f"{game} is too large for {method}, which can walk {roughly(limit)} histories here: "
+        f"it has {size}. Use {smaller}, or {instead}."
+    )

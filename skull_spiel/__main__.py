@@ -1,0 +1,4 @@
+from skull_spiel.cli import main
+
+if __name__ == "__main__":
+    main()

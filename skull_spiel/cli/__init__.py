@@ -1,0 +1,70 @@
+"""The `skull-spiel` command. Results go to standard output, and progress to standard error."""
+
+import argparse
+import os
+import sys
+import warnings
+from typing import Any, NoReturn
+
+import pyspiel
+from absl import app, flags
+from absl.flags import argparse_flags
+
+from skull_spiel.cli import games, matches, solving
+from skull_spiel.cli.output import MISTAKE, complain
+from skull_spiel.cli.scripts import run_module
+
+INTERRUPTED = 130
+
+
+class _Parser(argparse_flags.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(MISTAKE, f"{self.prog}: {message} (see --help)\n")
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="skull-spiel",
+        description="Skull & Roses, Truco, Mini-Tichu, Hanafuda and piškvorky++ in OpenSpiel. "
+        "A GAME is an OpenSpiel game string, such as 'skull_roses(players=3)'.",
+        inherited_absl_flags=None,
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (games, solving, matches):
+        module.add_commands(commands)
+    run = commands.add_parser("run", help="Run a Python module with our games registered.")
+    run.add_argument("module", help="such as open_spiel.python.examples.cfr_cpp_example")
+    run.add_argument("arguments", nargs="*", help="the module's own arguments")
+    arguments = parser.parse_args(argv[1:] or ["--help"])
+    flags.FLAGS.mark_as_parsed()
+    return arguments
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    warnings.showwarning = _show_warning
+    try:
+        status = arguments.command(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (ValueError, OSError, pyspiel.SpielError) as error:
+        if str(error) == "Interrupted":
+            return INTERRUPTED
+        complain(error)
+        return MISTAKE
+    return status or 0
+
+
+def _show_warning(message: Any, *where: Any, **more: Any) -> None:
+    complain(f"warning: {message}")
+
+
+def main() -> None:
+    # The module brings its own flags, and absl can be started only once.
+    if sys.argv[1:2] == ["run"] and sys.argv[2:] and not sys.argv[2].startswith("-"):
+        run_module(sys.argv[2], sys.argv[3:])
+    else:
+        app.run(_run, flags_parser=_parse)

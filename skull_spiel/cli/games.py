@@ -1,0 +1,66 @@
+"""The commands `list` and `check`."""
+
+import argparse
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+import skull_spiel
+from skull_spiel.cli.output import FAILED, add_command, add_seed, load, report
+from skull_spiel.games import catalog
+
+
+def add_commands(commands: Any) -> None:
+    add_command(commands, "list", list_all)
+    parser = add_command(commands, "check", check)
+    parser.add_argument("game", metavar="GAME")
+    parser.add_argument("--histories", type=int, help="how many to look at")
+    add_seed(parser)
+
+
+def list_all(arguments: argparse.Namespace) -> None:
+    """Show the games, the bots and the solvers."""
+    from skull_spiel.algorithms.players.roster import agents
+    from skull_spiel.solving.solve import ALGORITHMS
+
+    games = [
+        {"name": name, "long_name": listing.long_name, "parameters": asdict(listing.defaults)}
+        for name, listing in catalog.listings().items()
+    ]
+    bots = [
+        {
+            "name": name,
+            "summary": str(agent.__doc__).partition("\n")[0].replace("`", ""),
+            "games": agent.games,
+            "options": agent.options(),
+        }
+        for name, agent in agents().items()
+    ]
+    lines = ["Games"]
+    for game in games:
+        lines += _entry(game["name"], game["long_name"], _settings(game["parameters"]))
+    lines += ["", "Bots"]
+    for bot in bots:
+        lines += _entry(
+            bot["name"], f"{bot['summary']} For {bot['games']}.", _settings(bot["options"])
+        )
+    lines += ["", "Solvers", *_entry("", ", ".join(ALGORITHMS))]
+    report(arguments, "\n".join(lines), {"games": games, "bots": bots, "solvers": list(ALGORITHMS)})
+
+
+def _settings(values: Any) -> str:
+    return " ".join(f"{name}={str(value).lower()}" for name, value in values.items())
+
+
+def _entry(name: object, *paragraphs: object) -> list[str]:
+    lines = [line for text in paragraphs for line in textwrap.wrap(str(text), 76)]
+    return [f"  {name if index == 0 else '':<21}{line}" for index, line in enumerate(lines)]
+
+
+def check(arguments: argparse.Namespace) -> int:
+    """Verify a game's rules, views, resampling and round trips."""
+    found = skull_spiel.check(
+        load(arguments.game), histories=arguments.histories, seed=arguments.seed
+    )
+    report(arguments, found, {"ok": found.ok, **asdict(found)})
+    return 0 if found.ok else FAILED

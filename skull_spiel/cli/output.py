@@ -1,0 +1,70 @@
+"""What the commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+
+from skull_spiel.algorithms.results import as_json
+from skull_spiel.games.cache import atomic_writer
+from skull_spiel.loading import as_game
+from skull_spiel.quiet import quiet_openspiel
+
+FAILED = 1
+MISTAKE = 2
+PLOT_FORMATS = ("png", "svg", "pdf")
+
+
+def add_command(
+    commands: Any,
+    name: str,
+    command: Callable[[argparse.Namespace], int | None],
+    has_json: bool = True,
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(
+        name, help=command.__doc__, description=command.__doc__, inherited_absl_flags=None
+    )
+    parser.set_defaults(command=command)
+    if has_json:
+        parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+    return parser
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+
+
+def load(game: str) -> pyspiel.Game:
+    with quiet_openspiel():
+        return as_game(game)
+
+
+def report(arguments: argparse.Namespace, text: object, facts: object) -> None:
+    print(as_json(facts) if arguments.json else text)
+
+
+def complain(error: object) -> None:
+    print(f"skull-spiel: {' '.join(str(error).split())}", file=sys.stderr)
+
+
+def check_outputs(*paths: str | None, plot: str | None = None) -> None:
+    """Fails before the work, if a result could not be saved after it."""
+    from skull_spiel.algorithms.files import require_writable
+
+    places = [require_writable(path).resolve() for path in (*paths, plot) if path]
+    if len(set(places)) < len(places):
+        raise ValueError("each output needs a file of its own")
+    if plot and _extension(plot) not in PLOT_FORMATS:
+        raise ValueError(f"--plot must end in one of {', '.join(PLOT_FORMATS)}")
+
+
+def save_plot(figure: Any, path: str) -> None:
+    with atomic_writer(Path(path).expanduser()) as file:
+        figure.savefig(file, format=_extension(path))
+
+
+def _extension(path: str) -> str:
+    return Path(path).suffix.lower().removeprefix(".")

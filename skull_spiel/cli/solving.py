@@ -1,0 +1,50 @@
+"""The command `solve`."""
+
+import argparse
+from typing import Any
+
+import skull_spiel
+from skull_spiel.cli.output import add_command, add_seed, check_outputs, load, report, save_plot
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "solve", solve)
+    parser.add_argument("game", metavar="GAME")
+    parser.add_argument("--algorithm", help="see `list`; default: one that fits the game")
+    parser.add_argument(
+        "--iterations", type=int, help="stop after this many, resumed ones included"
+    )
+    parser.add_argument("--seconds", type=float, help="stop after this long")
+    parser.add_argument("--target", type=float, help="stop at this exploitability")
+    parser.add_argument("--key", help="information_state, or observation for sampling solvers")
+    parser.add_argument("--memory-mb", type=float, help="default: three quarters of what is free")
+    add_seed(parser)
+    parser.add_argument("--checkpoint", metavar="FILE", help="keep progress here, and resume it")
+    parser.add_argument("--output", metavar="FILE", help="save the policy")
+    parser.add_argument("--plot", metavar="FILE", help="save the convergence plot (png, svg, pdf)")
+
+
+def solve(arguments: argparse.Namespace) -> None:
+    """Compute an equilibrium policy, its value and its exploitability."""
+    game = load(arguments.game)
+    check_outputs(arguments.output, arguments.checkpoint, plot=arguments.plot)
+    options = (
+        "algorithm",
+        "iterations",
+        "seconds",
+        "target",
+        "key",
+        "seed",
+        "checkpoint",
+        "memory_mb",
+    )
+    solution = skull_spiel.solve(game, **{name: getattr(arguments, name) for name in options})
+    backend = skull_spiel.backend()
+    text = f"{solution}\n  {'backend':<16}{backend}"
+    report(arguments, text, {**solution.to_dict(), "backend": backend})
+    if arguments.output:
+        solution.save(arguments.output)
+    if arguments.plot:
+        save_plot(solution.plot().figure, arguments.plot)
+    if solution.stopped_by == "interrupt":
+        raise KeyboardInterrupt

@@ -1,0 +1,1 @@
+"""`solve` and the calls that judge a policy."""

@@ -1,0 +1,132 @@
+"""`solve`: one call for every solver."""
+
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import pyspiel
+
+from skull_spiel.algorithms import compiled_game, files, memory
+from skull_spiel.algorithms.results import require_count, require_positive
+from skull_spiel.algorithms.solvers import openspiel_solvers
+from skull_spiel.algorithms.solvers.keys import KEYS
+from skull_spiel.algorithms.solvers.self_play import sample_self_play
+from skull_spiel.algorithms.solvers.solver import Settings, Solver
+from skull_spiel.games.contract import require_choice
+from skull_spiel.loading import GameLike, as_game
+from skull_spiel.solving.run import Limits, Run, read_checkpoint
+from skull_spiel.solving.solution import Solution
+
+ALGORITHMS: dict[str, Callable[[pyspiel.Game, Settings], Solver]] = {
+    "openspiel_cfr": openspiel_solvers.Cfr,
+    "openspiel_cfr_plus": openspiel_solvers.CfrPlus,
+    "openspiel_external_mccfr": openspiel_solvers.ExternalMccfr,
+    "openspiel_outcome_mccfr": openspiel_solvers.OutcomeMccfr,
+}
+TAKE_ANY_KEY = ("external_mccfr", "outcome_mccfr")
+# Without a limit, a run ends at this share of the payoff range, or at the solver's own time.
+DEFAULT_TARGET_SHARE = 1e-4
+DEFAULT_MEMORY_SHARE = 0.75
+_MEGABYTE = 10**6
+
+
+def solve(
+    game: GameLike,
+    algorithm: str | None = None,
+    *,
+    iterations: int | None = None,
+    seconds: float | None = None,
+    target: float | None = None,
+    key: str | None = None,
+    seed: int = 0,
+    checkpoint: files.PathLike | None = None,
+    memory_mb: float | None = None,
+) -> Solution:
+    """Runs a solver until the first of `iterations`, `seconds` and `target` (an exploitability).
+
+    Without an algorithm it picks one that fits the game. A `checkpoint` that exists is resumed,
+    and `iterations` then counts from the very start. Ctrl-C returns the policy so far.
+    """
+    began, game = time.perf_counter(), as_game(game)
+    _check_request(game, iterations, seconds=seconds, target=target, memory_mb=memory_mb)
+    require_count("seed", seed, least=0)
+    room = memory.available_bytes() * DEFAULT_MEMORY_SHARE
+    most_bytes = int(memory_mb * _MEGABYTE if memory_mb else room)
+    path = None if checkpoint is None else files.require_writable(checkpoint)
+    saved = path and read_checkpoint(path, game)
+    if saved:
+        algorithm, key = algorithm or saved.facts.get("algorithm"), key or saved.facts.get("key")
+    algorithm, key = _choose(game, algorithm, key, most_bytes)
+    identity = {"algorithm": algorithm, "key": key, "seed": int(seed)}
+    if saved and saved.facts != identity:
+        raise ValueError(f"{path} is a checkpoint of {saved.facts}, not of {identity}")
+
+    solver = ALGORITHMS[algorithm](game, Settings(key, seed, most_bytes))
+    if path and not solver.can_checkpoint:
+        raise ValueError(f"{algorithm} cannot resume faithfully, so it takes no checkpoint")
+    if target and not solver.can_measure:
+        raise ValueError(f"{game} is too large to measure a target; give iterations or seconds")
+    limits = Limits(iterations, seconds, target)
+    if limits == Limits(None, None, None):
+        payoff_range = game.max_utility() - game.min_utility()
+        limits = Limits(None, solver.default_seconds, DEFAULT_TARGET_SHARE * payoff_range)
+
+    setup_seconds, run = time.perf_counter() - began, Run(game, solver, identity, path)
+    if saved:
+        run.resume(saved)
+    stopped_by = run.go(limits)
+    spent = run.seconds
+    if stopped_by in ("interrupt", "memory"):
+        done = f"after {solver.iterations:,} iterations"
+        warnings.warn(f"solve was stopped by {stopped_by} {done}", RuntimeWarning, stacklevel=2)
+    policy = solver.policy()
+    return Solution(
+        game=game,
+        algorithm=algorithm,
+        key=key,
+        policy=policy,
+        **_worth(game, solver, run, policy, seed, algorithm in TAKE_ANY_KEY),
+        iterations=solver.iterations,
+        seconds=spent,
+        setup_seconds=setup_seconds,
+        stopped_by=stopped_by,
+        curve=run.curve(),
+        ends_mid_iteration=not solver.is_between_iterations,
+        **solver.findings(),
+    )
+
+
+def _check_request(game: pyspiel.Game, iterations: int | None, **amounts: float | None) -> None:
+    compiled_game.require_solvable(game)
+    if iterations is not None:
+        require_count("iterations", iterations)
+    for name, amount in amounts.items():
+        if amount is not None:
+            require_positive(name, amount)
+
+
+def _choose(
+    game: pyspiel.Game, algorithm: str | None, key: str | None, most_bytes: int
+) -> tuple[str, str]:
+    if key is not None:
+        require_choice("key", key, KEYS)
+    if algorithm is None:
+        algorithm = "openspiel_cfr_plus"
+    require_choice("algorithm", algorithm, list(ALGORITHMS))
+    if key == "observation" and algorithm not in TAKE_ANY_KEY:
+        raise ValueError(f"key='observation' needs {' or '.join(TAKE_ANY_KEY)}, not {algorithm}")
+    return algorithm, key or KEYS[0]
+
+
+def _worth(
+    game: pyspiel.Game, solver: Solver, run: Run, policy: Any, seed: int, counts_unvisited: bool
+) -> dict[str, Any]:
+    """Exact where the tree can be walked, and sampled where it cannot."""
+    worth: dict[str, Any] = {}
+    if counts_unvisited or not solver.can_measure:
+        values, worth["unvisited"] = sample_self_play(game, policy, seed)
+    if solver.can_measure:
+        return worth | run.measure()._asdict()
+    value = tuple(estimate.mean for estimate in values)
+    return worth | {"value": value, "sampled_value": values, "exploitability": None}
