@@ -1,0 +1,48 @@
+"""Whatever can take a seat: a spec, a policy, or a function that makes bots."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms.players.any_game import PolicyAgent
+from skull_spiel.algorithms.players.roster import make_agent
+from skull_spiel.algorithms.solvers.policies import require_policy_for
+
+Entrant: TypeAlias = str | Policy | pyspiel.Policy | Callable[[pyspiel.Game, int, int], pyspiel.Bot]
+
+PEEKING = " [sees hidden cards]"
+
+
+def is_policy(entrant: object) -> bool:
+    return hasattr(entrant, "action_probabilities") and not isinstance(entrant, type)
+
+
+def seat(entrant: Any, game: pyspiel.Game, player: int, seed: int) -> pyspiel.Bot:
+    if isinstance(entrant, str):
+        return make_agent(entrant, game, player, seed)
+    if is_policy(entrant):
+        require_policy_for(game, entrant)
+        return PolicyAgent(game, player, seed, entrant)
+    if not callable(entrant):
+        raise TypeError(
+            "a bot is entered as a spec, a Policy, or a function (game, player, seed) that makes "
+            f"one for any seat; not as a {type(entrant).__name__}"
+        )
+    bot = entrant(game, player, seed)
+    if not isinstance(bot, pyspiel.Bot):
+        raise TypeError(f"{name_of(entrant)} made a {type(bot).__name__}, not a pyspiel.Bot")
+    return bot
+
+
+def name_of(entrant: Any) -> str:
+    if isinstance(entrant, str):
+        return entrant.strip()
+    named = getattr(entrant, "func", entrant)  # a `functools.partial` hides the name
+    return getattr(named, "__name__", type(named).__name__)
+
+
+def label(name: str, bot: pyspiel.Bot) -> str:
+    peeks = getattr(bot, "peeks", False) and not name.endswith(PEEKING)
+    return name + PEEKING if peeks else name

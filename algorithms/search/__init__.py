@@ -1,0 +1,1 @@
+"""Searches over the compiled rules."""

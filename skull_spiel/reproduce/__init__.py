@@ -1,0 +1,1 @@
+"""The papers' figures beside ours. A module a game, each with `reproduce(effort) -> Report`."""
