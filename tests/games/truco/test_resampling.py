@@ -51,7 +51,9 @@ def fitting_deals(state, player, own_seat, deck, first):
         ("7e 3e 2e, 7o 3o 1o", "5o 6o 2b 5b 7b 10b", "accept", 0, 1),
         ("7e 3e 2e, 7o 3o 1o", "5o 6o 2b 5b 7b 10b", "contra_flor refuse", 1, 0),
         ("1e 2e 4c, 7o 1o 3b, 5e 2b 6c, 7b 2o 3c", "", "envido accept 4c 3b", 0, 0),
-        ("1e 2b 4c, 7o 1o 3o, 5e 2e 6e, 7b 2o 3e", "", "refuse", 0, 1),
+        # Dealing seat by seat is far from uniform here.
+        ("3e 11b 10b, 10e 11o 12o, 11e 2b 12e, 6o 10o 4e", "", "envido accept", 0, 0),
+        slow("1e 2b 4c, 7o 1o 3o, 5e 2e 6e, 7b 2o 3e", "", "refuse", 0, 1),
         slow("1e 2e 4c, 7o 1o 3b, 5e 2b 6c, 7b 2o 3c", "", "envido accept", 0, 1),
         slow("1e 2e 4c, 7o 1o 3b, 5e 2b 6c, 7b 2o 3c", "4b", "envido accept 4c 3b", 3, 1),
         slow("1e 2b 4c, 7o 1o 3o, 5e 2e 6e, 7b 2o 3e", "4o", "refuse", 0, 0),
