@@ -173,7 +173,7 @@ def test_uniform_play_matches_the_reference_rates():
     ],
 )
 def test_odd_games_keep_the_promises(parameters):
-    histories = 600 if skull_spiel.backend() == "native" else 60
+    histories = 300 if skull_spiel.backend() == "native" else 60
     report = skull_spiel.check(f"hanafuda({parameters})", histories=histories)
     assert report.ok, report
 

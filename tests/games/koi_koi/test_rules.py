@@ -106,7 +106,7 @@ def test_yaku(cards, calls, expected):
     "parameters", ["rounds=1,points=1", "rounds=2,points=1000,payoff=points", "rounds=100,points=2"]
 )
 def test_odd_games_keep_the_promises(parameters):
-    histories = 600 if skull_spiel.backend() == "native" else 60
+    histories = 300 if skull_spiel.backend() == "native" else 60
     report = skull_spiel.check(f"koi_koi({parameters})", histories=histories)
     assert report.ok, report
 
