@@ -31,6 +31,11 @@ def compiled(function: Function) -> Function:
     return _dispatcher(function, _nrt=False)
 
 
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a hot function whose many arguments would cost more than its work."""
+    return _dispatcher(function, _nrt=False, forceinline=True)
+
+
 def allocating(function: Function) -> Function:
     """Compiles a function that makes arrays. It must not return one to a `@compiled` caller."""
     return _dispatcher(function, _nrt=True)

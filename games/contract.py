@@ -124,7 +124,19 @@ class Definition:
     # (position, tables): the whole position, hidden parts too, as text and as plain data.
     describe: Callable[[Position, Tables], str]
     as_dict: Callable[[Position, Tables], dict[str, Any]]
+    # An opening deal of fixed length may give the chance ids other names than later chance does.
+    deal_names: Sequence[str] = ()
+    deal_length: int = 0
 
     @property
     def players(self) -> int:
         return len(self.teams)
+
+    @property
+    def chance_ids(self) -> int:
+        return max(len(self.chance_names), len(self.deal_names))
+
+    def names_for(self, player: int, move_number: int) -> Sequence[str]:
+        if player != CHANCE:
+            return self.action_names
+        return self.deal_names if move_number < self.deal_length else self.chance_names

@@ -96,10 +96,6 @@ class Engine:
         rows, width, _ = self.record[name].item()
         return {**self.definition.pieces, **({name: (rows, width)} if rows else {})}
 
-    def action_names(self, player: int) -> Any:
-        definition = self.definition
-        return definition.chance_names if player == CHANCE else definition.action_names
-
 
 def _history_piece(rows: int, words: int) -> tuple[int, int, bool]:
     is_binary = rows * words > MAX_ONE_HOT_ENTRIES

@@ -64,7 +64,7 @@ class Situation:
     def is_legal(self, action: int) -> bool:
         return (
             self.to_act != GAME_OVER
-            and 0 <= action < len(self.engine.action_names(self.to_act))
+            and 0 <= action < len(self.engine.definition.names_for(self.to_act, len(self.history)))
             and rules.is_legal(self.engine.record, self.position, action)
         )
 
@@ -118,7 +118,10 @@ class Situation:
 def describe(engine: Engine, position: Array, moves: Iterable[Move]) -> str:
     """The whole position for a person, then the history, which makes the text unique."""
     definition = engine.definition
-    names = ", ".join(engine.action_names(player)[action] for player, action in moves)
+    names = ", ".join(
+        definition.names_for(player, number)[action]
+        for number, (player, action) in enumerate(moves)
+    )
     return f"{definition.describe(engine.fields(position), definition.tables)}\nHistory: {names}"
 
 

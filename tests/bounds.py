@@ -3,6 +3,7 @@
 Through a C entry point an IndexError would be swallowed. Usage: python -m tests.bounds GAME...
 """
 
+import itertools
 import random
 import sys
 
@@ -27,7 +28,7 @@ def play(definition, seed):
     rules, tables, rng = definition.rules, definition.tables, random.Random(seed)
     position, news, log = new_record(rules.position), new_record(NEWS), []
     rules.start(position, tables, news)
-    while True:
+    for moves in itertools.count():
         log += news.entries[: news.count].tolist()
         player = rng.randrange(definition.players)
         rules.summarise(position, tables, player, new_record(NEWS))
@@ -38,7 +39,7 @@ def play(definition, seed):
         is_chance, options = position.to_act == CHANCE, new_record(OPTIONS)
         (rules.chance_outcomes if is_chance else rules.legal_actions)(position, tables, options)
         legal = options.actions[: options.count].tolist()
-        ids = range(len(definition.chance_names if is_chance else definition.action_names))
+        ids = range(len(definition.names_for(position.to_act, moves)))
         for action in legal + rng.sample(ids, min(len(ids), 30)):
             assert rules.is_legal(position, tables, action) == (action in legal)
         if rules.resample and not is_chance:

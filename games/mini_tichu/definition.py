@@ -38,7 +38,10 @@ def define(parameters: Parameters) -> Definition:
         tables=new_tables(parameters),
         teams=[seat % TEAMS for seat in range(players)],
         action_names=[*(play.name for play in combinations(parameters)), *suit_steps],
-        chance_names=[*(f"to {seat}" for seat in range(players)), "aside", *suit_steps],
+        deal_names=[*(f"to {seat}" for seat in range(players)), "aside"],
+        deal_length=parameters.deck_size,
+        # A chance suit step's outcome is its mask, which is never empty.
+        chance_names=["no suits", *suit_steps] if suit_steps else [],
         told_words=words.told_words(parameters),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters),

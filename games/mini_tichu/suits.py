@@ -12,8 +12,8 @@ MASKS = range(1, ALL_SUITS)
 
 @compiled
 def mask_zero(position: Position, tables: Tables) -> int:
-    """A step's action is this plus a suit mask. Masks follow the plays, or chance's `aside`."""
-    return tables.players if position.to_act == CHANCE else tables.plays - 1
+    """A step's action is this plus a suit mask. A player's masks follow the plays."""
+    return 0 if position.to_act == CHANCE else tables.plays - 1
 
 
 @compiled

@@ -101,9 +101,11 @@ class BridgeGame : public Game {
         words(spec["words"]),
         action_names(spec["action_names"]),
         chance_names(spec["chance_names"]),
+        deal_names(spec["deal_names"]),
         information_state(spec["information_state"]),
         observation(spec["observation"]),
         players_(spec["players"]),
+        deal_length_(spec["deal_length"]),
         max_decisions_(spec["max_decisions"]),
         max_chance_nodes_(spec["max_chance_nodes"]),
         min_return_(spec["min_return"]),
@@ -115,7 +117,7 @@ class BridgeGame : public Game {
   }
 
   int NumDistinctActions() const override { return action_names.size(); }
-  int MaxChanceOutcomes() const override { return chance_names.size(); }
+  int MaxChanceOutcomes() const override { return std::max(chance_names.size(), deal_names.size()); }
   int NumPlayers() const override { return players_; }
   double MinUtility() const override { return min_return_; }
   double MaxUtility() const override { return max_return_; }
@@ -126,8 +128,12 @@ class BridgeGame : public Game {
   std::vector<int> ObservationTensorShape() const override { return observation.shape; }
 
   std::string ActionToString(Player player, Action action) const override {
+    return ActionName(player, action, /*move_number=*/0);
+  }
+
+  std::string ActionName(Player player, Action action, int move_number) const {
     if (player != kChancePlayerId) CheckPlayer(player);
-    const auto& names = NamesFor(player);
+    const auto& names = NamesFor(player, move_number);
     if (action < 0 || action >= std::ssize(names)) {
       SpielFatalError("No action has the id " + to_string(action));
     }
@@ -164,14 +170,15 @@ class BridgeGame : public Game {
                     to_string(players_));
   }
 
-  const std::vector<std::string>& NamesFor(Player player) const {
-    return player == kChancePlayerId ? chance_names : action_names;
+  const std::vector<std::string>& NamesFor(Player player, int move_number) const {
+    if (player != kChancePlayerId) return action_names;
+    return move_number < deal_length_ ? deal_names : chance_names;
   }
 
   const Engine* engine() const { return reinterpret_cast<const Engine*>(engine_.data()); }
 
   const int position_size;
-  const std::vector<std::string> words, action_names, chance_names;
+  const std::vector<std::string> words, action_names, chance_names, deal_names;
   const Layout information_state, observation;
 
  private:
@@ -185,7 +192,7 @@ class BridgeGame : public Game {
     return parameters;
   }
 
-  const int players_, max_decisions_, max_chance_nodes_;
+  const int players_, deal_length_, max_decisions_, max_chance_nodes_;
   const double min_return_, max_return_;
   std::vector<int64_t> engine_, tables_;
 };
@@ -260,7 +267,8 @@ class BridgeState : public State {
   void ApplyAction(Action action) final {
     StopIfInterrupted();
     const Player player = CurrentPlayer();
-    if (IsTerminal() || action < 0 || action >= std::ssize(bridge_.NamesFor(player)) ||
+    const int64_t ids = bridge_.NamesFor(player, move_number_).size();
+    if (IsTerminal() || action < 0 || action >= ids ||
         !engine_.is_legal(position_.data(), engine_.tables, action)) {
       Refuse(action);
     }
@@ -280,7 +288,7 @@ class BridgeState : public State {
   }
 
   std::string ActionToString(Player player, Action action) const override {
-    return bridge_.ActionToString(player, action);
+    return bridge_.ActionName(player, action, move_number_);
   }
 
   std::string InformationStateString(Player player) const override { return Text(player, true); }

@@ -27,7 +27,7 @@ class PythonGame(pyspiel.Game):
         definition = self.engine.definition
         info = pyspiel.GameInfo(
             num_distinct_actions=len(definition.action_names),
-            max_chance_outcomes=len(definition.chance_names),
+            max_chance_outcomes=definition.chance_ids,
             num_players=definition.players,
             min_utility=definition.min_return,
             max_utility=definition.max_return,
@@ -67,7 +67,7 @@ class PythonGame(pyspiel.Game):
         return tensor_shape(self.engine.pieces(perfect_recall=False))
 
     def action_to_string(self, player: int, action: int) -> str:
-        return _action_name(self.engine, player, action)
+        return _action_name(self.engine, player, action, move_number=0)
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "PythonObserver | None":
         if isinstance(kind, dict):  # `make_observer(params)` passes them in the type's place
@@ -136,7 +136,8 @@ class PythonState(pyspiel.State):
 
     def legal_actions_mask(self, player: int | None = None) -> list[int]:
         player = self.current_player() if player is None else player
-        mask = [0] * len(self._now.engine.action_names(player))
+        definition = self._now.engine.definition
+        mask = [0] * (definition.chance_ids if player == CHANCE else len(definition.action_names))
         for action in self.legal_actions(player):
             mask[action] = 1
         return mask
@@ -168,7 +169,7 @@ class PythonState(pyspiel.State):
         return pyspiel.SpielError(f"Illegal action {action}; the legal actions are {legal}")
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return _action_name(self._now.engine, player, action)
+        return _action_name(self._now.engine, player, action, self.move_number())
 
     def returns(self) -> list[float]:
         return self._now.returns()
@@ -245,10 +246,10 @@ def _check_player(engine: Engine, player: int) -> None:
         raise pyspiel.SpielError(f"Bad player {player}: need player >= 0 and player < {players}")
 
 
-def _action_name(engine: Engine, player: int, action: int) -> str:
+def _action_name(engine: Engine, player: int, action: int, move_number: int) -> str:
     if player != CHANCE:
         _check_player(engine, player)
-    names = engine.action_names(player)
+    names = engine.definition.names_for(player, move_number)
     if not 0 <= action < len(names):
         raise pyspiel.SpielError(f"No action has the id {action}")
     return names[action]

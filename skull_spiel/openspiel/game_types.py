@@ -14,7 +14,7 @@ def game_type(
 ) -> pyspiel.GameType:
     """The type of one loaded game or, without a definition, of the game with its defaults."""
     kinds = pyspiel.GameType
-    deterministic = not definition.chance_names if definition else listing.deterministic_by_default
+    deterministic = not definition.chance_ids if definition else listing.deterministic_by_default
     return pyspiel.GameType(
         short_name=listing.name,
         long_name=listing.long_name,

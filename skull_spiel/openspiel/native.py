@@ -92,6 +92,8 @@ def _description(listing: Listing, parameters: Any, engine: Engine) -> bytes:
         "words": [engine.words.get(number, "") for number in range(max(engine.words) + 1)],
         "action_names": list(definition.action_names),
         "chance_names": list(definition.chance_names),
+        "deal_names": list(definition.deal_names),
+        "deal_length": definition.deal_length,
         "information_state": _layout(engine, perfect_recall=True),
         "observation": _layout(engine, perfect_recall=False),
         "players": definition.players,

@@ -54,7 +54,8 @@ def test_cpp_cfr_and_exploitability(name, solver_class):
 def test_cpp_mccfr(name, solver_class):
     game = pyspiel.load_game(name)
     solver = solver_class(game, seed=1)
-    for _ in range(5000 if IS_NATIVE else 100):
+    iterations = 50_000 if solver_class is pyspiel.OutcomeSamplingMCCFRSolver else 2000
+    for _ in range(iterations if IS_NATIVE else 100):
         solver.run_iteration()
     learned = pyspiel.nash_conv(game, solver.average_policy(), True)
     if IS_NATIVE:

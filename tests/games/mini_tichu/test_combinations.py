@@ -13,7 +13,7 @@ from skull_spiel.games.mini_tichu.deck import CARD_NAMES, card_names
 from skull_spiel.games.mini_tichu.parameters import Parameters
 from skull_spiel.games.situation import Situation
 from tests.games.mini_tichu.table import RANKS, dealt, load
-from tests.support import legal_names, recorded
+from tests.support import legal_names, random_states, recorded
 
 PLAYS = combinations(Parameters())
 
@@ -121,8 +121,11 @@ def test_action_ids():
         362: "suits dhs",
     }
     assert {action: names[action] for action in landmarks} == landmarks
-    chance = [game.action_to_string(CHANCE, action) for action in range(game.max_chance_outcomes())]
-    assert chance == ["to 0", "to 1", "to 2", "to 3", "aside", *names[349:]]
+    assert game.max_chance_outcomes() == 15
+    start, *_, end = random_states(game, 0)
+    deal = [start.action_to_string(CHANCE, action) for action in range(5)]
+    assert deal == ["to 0", "to 1", "to 2", "to 3", "aside"]
+    assert [end.action_to_string(CHANCE, mask) for mask in range(1, 15)] == names[349:]
 
 
 def test_one_suit_has_no_plain_straight():
