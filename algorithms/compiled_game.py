@@ -9,6 +9,21 @@ from skull_spiel.games.engine import Engine
 from skull_spiel.games.situation import Situation
 
 
+class ByName:
+    """A game as the key of a cache."""
+
+    def __init__(self, game: pyspiel.Game) -> None:
+        # Another game's string may not tell all: it may have been read from a file or from text.
+        # Holding the game keeps its id from being used again.
+        self.game, self._name = game, str(game) if is_ours(game) else id(game)
+
+    def __hash__(self) -> int:
+        return hash(self._name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByName) and self._name == other._name
+
+
 def is_ours(game: pyspiel.Game) -> bool:
     """False also for one of ours inside a wrapper, which may change the rules."""
     return game.get_type().short_name in catalog.listings()

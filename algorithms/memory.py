@@ -7,6 +7,7 @@ import psutil
 
 # A container's limit is below the machine's, and its excess is killed without a word.
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+DEFAULT_SHARE = 0.75
 
 
 def used_bytes() -> int:
@@ -19,3 +20,7 @@ def available_bytes() -> int:
         with contextlib.suppress(OSError, ValueError):
             available = min(available, int(Path(path).read_text()) - used_bytes())
     return available
+
+
+def default_budget() -> int:
+    return int(available_bytes() * DEFAULT_SHARE)

@@ -13,9 +13,28 @@ if TYPE_CHECKING:
     from skull_spiel.matches.match import match
     from skull_spiel.matches.series import BotError
     from skull_spiel.matches.tournament import tournament
+    from skull_spiel.solving.convergence import plot_convergence
+    from skull_spiel.solving.evaluate import best_response, exploitability, nash_conv
+    from skull_spiel.solving.lower_bound import exploitability_lower_bound
+    from skull_spiel.solving.saved_policies import load_policy
     from skull_spiel.solving.solve import solve
 
-__all__ = ["BotError", "backend", "check", "make_bot", "match", "replay", "solve", "tournament"]
+__all__ = [
+    "BotError",
+    "backend",
+    "best_response",
+    "check",
+    "exploitability",
+    "exploitability_lower_bound",
+    "load_policy",
+    "make_bot",
+    "match",
+    "nash_conv",
+    "plot_convergence",
+    "replay",
+    "solve",
+    "tournament",
+]
 
 # These bring Numba and more with them, so each is imported when it is first used.
 _HOMES = {
@@ -25,6 +44,12 @@ _HOMES = {
     "match": "matches.match",
     "tournament": "matches.tournament",
     "BotError": "matches.series",
+    "exploitability": "solving.evaluate",
+    "nash_conv": "solving.evaluate",
+    "best_response": "solving.evaluate",
+    "load_policy": "solving.saved_policies",
+    "plot_convergence": "solving.convergence",
+    "exploitability_lower_bound": "solving.lower_bound",
 }
 
 

@@ -8,7 +8,12 @@ import pyspiel
 from skull_spiel.algorithms.players.agent import Agent, CompiledAgent
 from skull_spiel.algorithms.results import require_positive
 from skull_spiel.algorithms.search import ismcts
-from skull_spiel.algorithms.solvers.policies import KeyedPolicy, probabilities_at
+from skull_spiel.algorithms.solvers.policies import (
+    KeyedPolicy,
+    probabilities_at,
+    require_policy_for,
+)
+from skull_spiel.algorithms.solvers.policy_files import shared_policy
 from skull_spiel.games.contract import require_range
 from skull_spiel.games.randomness import new_random
 
@@ -39,6 +44,19 @@ class RandomAgent(PolicyAgent):
 
     def choose(self, state: pyspiel.State) -> int:
         return self._rng.choice(state.legal_actions())
+
+
+class SavedPolicy(PolicyAgent):
+    """Plays a policy that `solve` saved."""
+
+    name = "policy"
+    games = "the game that the policy was made for"
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int, *, path: str = "") -> None:
+        if not path:
+            raise ValueError("the bot policy needs a file: policy(path=FILE)")
+        super().__init__(game, player, seed, shared_policy(path))
+        require_policy_for(game, self.policy)
 
 
 class Mcts(Agent):
@@ -105,4 +123,4 @@ class Ismcts(CompiledAgent):
         return ismcts.search(self.situation(state), *self._budget, self._random)
 
 
-AGENTS = (RandomAgent, Mcts, Ismcts)
+AGENTS = (RandomAgent, SavedPolicy, Mcts, Ismcts)

@@ -1,23 +1,59 @@
-"""A policy's value by sampling, where the tree cannot be walked."""
+"""Playing a policy against itself, for its value where the tree cannot be walked."""
 
-import random
+import random as python_random
 from typing import Any
 
+import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.analysis.estimates import Estimate, Tally
+from skull_spiel.algorithms.analysis.estimates import Estimate, RatioTally, Tally
+from skull_spiel.algorithms.analysis.playouts import draw_outcome
+from skull_spiel.algorithms.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.sampling import sample_chance
-from skull_spiel.algorithms.solvers.policies import probabilities_at
+from skull_spiel.algorithms.solvers.line import Line, begin, key_at, new_line, play
+from skull_spiel.algorithms.solvers.policies import (
+    NOT_FOUND,
+    KeyedPolicy,
+    Rows,
+    find_row,
+    probabilities_at,
+)
+from skull_spiel.games import engine as rules
+from skull_spiel.games.compiling import compiled, inlined
+from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record
+from skull_spiel.games.machine import scratch
+from skull_spiel.games.options import OPTIONS
+from skull_spiel.games.randomness import new_random
 
-MOVES = 100_000
+COMPILED_MOVES, MAX_GAMES = 1_000_000, 50_000
+PYTHON_MOVES = 100_000
+# The columns of the results, which have a row a game. Each player's return follows them.
+CHOICES, UNVISITED, RETURNS = range(3)
 
 
 def sample_self_play(
     game: pyspiel.Game, policy: Any, seed: int
 ) -> tuple[tuple[Estimate, ...], Estimate | None]:
-    rng, moves = random.Random(seed), 0
+    """Each player's return and, for one of our tables, the share of choices that it lacks."""
+    unvisited = RatioTally()
+    if isinstance(policy, KeyedPolicy) and is_ours(game):
+        engine, results = engine_of(game), np.zeros((MAX_GAMES, RETURNS + game.num_players()))
+        table, random = (policy.rows, policy.perfect_recall), new_random(seed, COMPILED_MOVES)
+        results = results[: _play_games(engine.record, new_line(engine), *table, random, results)]
+        unvisited.add_many(results[:, UNVISITED], results[:, CHOICES])
+        payoffs = results[:, RETURNS:]
+    else:
+        payoffs = _play_in_python(game, policy, python_random.Random(seed))
     tallies = [Tally() for _ in range(game.num_players())]
-    while moves < MOVES:
+    for tally, column in zip(tallies, payoffs.T, strict=True):
+        tally.add_many(column)
+    values = tuple(each.estimate_within(game.min_utility(), game.max_utility()) for each in tallies)
+    return values, unvisited.proportion() if unvisited.bottoms.total else None
+
+
+def _play_in_python(game: pyspiel.Game, policy: Any, rng: python_random.Random) -> Array:
+    payoffs, moves = [], 0
+    while moves < PYTHON_MOVES:
         state = game.new_initial_state()
         while not state.is_terminal():
             if state.is_chance_node():
@@ -26,6 +62,43 @@ def sample_self_play(
                 chances = probabilities_at(policy, state)
                 state.apply_action(rng.choices(state.legal_actions(), chances)[0])
         moves += state.move_number()
-        for tally, payoff in zip(tallies, state.returns(), strict=True):
-            tally.add(payoff)
-    return tuple(tally.estimate() for tally in tallies), None
+        payoffs.append(state.returns())
+    return np.array(payoffs)
+
+
+@inlined
+def weigh_options(
+    engine: Record, line: Line, level: int, rows: Rows, perfect_recall: bool, options: Record
+) -> bool:
+    """Lists the options with their chances under a policy. False if it lacks this choice."""
+    rules.list_options(engine, line.positions[level], options)
+    if rules.to_act(line.positions[level]) == CHANCE:
+        return True
+    row = NOT_FOUND
+    if options.count > 1 and len(rows.keys):
+        row = find_row(
+            rows, key_at(engine, line, level, perfect_recall, options.count), options.count
+        )
+    even = 1 / options.count
+    for index in range(options.count):
+        options.chances[index] = even if row == NOT_FOUND else rows.probabilities[row + index]
+    return row != NOT_FOUND or options.count == 1
+
+
+@compiled
+def _play_games(
+    engine: Record, line: Line, rows: Rows, perfect_recall: bool, random: Record, results: Array
+) -> int:
+    options, position = scratch(OPTIONS), line.positions[0]
+    games = moves = 0
+    while games < len(results) and moves < COMPILED_MOVES:
+        begin(engine, line)
+        while rules.to_act(position) != GAME_OVER:
+            is_known = weigh_options(engine, line, 0, rows, perfect_recall, options)
+            results[games, CHOICES] += rules.to_act(position) != CHANCE and options.count > 1
+            results[games, UNVISITED] += not is_known
+            play(engine, line, 0, options.actions[draw_outcome(options, random)])
+            moves += 1
+        rules.returns(engine, position, results[games][RETURNS:])
+        games += 1
+    return games

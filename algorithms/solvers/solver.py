@@ -9,6 +9,7 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms import files
 from skull_spiel.algorithms.analysis.tree_estimate import estimate_histories, roughly
+from skull_spiel.algorithms.compiled_game import is_ours
 from skull_spiel.games import catalog
 from skull_spiel.games.contract import Array
 
@@ -76,13 +77,21 @@ class Solver(ABC):
         raise NotImplementedError
 
 
-def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> ValueError:
+class TooLargeError(ValueError):
+    """A tree cannot be walked."""
+
+
+def sampler_for(game: pyspiel.Game) -> str:
+    return "outcome_mccfr" if is_ours(game) else "openspiel_outcome_mccfr"
+
+
+def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooLargeError:
     """The refusal of a tree with more than `limit` histories."""
     estimate = estimate_histories(game)
     size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
     tiny = f"tiny_{game.get_type().short_name}"
     smaller = f"{tiny}, smaller parameters" if tiny in catalog.listings() else "smaller parameters"
-    return ValueError(
-        f"{game} is too large for {method}, which can walk {roughly(limit)} histories here: "
+    return TooLargeError(
+        f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
         f"it has {size}. Use {smaller}, or {instead}."
     )

@@ -1,10 +1,11 @@
-"""The command `solve`."""
+"""The commands `solve` and `evaluate`."""
 
 import argparse
 from typing import Any
 
 import skull_spiel
 from skull_spiel.cli.output import add_command, add_seed, check_outputs, load, report, save_plot
+from skull_spiel.quiet import quiet_openspiel
 
 
 def add_commands(commands: Any) -> None:
@@ -22,6 +23,12 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--checkpoint", metavar="FILE", help="keep progress here, and resume it")
     parser.add_argument("--output", metavar="FILE", help="save the policy")
     parser.add_argument("--plot", metavar="FILE", help="save the convergence plot (png, svg, pdf)")
+
+    parser = add_command(commands, "evaluate", evaluate)
+    parser.add_argument("policy", metavar="POLICY", help="a file from `solve --output`")
+    parser.add_argument("--iterations", type=int, help="for the lower bound")
+    parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
+    add_seed(parser)
 
 
 def solve(arguments: argparse.Namespace) -> None:
@@ -48,3 +55,22 @@ def solve(arguments: argparse.Namespace) -> None:
         save_plot(solution.plot().figure, arguments.plot)
     if solution.stopped_by == "interrupt":
         raise KeyboardInterrupt
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
+    from skull_spiel.algorithms.solvers.solver import TooLargeError
+
+    with quiet_openspiel():
+        policy = skull_spiel.load_policy(arguments.policy)
+    game = policy.game
+    try:
+        exact = skull_spiel.exploitability(game, policy)
+    except TooLargeError:
+        options = {name: getattr(arguments, name) for name in ("iterations", "seconds", "seed")}
+        bound = skull_spiel.exploitability_lower_bound(game, policy, **options)
+        facts = {"game": str(game), "exact": False, "lower_bound": bound}
+        report(arguments, f"{game}\n{bound}", facts)
+    else:
+        facts = {"game": str(game), "exact": True, "exploitability": exact}
+        report(arguments, f"{game}\nExploitability: {exact:.6g} (exact)", facts)

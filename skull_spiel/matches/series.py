@@ -1,6 +1,5 @@
 """Plays a match's games. This is what runs in the workers."""
 
-import inspect
 import random
 import time
 from dataclasses import dataclass
@@ -85,7 +84,7 @@ class Series:
     def _play(self, deal: int, side: int) -> Played:
         owners = [int(team != side) for team in self._teams]
         bots = [self.bot(owner, player) for player, owner in enumerate(owners)]
-        listeners = [player for player, bot in enumerate(bots) if _listens(bot)]
+        listeners = [player for player, bot in enumerate(bots) if entrants.listens(bot)]
         chance = random.Random(repr((self._fixture.seed, "deal", deal)))
         state, moves, seconds = self._fixture.game.new_initial_state(), [0, 0], [0.0, 0.0]
         culprit = 0
@@ -97,11 +96,9 @@ class Series:
                     action = sample_chance(state, chance)
                 else:
                     culprit, began = mover, time.perf_counter()
-                    # A copy, so that a careless bot cannot change the game.
-                    action = bots[mover].step(state.clone())
+                    action = entrants.legal_step(bots[mover], state)
                     seconds[owners[mover]] += time.perf_counter() - began
                     moves[owners[mover]] += 1
-                    _require_legal(state, action)
                 for culprit in listeners:
                     if culprit != mover:
                         bots[culprit].inform_action(state.clone(), mover, action)
@@ -127,13 +124,3 @@ class Series:
             fixture.seed,
             history,
         )
-
-
-def _listens(bot: pyspiel.Bot) -> bool:
-    """Most of our agents need no news of each move, which saves many calls."""
-    return not isinstance(bot, Agent) or inspect.isfunction(type(bot).inform_action)
-
-
-def _require_legal(state: pyspiel.State, action: Any) -> None:
-    if not hasattr(action, "__index__") or action not in state.legal_actions():
-        raise ValueError(f"illegal action {action!r}; the legal ones are {state.legal_actions()}")

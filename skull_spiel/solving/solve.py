@@ -3,22 +3,31 @@
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pyspiel
 
 from skull_spiel.algorithms import compiled_game, files, memory
+from skull_spiel.algorithms.analysis.tree_size import histories_within
 from skull_spiel.algorithms.results import require_count, require_positive
-from skull_spiel.algorithms.solvers import openspiel_solvers
+from skull_spiel.algorithms.solvers import cfr, openspiel_solvers, trees
 from skull_spiel.algorithms.solvers.keys import KEYS
+from skull_spiel.algorithms.solvers.mccfr import Mccfr
 from skull_spiel.algorithms.solvers.self_play import sample_self_play
-from skull_spiel.algorithms.solvers.solver import Settings, Solver
+from skull_spiel.algorithms.solvers.solver import Settings, Solver, sampler_for
 from skull_spiel.games.contract import require_choice
 from skull_spiel.loading import GameLike, as_game
 from skull_spiel.solving.run import Limits, Run, read_checkpoint
 from skull_spiel.solving.solution import Solution
 
 ALGORITHMS: dict[str, Callable[[pyspiel.Game, Settings], Solver]] = {
+    "cfr": partial(cfr.WholeTreeCfr, cfr.CFR),
+    "cfr_plus": partial(cfr.WholeTreeCfr, cfr.CFR_PLUS),
+    "dcfr": partial(cfr.WholeTreeCfr, cfr.DCFR),
+    "pcfr_plus": partial(cfr.WholeTreeCfr, cfr.PCFR_PLUS),
+    "external_mccfr": partial(Mccfr, True),
+    "outcome_mccfr": partial(Mccfr, False),
     "openspiel_cfr": openspiel_solvers.Cfr,
     "openspiel_cfr_plus": openspiel_solvers.CfrPlus,
     "openspiel_external_mccfr": openspiel_solvers.ExternalMccfr,
@@ -27,7 +36,6 @@ ALGORITHMS: dict[str, Callable[[pyspiel.Game, Settings], Solver]] = {
 TAKE_ANY_KEY = ("external_mccfr", "outcome_mccfr")
 # Without a limit, a run ends at this share of the payoff range, or at the solver's own time.
 DEFAULT_TARGET_SHARE = 1e-4
-DEFAULT_MEMORY_SHARE = 0.75
 _MEGABYTE = 10**6
 
 
@@ -51,8 +59,7 @@ def solve(
     began, game = time.perf_counter(), as_game(game)
     _check_request(game, iterations, seconds=seconds, target=target, memory_mb=memory_mb)
     require_count("seed", seed, least=0)
-    room = memory.available_bytes() * DEFAULT_MEMORY_SHARE
-    most_bytes = int(memory_mb * _MEGABYTE if memory_mb else room)
+    most_bytes = int(memory_mb * _MEGABYTE) if memory_mb else memory.default_budget()
     path = None if checkpoint is None else files.require_writable(checkpoint)
     saved = path and read_checkpoint(path, game)
     if saved:
@@ -112,7 +119,11 @@ def _choose(
     if key is not None:
         require_choice("key", key, KEYS)
     if algorithm is None:
-        algorithm = "openspiel_cfr_plus"
+        limit = trees.most_histories(game, most_bytes)
+        fits = key != "observation" and histories_within(game, limit) is not None
+        algorithm = "cfr_plus" if fits else sampler_for(game)
+        # In a game too large to walk, a whole information state hardly ever comes up twice.
+        key = key or ("observation" if algorithm in TAKE_ANY_KEY else None)
     require_choice("algorithm", algorithm, list(ALGORITHMS))
     if key == "observation" and algorithm not in TAKE_ANY_KEY:
         raise ValueError(f"key='observation' needs {' or '.join(TAKE_ANY_KEY)}, not {algorithm}")

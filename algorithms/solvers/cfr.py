@@ -1,0 +1,171 @@
+"""Counterfactual regret minimisation on a whole tree. Players are updated in turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms import files
+from skull_spiel.algorithms.solvers import best_response, trees
+from skull_spiel.algorithms.solvers.policies import KeyedPolicy
+from skull_spiel.algorithms.solvers.solver import (
+    Measurement,
+    Settings,
+    Solver,
+    sampler_for,
+    too_large,
+)
+from skull_spiel.algorithms.solvers.tree import (
+    ONE,
+    Tree,
+    gather_payoffs,
+    normalise,
+    sequences_of,
+    spread_reach,
+)
+from skull_spiel.games.cache import digest
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Array
+
+CFR, CFR_PLUS, DCFR, PCFR_PLUS = range(4)
+# Sequences and endings to visit between looks at the clock.
+SLICE = 10_000_000
+ROUNDING = 1e-14
+
+
+class Update(NamedTuple):
+    # What is kept of a positive and of a negative regret, once this iteration's is added.
+    keep_gains: float
+    keep_losses: float
+    # This iteration's weight in the average strategy.
+    weight: float
+    # How much of this iteration's regret is expected again in the next.
+    foresight: float
+
+
+@compiled
+def update_rule(rule: int, iteration: float) -> Update:
+    if rule == CFR:
+        # Zinkevich, Johanson, Bowling and Piccione (2007).
+        return Update(1.0, 1.0, 1.0, 0.0)
+    if rule == CFR_PLUS:
+        # Tammelin (2014): no negative regrets, and a linear average.
+        return Update(1.0, 0.0, iteration, 0.0)
+    if rule == DCFR:
+        # Brown and Sandholm (2019), with alpha 1.5, beta 0 and gamma 2.
+        return Update(iteration**1.5 / (iteration**1.5 + 1), 0.5, iteration**2, 0.0)
+    # Farina, Kroer and Sandholm (2021): predictive CFR+, with a quadratic average.
+    return Update(1.0, 0.0, iteration**2, 1.0)
+
+
+class Learning(NamedTuple):
+    """By sequence, but for the count. The first four are the solver's whole state."""
+
+    iterations: Array
+    regrets: Array
+    average: Array
+    strategy: Array
+    reach: Array
+    values: Array
+
+
+@compiled
+def _iterate(tree: Tree, learning: Learning, rule: int, iterations: int) -> None:
+    for _ in range(iterations):
+        learning.iterations[0] += 1
+        update = update_rule(rule, float(learning.iterations[0]))
+        for player in range(len(tree.endings)):
+            gather_payoffs(tree, player, learning.reach, learning.values)
+            _learn(tree, player, learning, update)
+            spread_reach(tree, player, learning.strategy, learning.reach)
+
+
+@compiled
+def _learn(tree: Tree, player: int, learning: Learning, update: Update) -> None:
+    """Regret matching at each state, children first. It leaves `values` zeroed."""
+    _, regrets, average, strategy, reach, values = learning
+    state = tree.first_state[player + 1]
+    while state > tree.first_state[player]:
+        state -= ONE
+        expected = total = 0.0
+        for sequence in sequences_of(tree, state):
+            expected += strategy[sequence] * values[sequence]
+        values[tree.parents[state]] += expected
+        for sequence in sequences_of(tree, state):
+            gain = _sum(values[sequence], -expected)
+            regret = _sum(regrets[sequence], gain)
+            regret *= update.keep_gains if regret > 0 else update.keep_losses
+            regrets[sequence], values[sequence] = regret, 0.0
+            average[sequence] += update.weight * reach[sequence]
+            strategy[sequence] = max(regret + update.foresight * gain, 0.0)
+            total += strategy[sequence]
+        even = 0.0 if total > 0 else 1.0
+        total += even * len(sequences_of(tree, state))
+        for sequence in sequences_of(tree, state):
+            strategy[sequence] = (strategy[sequence] + even) / total
+    values[0] = 0
+
+
+@compiled
+def _sum(first: float, second: float) -> float:
+    """Zero if they cancel but for rounding. Regret matching would follow such noise outright."""
+    total = first + second
+    return total if abs(total) > ROUNDING * abs(second) else 0.0
+
+
+class WholeTreeCfr(Solver):
+    _SAVED = ("iterations", "regrets", "average", "strategy")
+
+    def __init__(self, rule: int, game: pyspiel.Game, settings: Settings) -> None:
+        limit = trees.most_histories(game, settings.memory)
+        tree = trees.tree_within(game, limit)
+        if tree is None:
+            method = f"a whole-tree solver in {settings.memory / 1e6:,.0f} MB"
+            raise too_large(game, method, limit, f"the algorithm {sampler_for(game)}")
+        self._game, self._rule, self._tree = game, rule, tree
+        self._learning = Learning(np.zeros(1, np.int64), *np.zeros((5, tree.sequences)))
+        normalise(tree, self._learning.regrets, self._learning.strategy)
+        self._spread_reach()
+        self.advance(0)  # so that compiling counts as set-up
+
+    def _spread_reach(self) -> None:
+        self._learning.reach[0] = 1
+        for player in range(self._game.num_players()):
+            spread_reach(self._tree, player, self._learning.strategy, self._learning.reach)
+
+    @property
+    def iterations(self) -> int:
+        return int(self._learning.iterations[0])
+
+    def advance(self, most: int) -> None:
+        a_slice = 1 + SLICE // (self._tree.sequences + self._tree.endings.size)
+        _iterate(self._tree, self._learning, self._rule, min(most, a_slice))
+
+    def _average(self) -> Array:
+        strategy = np.ones(self._tree.sequences)
+        normalise(self._tree, self._learning.average, strategy)
+        return strategy
+
+    def policy(self) -> KeyedPolicy:
+        return KeyedPolicy(self._game, best_response.rows_of(self._tree, self._average()))
+
+    def measure(self) -> Measurement:
+        return best_response.measure(self._tree, self._average())
+
+    def arrays(self) -> dict[str, Array]:
+        return {
+            "tree": self._stamp(),
+            **{name: getattr(self._learning, name) for name in self._SAVED},
+        }
+
+    def restore(self, saved: files.Saved) -> None:
+        is_same = np.array_equal(saved.array("tree", np.uint8), self._stamp())
+        saved.require(is_same, "the game's tree is not the one that it was made on")
+        for name in self._SAVED:
+            own = getattr(self._learning, name)
+            own[:] = saved.array(name, own.dtype, own.shape)
+        self._spread_reach()
+
+    def _stamp(self) -> Array:
+        """Another game's rules carry no version, so the tree vouches for itself."""
+        return np.frombuffer(digest(self._tree.keys.tobytes()).encode(), np.uint8)

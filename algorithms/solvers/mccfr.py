@@ -1,0 +1,122 @@
+"""The sampling solvers, for our games at any size."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms import compiled_game, files
+from skull_spiel.algorithms.solvers import best_response, trees
+from skull_spiel.algorithms.solvers import sampling_kernels as kernels
+from skull_spiel.algorithms.solvers import table as tables
+from skull_spiel.algorithms.solvers.keys import KEYS
+from skull_spiel.algorithms.solvers.line import new_line
+from skull_spiel.algorithms.solvers.policies import KeyedPolicy, Rows
+from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver
+from skull_spiel.games.compiling import compiled
+from skull_spiel.games.contract import Array
+from skull_spiel.games.randomness import new_random
+
+# Growing the table, saving it and making the policy each need a copy of much of it.
+TABLE_SHARE = 0.5
+# A larger tree would take longer to measure than the sampling takes.
+MAX_MEASURED_HISTORIES = 10_000_000
+
+
+class Mccfr(Solver):
+    first_mark = 100
+    mark_growth = 1.5
+    default_seconds = 10.0
+
+    def __init__(self, is_external: bool, game: pyspiel.Game, settings: Settings) -> None:
+        if not compiled_game.is_ours(game):
+            raise ValueError(
+                f"our sampling solvers need one of our own games; for {game} use "
+                "openspiel_external_mccfr or openspiel_outcome_mccfr"
+            )
+        self._game, self._key, self._engine = game, settings.key, compiled_game.engine_of(game)
+        self._most_bytes = settings.memory * TABLE_SHARE
+        self._kernel: Callable[..., None] = (
+            kernels.sample_externally if is_external else kernels.sample_outcomes
+        )
+        definition, perfect_recall = self._engine.definition, settings.key == KEYS[0]
+        actions, depth = len(definition.action_names), definition.max_decisions + 1
+        forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
+        self._line, self._table = new_line(self._engine, forks + 1), tables.new_table()
+        self._sampler = kernels.Sampler(
+            np.zeros(1, kernels.STATUS),
+            perfect_recall,
+            spare,
+            2 * spare * actions,
+            np.empty(depth, kernels.STEP),
+            np.empty(forks, kernels.FORK),
+            np.empty((forks, actions)),
+        )
+        self._status = self._sampler.status[0]
+        self._status.random.state = new_random(settings.seed).state
+        limit = min(MAX_MEASURED_HISTORIES, trees.most_histories(game, settings.memory // 4))
+        self._tree = trees.tree_within(game, limit, perfect_recall)
+        self.can_measure = self._tree is not None
+        self.advance(0)  # so that compiling counts as set-up
+
+    @property
+    def iterations(self) -> int:
+        return int(self._status.iterations)
+
+    @property
+    def is_between_iterations(self) -> bool:
+        return not self._status.is_under_way
+
+    def advance(self, most: int) -> None:
+        sampler = self._sampler
+        room = sampler.spare_states, sampler.spare_cells
+        table = tables.with_room(self._table, *room, self._most_bytes)
+        self.is_full = table is None
+        if table is not None:
+            self._table = table
+            self._kernel(self._engine.record, self._line, table, sampler, most)
+
+    def policy(self) -> KeyedPolicy:
+        states, cells, _ = self._table.counts
+        rows = Rows(np.empty(states, np.int64), np.empty(states, np.int64), np.empty(cells // 2))
+        states, cells = _average(self._table, rows)
+        used = Rows(rows.keys[:states], rows.starts[:states], rows.probabilities[:cells])
+        return KeyedPolicy(self._game, used, self._key)
+
+    def measure(self) -> Measurement:
+        assert self._tree is not None
+        strategy = best_response.strategy_of(self._tree, self.policy().rows)
+        return best_response.measure(self._tree, strategy)
+
+    def arrays(self) -> dict[str, Array]:
+        status = self._status
+        counts = np.array([status.iterations, status.chapters], np.int64)
+        random = np.array([status.random.state], np.uint64)
+        return {"counts": counts, "random": random, **tables.table_arrays(self._table)}
+
+    def restore(self, saved: files.Saved) -> None:
+        self._status.iterations, self._status.chapters = saved.array("counts", np.int64, (2,))
+        self._status.random.state = saved.array("random", np.uint64, (1,))[0]
+        self._table = tables.read_table(saved)
+
+
+@compiled
+def _average(table: tables.Table, rows: Rows) -> tuple[int, int]:
+    """Writes the states that have an average strategy. Returns how many, and their actions."""
+    states = used = 0
+    for index in range(len(table.slots)):
+        slot = table.slots[index]
+        first, total = np.int64(slot.start) + np.int64(slot.actions), 0.0
+        for action in range(np.int64(slot.actions)):
+            total += table.cells[first + action]
+        if total > 0:
+            # The slots are nearly in order, so inserting is the quickest sort.
+            place = states
+            while place > 0 and rows.keys[place - 1] > slot.key:
+                rows.keys[place], rows.starts[place] = rows.keys[place - 1], rows.starts[place - 1]
+                place -= 1
+            rows.keys[place], rows.starts[place] = slot.key, used
+            for action in range(np.int64(slot.actions)):
+                rows.probabilities[used + action] = table.cells[first + action] / total
+            states, used = states + 1, used + int(slot.actions)
+    return states, used

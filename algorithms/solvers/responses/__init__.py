@@ -1,0 +1,1 @@
+"""Strong responses to a policy or a bot, in games too large for the best one."""

@@ -1,0 +1,121 @@
+"""Runs the responses against a policy or a bot, and keeps their scores."""
+
+import random as python_random
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.analysis.estimates import Tally
+from skull_spiel.algorithms.compiled_game import engine_of
+from skull_spiel.algorithms.players import entrants
+from skull_spiel.algorithms.solvers import table as tables
+from skull_spiel.algorithms.solvers.line import new_line
+from skull_spiel.algorithms.solvers.policies import NO_ROWS, NOT_FOUND, KeyedPolicy
+from skull_spiel.algorithms.solvers.responses import duel as duels
+from skull_spiel.algorithms.solvers.responses.duel import LEARNED, PRACTICE, SEARCHED
+from skull_spiel.algorithms.solvers.responses.learned import CHOICE
+from skull_spiel.games.contract import Array
+from skull_spiel.games.randomness import new_random
+
+# The moves that an iteration gives each seat, by mode.
+QUOTAS = {PRACTICE: 20_000, LEARNED: 12_000, SEARCHED: 30_000}
+# A move in Python counts as this many.
+PYTHON_MOVE = 100
+# Fixed, so that a run repeats on any machine. Past it the learner adds no more states.
+TABLE_BYTES = 600_000_000
+RESPONSES = {LEARNED: "learned", SEARCHED: "searched"}
+
+
+class Contest:
+    def __init__(self, game: pyspiel.Game, opponent: Any, seed: int) -> None:
+        """A `KeyedPolicy` plays in compiled code, and any other entrant in Python."""
+        self._game, self._engine = game, engine_of(game)
+        engine, seats, rng = self._engine, range(game.num_players()), python_random.Random(seed)
+        is_compiled = type(opponent) is KeyedPolicy
+        self._bots = [
+            entrants.seat(opponent, game, seat, rng.getrandbits(31))
+            for seat in seats
+            if not is_compiled
+        ]
+        line = new_line(engine)
+        self._duel = duels.Duel(
+            status=np.zeros(1, duels.STATUS),
+            line=line,
+            history=np.empty(engine.record.max_moves, np.int64),
+            choices=np.zeros(engine.definition.max_decisions + 1, CHOICE),
+            rows=opponent.rows if is_compiled else NO_ROWS,
+            perfect_recall=opponent.perfect_recall if is_compiled else True,
+            waits_for_python=not is_compiled,
+            imagined=new_line(engine, 2),
+            imagined_history=np.empty(engine.record.max_moves, np.int64),
+            words=np.empty_like(line.log),
+        )
+        self._status = self._duel.status[0]
+        self._status.random.state = new_random(seed).state
+        self._table = tables.new_table()
+        self._work = np.zeros((len(seats), len(QUOTAS)), np.int64)
+        # For each iteration, the tallies by seat and mode.
+        self.scores: list[Array] = []
+        duels.play_games(engine.record, self._duel, self._table, 0)  # compiles
+
+    def iterate(self) -> None:
+        scores = np.zeros((*self._work.shape, len(self._status.tally)))
+        for seat in range(len(scores)):
+            room = QUOTAS[PRACTICE], QUOTAS[PRACTICE] * 8
+            self._table = tables.with_room(self._table, *room, TABLE_BYTES) or self._table
+            for mode, quota in QUOTAS.items():
+                status = self._status
+                status.seat, status.mode, status.work, status.tally = (
+                    seat,
+                    mode,
+                    self._work[seat, mode],
+                    0,
+                )
+                # A searched game may use up many iterations' work. The others always play.
+                goal = max(quota * (len(self.scores) + 1), int(status.work) + (mode != SEARCHED))
+                if not self._bots:
+                    duels.play_games(self._engine.record, self._duel, self._table, goal)
+                while status.work < goal:
+                    self._play_with_bots(seat)
+                self._work[seat, mode], scores[seat, mode] = status.work, status.tally
+        self.scores.append(scores)
+
+    def _play_with_bots(self, seat: int) -> None:
+        record, duel, state = self._engine.record, self._duel, self._game.new_initial_state()
+        bots = {player: bot for player, bot in enumerate(self._bots) if player != seat}
+        for bot in bots.values():
+            bot.restart()
+        duels.start_game(record, duel)
+        action = NOT_FOUND
+        while True:
+            duels.play_on(record, duel, self._table, action)
+            for move in duel.history[state.move_number() : self._status["length"]].tolist():
+                mover = state.current_player()
+                for player, bot in bots.items():
+                    if player != mover and entrants.listens(bot):
+                        bot.inform_action(state.clone(), mover, move)
+                state.apply_action(move)
+            if state.is_terminal():
+                self._status.work += PYTHON_MOVE * state.move_number()
+                return
+            action = entrants.legal_step(bots[state.current_player()], state)
+
+    def verdict(self) -> list[tuple[str, Tally]]:
+        """Each seat's better response: picked on the second quarter, scored on the second half."""
+        quarter, half = len(self.scores) // 4, len(self.scores) // 2
+        trial, final = (
+            sum(part, np.zeros_like(self.scores[0]))
+            for part in (self.scores[quarter:half], self.scores[half:])
+        )
+        verdict = []
+        for tried, scored in zip(trial, final, strict=True):
+            # A response with few games must be clearly better, as its interval will be wide.
+            floors = {mode: Tally(*tried[mode]).estimate().low for mode in RESPONSES}
+            mode = (
+                SEARCHED
+                if floors[SEARCHED] > floors[LEARNED] and scored[SEARCHED, 0] > 1
+                else LEARNED
+            )
+            verdict.append((RESPONSES[mode], Tally(*scored[mode].tolist())))
+        return verdict

@@ -1,0 +1,220 @@
+"""Monte Carlo CFR (Lanctot, Waugh, Zinkevich and Bowling, 2009) on the compiled rules.
+
+The table holds each action's regret, then its weight in the average strategy. As in OpenSpiel, an
+iteration is one pass for each player.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skull_spiel.algorithms.analysis.playouts import draw_outcome
+from skull_spiel.algorithms.solvers.line import PAYOFFS, Line, begin, branch, key_at, play
+from skull_spiel.algorithms.solvers.policies import NOT_FOUND
+from skull_spiel.algorithms.solvers.table import Table, find, find_or_add, has_room
+from skull_spiel.games import engine as rules
+from skull_spiel.games.compiling import compiled, inlined
+from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record, record_type
+from skull_spiel.games.machine import scratch
+from skull_spiel.games.options import OPTIONS
+from skull_spiel.games.randomness import RANDOM, below
+
+# Outcome sampling's share of uniform moves. It is OpenSpiel's.
+EXPLORATION = 0.6
+# In very long games a path's probability would underflow, and its inverse overflow.
+LEAST_REACH = 1e-200
+# Moves between looks at the clock.
+SLICE = 200_000
+
+STATUS = record_type(
+    iterations=np.int64,
+    random=RANDOM,
+    # The most chapters that any game has had.
+    chapters=np.int64,
+    # Where an external-sampling iteration stands, if one is under way.
+    is_under_way=np.int64,
+    learner=np.int64,
+    level=np.int64,
+)
+# One of the learner's choices in outcome sampling.
+STEP = record_type(
+    start=np.int64,
+    actions=np.int64,
+    chosen=np.int64,
+    played=np.float64,  # its probability under the strategy
+    sampled=np.float64,  # and under the exploring one
+    reach=np.float64,  # of the learner's sampling before it
+)
+# And one in external sampling. The options' chances hold the strategy.
+FORK = record_type(start=np.int64, tried=np.int64, options=OPTIONS)
+
+
+class Sampler(NamedTuple):
+    status: Array
+    perfect_recall: bool
+    # The table must have room for this much before each step: a whole game's worth, or one state's.
+    spare_states: int
+    spare_cells: int
+    steps: Array
+    forks: Array
+    fork_values: Array
+
+
+@inlined
+def match_regrets(table: Table, start: int, options: Record) -> None:
+    """Sets the options' chances in proportion to positive regret."""
+    total = 0.0
+    if start != NOT_FOUND:
+        for index in range(options.count):
+            options.chances[index] = max(table.cells[start + index], 0.0)
+            total += options.chances[index]
+    scale = 1 / (total if total > 0 else options.count)
+    for index in range(options.count):
+        options.chances[index] = options.chances[index] * scale if total > 0 else scale
+
+
+@compiled
+def sample_outcomes(engine: Record, line: Line, table: Table, sampler: Sampler, most: int) -> None:
+    status, moves = sampler.status[0], 0
+    goal = status.iterations + most
+    while status.iterations < goal and moves < SLICE:
+        if not has_room(table, sampler.spare_states, sampler.spare_cells):
+            return
+        for learner in range(engine.players):
+            moves += _sample_outcome(engine, line, table, sampler, learner)
+        status.iterations += 1
+
+
+@inlined
+def _sample_outcome(
+    engine: Record, line: Line, table: Table, sampler: Sampler, learner: int
+) -> int:
+    """One game. Returns its length.
+
+    Keyed by observation, the learner explores and learns in one chapter and follows its strategy in
+    the rest. It cannot remember earlier chapters, so weighting by them would only add noise.
+    """
+    status, options, payoffs = sampler.status[0], scratch(OPTIONS), scratch(PAYOFFS)
+    position, memory, random = line.positions[0], line.memories[0], status.random
+    chapter = 0 if sampler.perfect_recall else below(random, status.chapters + 1)
+    own_reach = own_sampled = all_sampled = 1.0
+    steps = moves = 0
+    begin(engine, line)
+    while rules.to_act(position) != GAME_OVER:
+        mover, chosen = rules.to_act(position), 0
+        rules.list_options(engine, position, options)
+        counts = sampler.perfect_recall or memory.chapter == chapter
+        if options.count > 1:
+            if mover != CHANCE:
+                key = key_at(engine, line, 0, sampler.perfect_recall, options.count)
+                learns = counts and mover == learner
+                start = find_or_add(table, key, options.count) if learns else find(table, key)
+                match_regrets(table, start, options)
+            if counts and mover == learner:
+                weight = own_reach / max(all_sampled, LEAST_REACH)
+                chosen = _explore(table, start, options, weight, random, sampler.steps[steps])
+                sampler.steps[steps].reach = max(own_sampled, LEAST_REACH)
+                own_reach *= sampler.steps[steps].played
+                own_sampled *= options.chances[chosen]
+                steps += 1
+            else:
+                chosen = draw_outcome(options, random)
+            if counts:
+                all_sampled *= options.chances[chosen]
+        play(engine, line, 0, options.actions[chosen])
+        moves += 1
+    status.chapters = max(status.chapters, memory.chapter)
+    rules.returns(engine, position, payoffs.of)
+    _learn_from_outcome(table, sampler.steps, steps, payoffs.of[learner])
+    return moves
+
+
+@inlined
+def _explore(
+    table: Table, start: int, options: Record, weight: float, random: Record, step: Record
+) -> int:
+    """Adds the strategy to the average, mixes in uniform play and draws an action from that."""
+    even = EXPLORATION / options.count
+    for index in range(options.count):
+        table.cells[start + options.count + index] += weight * options.chances[index]
+        options.chances[index] = even + (1 - EXPLORATION) * options.chances[index]
+    step.start, step.actions, step.chosen = start, options.count, draw_outcome(options, random)
+    step.sampled = options.chances[step.chosen]
+    step.played = (step.sampled - even) / (1 - EXPLORATION)
+    return step.chosen
+
+
+@inlined
+def _learn_from_outcome(table: Table, steps: Array, count: int, value: float) -> None:
+    for index in range(count - 1, -1, -1):
+        step = steps[index]
+        chosen_value = value / step.sampled
+        value, weight = step.played * chosen_value, 1 / step.reach
+        for action in range(step.actions):
+            table.cells[step.start + action] -= weight * value
+        table.cells[step.start + step.chosen] += weight * chosen_value
+
+
+@compiled
+def sample_externally(
+    engine: Record, line: Line, table: Table, sampler: Sampler, most: int
+) -> None:
+    """The learner tries every action, and everyone else one. It can pause at any history."""
+    status, payoffs = sampler.status[0], scratch(PAYOFFS)
+    goal = status.iterations + most
+    for _ in range(SLICE):
+        is_done = status.iterations == goal
+        if is_done or not has_room(table, sampler.spare_states, sampler.spare_cells):
+            return
+        if not status.is_under_way:
+            status.is_under_way = True
+            begin(engine, line)
+        level = status.level
+        position, fork = line.positions[level], sampler.forks[level]
+        mover, options = rules.to_act(position), fork.options
+        if mover == GAME_OVER:
+            rules.returns(engine, position, payoffs.of)
+            if _back_up(engine, line, table, sampler, payoffs.of[status.learner]):
+                continue
+            status.learner = (status.learner + 1) % engine.players
+            if status.learner:
+                begin(engine, line)
+            else:
+                status.iterations += 1
+                status.is_under_way = False
+            continue
+        rules.list_options(engine, position, options)
+        if mover != CHANCE and options.count > 1:
+            key = key_at(engine, line, level, sampler.perfect_recall, options.count)
+            start = find_or_add(table, key, options.count)
+            match_regrets(table, start, options)
+            if mover == status.learner:
+                fork.start, fork.tried, status.level = start, 0, level + 1
+                branch(engine, line, level, options.actions[0])
+                continue
+            if mover == (status.learner + 1) % engine.players:
+                for index in range(options.count):
+                    table.cells[start + options.count + index] += options.chances[index]
+        chosen = draw_outcome(options, status.random) if options.count > 1 else 0
+        play(engine, line, level, options.actions[chosen])
+
+
+@inlined
+def _back_up(engine: Record, line: Line, table: Table, sampler: Sampler, value: float) -> bool:
+    """Hands a value to the last fork, and goes down its next branch. False if the pass is over."""
+    status = sampler.status[0]
+    while status.level > 0:
+        level = status.level - 1
+        fork, values = sampler.forks[level], sampler.fork_values[level]
+        values[fork.tried] = value
+        fork.tried += 1
+        if fork.tried < fork.options.count:
+            branch(engine, line, level, fork.options.actions[fork.tried])
+            return True
+        value = 0.0
+        for index in range(fork.tried):
+            value += fork.options.chances[index] * values[index]
+        for index in range(fork.tried):
+            table.cells[fork.start + index] += values[index] - value
+        status.level = level
+    return False
