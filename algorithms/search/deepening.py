@@ -1,0 +1,36 @@
+"""Iterative deepening under a budget."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from skull_spiel.algorithms.search.variation import LOSS, WIN, BudgetSpent, Finding, Variation
+
+# Searches to the variation's horizon, given the values at the depths before.
+Search: TypeAlias = Callable[[Variation, Sequence[float]], float]
+
+
+def deepen(line: Variation, search: Search, depths: Iterable[int], nodes: int) -> Finding:
+    """The result of the deepest search that was finished. The first always is.
+
+    It stops at an exact value. So if no depth is skipped, a winner takes a shortest way and a loser
+    a longest.
+    """
+    status, root = line.status[0], line.plies[0]
+    values: list[float] = []
+    action = root["favourite"]
+    for depth in depths:
+        status["horizon"], status["has_guessed"] = depth, False
+        try:
+            value = search(line, values)
+        except BudgetSpent:
+            break
+        values.append(value)
+        # In a lost position, the last depth's move holds out longest.
+        if value > LOSS:
+            action = root["favourite"]
+        reached, is_exact = depth, value in (LOSS, WIN) or not status["has_guessed"]
+        if is_exact:
+            break
+        status["budget"] = nodes
+    # Adding zero turns negamax's -0.0 into 0.0.
+    return Finding(int(action), values[-1] + 0.0, is_exact, reached, int(status["nodes"]))

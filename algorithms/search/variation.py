@@ -1,0 +1,208 @@
+"""The line of play that a search is looking at, in a game of two players who see everything.
+
+A ply is a number of moves below the root. The searcher, MAX, moves at the even ones. Values are
+the searcher's payoffs, scaled so that the best is `WIN`. A game guesses the payoffs of unfinished
+positions if its folder has `evaluation.py`, with `estimate(position, tables, payoffs)`; the guesses
+must lie strictly between its worst and best payoffs. Otherwise every guess is a draw.
+"""
+
+import functools
+import importlib
+import importlib.util
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms import compiled_game
+from skull_spiel.algorithms.search.interrupts import hear_signals
+from skull_spiel.games import engine as rules
+from skull_spiel.games.compiling import compiled, entry_point, inlined
+from skull_spiel.games.contract import GAME_OVER, Array, Record, Rules, record_type
+from skull_spiel.games.engine import ENGINE, Engine
+from skull_spiel.games.machine import call, copy_into
+from skull_spiel.games.options import OPTIONS
+from skull_spiel.games.randomness import RANDOM, below
+from skull_spiel.games.words import NEWS
+
+GAMES = "skull_spiel's two-player games without chance or hidden cards"
+WIN, DRAW, LOSS = 1.0, 0.0, -1.0
+UNLIMITED = 2**62
+# Ctrl-C is heard after this many moves.
+_SLICE = 1 << 14
+
+_PLY = record_type(moves=OPTIONS, favourite=np.int64)
+_STATUS = record_type(
+    engine=ENGINE,
+    random=RANDOM,
+    estimate=np.int64,  # an address, or 0
+    best_payoff=np.float64,
+    horizon=np.int64,
+    has_guessed=np.int64,
+    nodes=np.int64,
+    budget=np.int64,
+    steps=np.int64,
+    payoffs=(np.float64, 2),
+    news=NEWS,
+)
+
+
+class Variation(NamedTuple):
+    # One record. As an array it reaches compiled code several times sooner.
+    status: Array
+    positions: Array
+    plies: Array
+
+
+class Finding(NamedTuple):
+    """What one search found."""
+
+    action: int
+    # For the player who searched.
+    value: float
+    # Whether the value is that of perfect play, and no guess.
+    is_exact: bool
+    # How many moves ahead it looked.
+    depth: int
+    nodes: int
+
+
+class BudgetSpent(Exception):
+    """Unwinds a search that has visited all the nodes that it may."""
+
+
+def is_searchable(game: pyspiel.Game) -> bool:
+    kind = game.get_type()
+    return bool(
+        compiled_game.is_ours(game)
+        and game.num_players() == 2
+        and kind.chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC
+        and kind.information == pyspiel.GameType.Information.PERFECT_INFORMATION
+    )
+
+
+def new_variation(engine: Engine, random: Record) -> Variation:
+    """Room for any search in this game. Keep the engine alive with it."""
+    definition, status = engine.definition, np.zeros(1, _STATUS)
+    status["engine"], status["random"] = engine.record, random
+    status["estimate"] = getattr(_estimator(definition.rules), "address", 0)
+    status["best_payoff"] = definition.max_return
+    plies = definition.max_decisions + 1
+    positions = np.empty((plies, engine.record.position_size), np.int64)
+    return Variation(status, positions, np.empty(plies, _PLY))
+
+
+@functools.cache
+def _estimator(game: Rules) -> Any:
+    """The game's `estimate` as a C function, or None. The cache also keeps its code alive."""
+    module = f"{game.apply.__module__.rpartition('.')[0]}.evaluation"
+    if importlib.util.find_spec(module) is None:
+        return None
+    records = numba.from_dtype(game.position), numba.from_dtype(game.tables)
+    signature = numba.void(*records, numba.types.CPointer(numba.float64))
+    return entry_point(importlib.import_module(module).estimate.py_func, signature)
+
+
+@compiled
+def begin(line: Variation, history: Array) -> None:
+    """Puts the root after these actions.
+
+    Its moves are shuffled, so the first of the best is a fair pick among them.
+    """
+    status, root, moves = line.status[0], line.positions[0], line.plies[0].moves
+    rules.start(status.engine, root, status.news)
+    for action in history:
+        rules.apply(status.engine, root, action, status.news)
+    rules.list_options(status.engine, root, moves)
+    for last in range(moves.count - 1, 0, -1):
+        _swap(moves, last, below(status.random, last + 1))
+    for ply in range(len(line.plies)):
+        line.plies[ply].favourite = moves.actions[0]
+    status.nodes, status.budget = 0, UNLIMITED
+
+
+@compiled
+def _swap(moves: Record, first: int, second: int) -> None:
+    moves.actions[first], moves.actions[second] = moves.actions[second], moves.actions[first]
+
+
+@compiled
+def is_max(ply: int) -> bool:
+    return ply % 2 == 0
+
+
+@inlined
+def is_over(line: Variation, ply: int) -> bool:
+    return line.positions[ply, 0] == GAME_OVER
+
+
+@inlined
+def is_leaf(line: Variation, ply: int) -> bool:
+    return ply == line.status[0].horizon or is_over(line, ply)
+
+
+@inlined
+def value_for_max(line: Variation, ply: int) -> float:
+    """The payoff of a finished game, and otherwise a guess."""
+    status, position = line.status[0], line.positions[ply]
+    if is_over(line, ply):
+        rules.returns(status.engine, position, status.payoffs)
+    else:
+        status.has_guessed = True
+        if not status.estimate:
+            return DRAW
+        call(status.estimate, (position, status.engine.tables, status.payoffs))
+    return status.payoffs[line.positions[0, 0]] / status.best_payoff
+
+
+@inlined
+def value_for_mover(line: Variation, ply: int) -> float:
+    value = value_for_max(line, ply)
+    return value if is_max(ply) else -value
+
+
+@compiled
+def list_moves(line: Variation, ply: int) -> int:
+    """Returns how many there are. Below the root, the ply's favourite comes first."""
+    moves = line.plies[ply].moves
+    if ply > 0:
+        rules.list_options(line.status[0].engine, line.positions[ply], moves)
+        for move in range(moves.count):
+            if moves.actions[move] == line.plies[ply].favourite:
+                _swap(moves, 0, move)
+                break
+    return moves.count
+
+
+@inlined
+def action_of(line: Variation, ply: int, move: int) -> int:
+    return line.plies[ply].moves.actions[move]
+
+
+@inlined
+def prefer(line: Variation, ply: int, move: int) -> None:
+    """Notes the best move so far: at the root the choice, and below it the killer move."""
+    line.plies[ply].favourite = action_of(line, ply, move)
+
+
+@inlined
+def visit(line: Variation, ply: int, move: int) -> None:
+    """Puts a listed move's position at the next ply, and counts it as a node."""
+    status = line.status[0]
+    if status.nodes >= status.budget:
+        raise BudgetSpent
+    status.nodes += 1
+    play(line, ply, action_of(line, ply, move))
+
+
+@inlined
+def play(line: Variation, ply: int, action: int) -> None:
+    status, parent, child = line.status[0], line.positions[ply], line.positions[ply + 1]
+    status.steps += 1
+    if status.steps % _SLICE == 0:
+        hear_signals()
+    copy_into(child, parent)
+    rules.apply(status.engine, child, action, status.news)
+    if rules.to_act(child) == rules.to_act(parent):
+        raise ValueError("this search needs a game whose players take turns")
