@@ -1,0 +1,91 @@
+"""Mini-Tichu: the paper's two worked examples, and what each part of its player is worth."""
+
+import dataclasses
+from typing import Any
+
+import pandas as pd
+import pyspiel
+
+from skull_spiel.algorithms.players.agent import CompiledAgent
+from skull_spiel.algorithms.players.tichu import study_hand
+from skull_spiel.algorithms.players.tichu.parts import Parts
+from skull_spiel.games.mini_tichu.combinations import FOUR, PASS, combinations
+from skull_spiel.matches.match import match
+from skull_spiel.reproduce.report import Effort, Report, Section
+
+PAPER = (
+    "Vlachou-Konchylaki and Vassos, Combining Deliberation and Reactive Behavior for AI Players "
+    "in the Mini-Tichu Card-game (FDG 2013)"
+)
+PLAYER = "tichu_fsm"
+# In each match. The paper gives no sample size.
+GAMES, FULL_GAMES = 700, 6000
+
+
+class ShedsLowest(CompiledAgent):
+    """A baseline that never passes by choice: it plays its lowest cards, and bombs last."""
+
+    name = "sheds_lowest"
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
+        super().__init__(game, player, seed)
+        self._costs = {
+            action: (play.kind >= FOUR, min(play.ranks), -play.length)
+            for action, play in enumerate(combinations(self._parameters))
+            if action != PASS
+        }
+
+    def choose(self, state: pyspiel.State) -> int:
+        actions = state.legal_actions()
+        plays = (action for action in actions if action in self._costs)
+        return min(plays, key=self._costs.__getitem__, default=actions[0])
+
+
+def reproduce(effort: Effort) -> Report:
+    return Report(PAPER, [_examples(), _baselines(effort), _parts(effort)])
+
+
+def _examples() -> Section:
+    splits = study_hand("5c 5d 5h 9c 9d").decompositions
+    kings_win = study_hand("Kc Kd", played="Ac Ad Ah").rivals["KK"] == 0
+    rows = [
+        ("decompositions of a full house", "3", str(len(splits))),
+        ("KK is trick-winning with three aces gone", "yes", "yes" if kings_win else "no"),
+    ]
+    table = pd.DataFrame(rows, columns=["example", "paper", "ours"])
+    return Section("The paper's examples", table, ["These are all the figures that it publishes."])
+
+
+def _baselines(effort: Effort) -> Section:
+    opponents = {"random": "random", ShedsLowest.name: ShedsLowest}
+    rows = [{"against": name, **_play(bot, effort)} for name, bot in opponents.items()]
+    notes = [
+        "Points are the player's team's score less the other team's, in one deal. Each deal is "
+        "played twice, with the teams swapped, and counts as one sample. Draws are left out of "
+        "the win rate.",
+        "sheds_lowest always plays if it can: the longest combination that holds its lowest "
+        "playable card, and a bomb only if there is nothing else.",
+    ]
+    return Section(f"{PLAYER} against simple bots", pd.DataFrame(rows), notes)
+
+
+def _parts(effort: Effort) -> Section:
+    parts = [part.name for part in dataclasses.fields(Parts)]
+    rows = [{"without": part, **_play(f"{PLAYER}({part}=false)", effort)} for part in parts]
+    notes = [
+        "Positive points mean that the part helps. An interval that holds 0 shows no effect at "
+        "this sample size. The rows share their deals, and are not corrected for their number.",
+        "The paper says that the reactive part makes the difference, and gives no figure. The rows "
+        "machines, aggressive and pass_state test that claim.",
+        "The paper has no thresholds and describes only part of one machine. The rest is our "
+        "reconstruction and is untuned, so these figures need not hold for the authors' program.",
+        "The paper only proposes the endgame search. Suit steps matter only in a hand with a "
+        "straight flush.",
+    ]
+    return Section(f"{PLAYER} against itself without one part", pd.DataFrame(rows), notes)
+
+
+def _play(opponent: Any, effort: Effort) -> dict[str, Any]:
+    games, bots = effort.games(GAMES, FULL_GAMES), [PLAYER, opponent]
+    result = match("mini_tichu", bots, games=games, seed=effort.seed, workers=effort.workers)
+    return {"games": result.games, "points": result.mean_return, "win rate": result.win_rate}
