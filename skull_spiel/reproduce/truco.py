@@ -1,0 +1,166 @@
+"""The Truco paper: its state counts, its agent's record, and its heat maps."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyspiel
+
+from skull_spiel.algorithms.analysis.estimates import Z_95, Estimate, Tally, wilson
+from skull_spiel.algorithms.players.entrants import Entrant
+from skull_spiel.algorithms.players.truco.hands import BETTING_MODULES, all_hands
+from skull_spiel.algorithms.players.truco.markov import TrucoMarkov
+from skull_spiel.games.contract import Array
+from skull_spiel.games.truco.deck import STRENGTH
+from skull_spiel.games.truco.parameters import MAX_CARDS
+from skull_spiel.matches.match import match
+from skull_spiel.reproduce.report import Effort, Report, Section
+
+PAPER = 'Rossato, Silva and Assunção, "A Markovian model for the Game of Truco" (SBGames 2020)'
+PUBLISHED_HANDS = 9880
+PUBLISHED_STATES = {"truco": 560, "envido": 29, "flor": 64}
+# Wins, and matches.
+PUBLISHED_RECORD = 56, 200
+SEPARATE_RECORD = 353, 400
+HEAT_MAP_MATCHES = 100
+
+PAPERS_AGENT = "truco_markov"
+VARIANTS = (PAPERS_AGENT, "truco_markov(learn=false)", "truco_markov(radius=10)")
+BANDS = ("weakest", "weak", "middle", "strong", "strongest")
+
+Matrices = dict[str, Array]
+
+
+def reproduce(effort: Effort) -> Report:
+    game = pyspiel.load_game("truco")
+    record = _record(game, effort)
+    matches = effort.games(HEAT_MAP_MATCHES, HEAT_MAP_MATCHES)
+    bot = TrucoMarkov(game, 0, effort.seed)
+    before = {name: matrix.copy() for name, matrix in bot.matrices.items()}
+    # A match keeps one instance of a learner, so this very bot plays every game.
+    bots: list[Entrant] = [lambda *_: bot, "random"]
+    played = match(game, bots, games=matches, seed=effort.seed).games
+    heat = before, bot.matrices, played
+    sections = [_state_counts(), record, _heat_table(*heat)]
+    return Report(PAPER, sections, functools.partial(_heat_maps, *heat))
+
+
+def _state_counts() -> Section:
+    hands = all_hands()
+    rows = [("hands", PUBLISHED_HANDS, len(hands.sets))]
+    rows += [
+        (f"{name} states", published, hands.count_states(name))
+        for name, published in PUBLISHED_STATES.items()
+    ]
+    strengths = len(set(STRENGTH))
+    triples = math.comb(strengths + MAX_CARDS - 1, MAX_CARDS)
+    notes = [
+        "Ours come from listing every hand.",
+        f"Truco: {strengths} strengths make {triples} triples, but four strengths have only one "
+        f"card and two have two, so {triples - hands.count_states('truco')} cannot be dealt.",
+        "Envido: the paper counts pairs of different pips, and one state for no pair. It leaves "
+        "out two face cards of one suit, which count 20.",
+    ]
+    return Section("State counts", pd.DataFrame(rows, columns=["", "published", "ours"]), notes)
+
+
+def _record(game: pyspiel.Game, effort: Effort) -> Section:
+    series, length = (
+        effort.games(default=4, full=10),
+        effort.games(SEPARATE_RECORD[1], SEPARATE_RECORD[1]),
+    )
+    rows = [
+        _cited("published", "four case-based bots", *PUBLISHED_RECORD),
+        _cited("a separate implementation", "random", *SEPARATE_RECORD),
+    ]
+    rates = {}
+    for spec in VARIANTS:
+        results = [
+            match(game, [spec, "random"], games=length, seed=seed, workers=effort.workers)
+            for seed in range(effort.seed * series, (effort.seed + 1) * series)
+        ]
+        rates[spec] = Tally()
+        rates[spec].add_many(np.array([result.win_rate.mean for result in results]))
+        wins, played = (sum(each.wins for each in results), sum(each.games for each in results))
+        rows.append((spec, "random", wins, played, _percent(rates[spec].estimate())))
+    notes = [
+        f"Each of our rows is {series} series of {results[0].games} matches to 24 points, and the "
+        "agent starts each series untrained. Learning ties a series' matches together, so the "
+        "interval takes a series as one sample.",
+        "The published figure cannot be rerun: its opponents are not part of this project, and "
+        "the paper gives neither the agent's starting numbers nor its betting rule. Ours fill "
+        "those gaps. Random play, which also folds, is no stand-in for those opponents.",
+        "The separate implementation is unpublished, and fills the gaps in the same way. "
+        + _comparison(rates[PAPERS_AGENT], results[0].games),
+        "radius=10 spreads each lesson to similar hands, which the paper left as future work.",
+    ]
+    table = pd.DataFrame(rows, columns=["agent", "against", "wins", "matches", "% won"])
+    return Section("The agent's record", table, notes)
+
+
+def _cited(
+    agent: str, against: str, wins: int, matches: int
+) -> tuple[str, str, int, int, Estimate]:
+    return agent, against, wins, matches, _percent(wilson(wins / matches, matches))
+
+
+def _percent(share: Estimate) -> Estimate:
+    return Estimate(100 * share.mean, 100 * max(share.low, 0), 100 * min(share.high, 1))
+
+
+def _comparison(ours: Tally, length: int) -> str:
+    wins, matches = SEPARATE_RECORD
+    if length != matches:
+        return f"Its series was {matches} matches long, so ours cannot be compared with it."
+    theirs = wins / matches
+    error = math.hypot(ours.standard_error(), math.sqrt(theirs * (1 - theirs) / matches))
+    gap = ours.estimate().mean - theirs
+    verdict = "within" if abs(gap) <= Z_95 * error else "beyond"
+    return f"Ours differs from it by {100 * gap:+.1f} points, which is {verdict} sampling error."
+
+
+def _heat_table(before: Matrices, after: Matrices, matches: int) -> Section:
+    rows = [
+        (band, *(f"{old:.3f} to {new:.3f}" for old, new in zip(olds, news, strict=True)))
+        for band, olds, news in zip(
+            BANDS, _band_means(before["truco"]), _band_means(after["truco"]), strict=True
+        )
+    ]
+    notes = [
+        "Each cell is a mean over a fifth of the own states and a fifth of the opposing ones, "
+        "before and after. The paper shows such a map for truco, without figures."
+    ]
+    for name in BETTING_MODULES:
+        change = after[name] - before[name]
+        notes.append(
+            f"{name.capitalize()}: of {change.size:,} probabilities, {(change > 0).sum():,} rose "
+            f"and {(change < 0).sum():,} fell."
+        )
+    notes.append("Flor learns only when both players hold one, which is rare.")
+    table = pd.DataFrame(rows, columns=["own \\ opposing", *BANDS])
+    return Section(f"Truco probabilities after {matches} matches against random", table, notes)
+
+
+def _band_means(matrix: Array) -> list[list[float]]:
+    return [
+        [float(block.mean()) for block in np.array_split(band, len(BANDS), axis=1)]
+        for band in np.array_split(matrix, len(BANDS))
+    ]
+
+
+def _heat_maps(before: Matrices, after: Matrices, matches: int) -> Any:
+    import matplotlib.pyplot as plt
+
+    figure, grid = plt.subplots(2, len(BETTING_MODULES), figsize=(11, 7), layout="constrained")
+    moments = {"at the start": before, f"after {matches} matches": after}
+    for row, (moment, matrices) in zip(grid, moments.items(), strict=True):
+        for axes, name in zip(row, BETTING_MODULES, strict=True):
+            image = axes.imshow(matrices[name], cmap="BrBG", vmin=0, vmax=1)
+            axes.set_title(f"{name.capitalize()}, {moment}")
+    figure.supxlabel("opposing state, weakest first")
+    figure.supylabel("own state, weakest first")
+    figure.suptitle("truco_markov against random")
+    figure.colorbar(image, ax=grid, label="probability", shrink=0.6)
+    return figure
