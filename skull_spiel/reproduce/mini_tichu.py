@@ -10,6 +10,7 @@ from skull_spiel.algorithms.players.agent import CompiledAgent
 from skull_spiel.algorithms.players.tichu import study_hand
 from skull_spiel.algorithms.players.tichu.parts import Parts
 from skull_spiel.games.mini_tichu.combinations import FOUR, PASS, combinations
+from skull_spiel.games.mini_tichu.position import TEAMS
 from skull_spiel.matches.match import match
 from skull_spiel.reproduce.report import Effort, Report, Section
 
@@ -19,11 +20,11 @@ PAPER = (
 )
 PLAYER = "tichu_fsm"
 # In each match. The paper gives no sample size.
-GAMES, FULL_GAMES = 700, 6000
+GAMES, FULL_GAMES = 700, 2000
 
 
 class ShedsLowest(CompiledAgent):
-    """A baseline that never passes by choice: it plays its lowest cards, and bombs last."""
+    """A baseline: it passes on its partner, and otherwise plays its lowest cards, bombs last."""
 
     name = "sheds_lowest"
 
@@ -36,7 +37,9 @@ class ShedsLowest(CompiledAgent):
         }
 
     def choose(self, state: pyspiel.State) -> int:
-        actions = state.legal_actions()
+        actions, owner = state.legal_actions(), self.situation(state).fields["owner"]
+        if PASS in actions and owner % TEAMS == self.player % TEAMS:
+            return PASS
         plays = (action for action in actions if action in self._costs)
         return min(plays, key=self._costs.__getitem__, default=actions[0])
 
@@ -63,8 +66,8 @@ def _baselines(effort: Effort) -> Section:
         "Points are the player's team's score less the other team's, in one deal. Each deal is "
         "played twice, with the teams swapped, and counts as one sample. Draws are left out of "
         "the win rate.",
-        "sheds_lowest always plays if it can: the longest combination that holds its lowest "
-        "playable card, and a bomb only if there is nothing else.",
+        "sheds_lowest passes on its partner and otherwise plays if it can: the longest combination "
+        "that holds its lowest playable card, and a bomb only if there is nothing else.",
     ]
     return Section(f"{PLAYER} against simple bots", pd.DataFrame(rows), notes)
 
@@ -79,6 +82,8 @@ def _parts(effort: Effort) -> Section:
         "machines, aggressive and pass_state test that claim.",
         "The paper has no thresholds and describes only part of one machine. The rest is our "
         "reconstruction and is untuned, so these figures need not hold for the authors' program.",
+        "Without evaluation no part scores above the mean, so defensive play never holds a part "
+        "back. Holding back is what makes that row negative.",
         "The paper only proposes the endgame search. Suit steps matter only in a hand with a "
         "straight flush.",
     ]
