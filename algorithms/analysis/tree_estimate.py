@@ -8,12 +8,14 @@ unbiased, but in a very uneven tree most runs are low.
 import math
 import random as python_random
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.results import Printable
 from skull_spiel.algorithms.sampling import random_action
 from skull_spiel.games import engine as rules
 from skull_spiel.games.compiling import compiled
@@ -26,12 +28,37 @@ from skull_spiel.games.words import NEWS
 # About how many moves one estimate makes: half a second's worth at most.
 COMPILED_MOVES = 2_000_000
 PYTHON_MOVES = 30_000
+RUNS, BOOTSTRAP_DRAWS = 12, 1000
 MAX_PATHS = 20_000
 # Declared lengths can be far beyond any real game.
 _LONG_GAME = 500
 
 # For each level, the paths on it and their children.
 Levels = Iterable[tuple[int, int]]
+
+
+@dataclass(frozen=True, repr=False)
+class TreeSize(Printable):
+    """A number of histories: counted, or estimated with a 95% bootstrap interval."""
+
+    mean: int
+    low: int
+    high: int
+    is_exact: bool
+
+    def __str__(self) -> str:
+        if self.is_exact:
+            return f"{self.mean:,}"
+        return f"est. {roughly(self.mean)} [{roughly(self.low)}, {roughly(self.high)}]"
+
+
+def estimate_size(game: pyspiel.Game, seed: int) -> TreeSize:
+    """The interval shows the runs' spread. It cannot show what every run has missed."""
+    rng = python_random.Random(seed)
+    runs = [estimate_histories(game, rng.getrandbits(32), effort=0.5) for _ in range(RUNS)]
+    means = sorted(sum(rng.choices(runs, k=RUNS)) // RUNS for _ in range(BOOTSTRAP_DRAWS))
+    tail = BOOTSTRAP_DRAWS // 40
+    return TreeSize(sum(runs) // RUNS, means[tail], means[-1 - tail], is_exact=False)
 
 
 def estimate_histories(game: pyspiel.Game, seed: int = 0, effort: float = 1.0) -> int:

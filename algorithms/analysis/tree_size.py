@@ -38,6 +38,12 @@ def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
             waiting.append(map(node.child, node.legal_actions()))
 
 
+def count_information_states(game: pyspiel.Game) -> int:
+    """At all players' decisions, forced ones too."""
+    decisions = (state for state in walk(game.new_initial_state()) if state.is_player_node())
+    return len({(state.current_player(), state.information_state_string()) for state in decisions})
+
+
 def count_histories(game: pyspiel.Game, limit: int) -> int | None:
     """The exact number of histories, or None if there are more than `limit`."""
     if is_ours(game):

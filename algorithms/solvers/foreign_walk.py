@@ -11,6 +11,10 @@ from skull_spiel.algorithms.solvers.keys import key_of
 from skull_spiel.algorithms.solvers.tree import Found
 
 
+class ImperfectRecallError(ValueError):
+    """A game has no sequence form."""
+
+
 class _Known(NamedTuple):
     owner: int
     parent: int
@@ -62,14 +66,14 @@ def walk_foreign(game: pyspiel.Game, histories: int) -> Found:
     )
 
 
-def _refusal(state: pyspiel.State, first: _Known) -> ValueError:
+def _refusal(state: pyspiel.State, first: _Known) -> ImperfectRecallError:
     if first.owner != state.current_player():
         fault = "two players share an information state"
     elif first.actions != state.legal_actions():
         fault = f"player {first.owner} has different actions in one information state"
     else:
         fault = f"player {first.owner} forgets what they saw or did"
-    return ValueError(
+    return ImperfectRecallError(
         f"{state.get_game()} lacks perfect recall: {fault}. The histories {first.history} and "
         f"{state.history()} both give {state.information_state_string()!r}"
     )

@@ -19,7 +19,7 @@ from skull_spiel.games.contract import Array
 from skull_spiel.games.randomness import new_random
 
 # The moves that an iteration gives each seat, by mode.
-QUOTAS = {PRACTICE: 20_000, LEARNED: 12_000, SEARCHED: 30_000}
+QUOTAS = {PRACTICE: 20_000, LEARNED: 10_000, SEARCHED: 45_000}
 # A move in Python counts as this many.
 PYTHON_MOVE = 100
 # Fixed, so that a run repeats on any machine. Past it the learner adds no more states.
@@ -102,20 +102,19 @@ class Contest:
             action = entrants.legal_step(bots[state.current_player()], state)
 
     def verdict(self) -> list[tuple[str, Tally]]:
-        """Each seat's better response: picked on the second quarter, scored on the second half."""
-        quarter, half = len(self.scores) // 4, len(self.scores) // 2
-        trial, final = (
-            sum(part, np.zeros_like(self.scores[0]))
-            for part in (self.scores[quarter:half], self.scores[half:])
-        )
+        """Each seat's better response, picked on the first half and scored on the second."""
+        scores, half = np.array(self.scores), len(self.scores) // 2
+        # The learner's earliest games say little about it.
+        scores[: half // 2, :, LEARNED] = 0
         verdict = []
-        for tried, scored in zip(trial, final, strict=True):
-            # A response with few games must be clearly better, as its interval will be wide.
-            floors = {mode: Tally(*tried[mode]).estimate().low for mode in RESPONSES}
-            mode = (
-                SEARCHED
-                if floors[SEARCHED] > floors[LEARNED] and scored[SEARCHED, 0] > 1
-                else LEARNED
-            )
-            verdict.append((RESPONSES[mode], Tally(*scored[mode].tolist())))
+        for trial, final in zip(scores[:half].sum(0), scores[half:].sum(0), strict=True):
+            is_better = _cautious_mean(trial[SEARCHED]) > _cautious_mean(trial[LEARNED])
+            mode = SEARCHED if is_better and Tally(*final[SEARCHED]).count > 1 else LEARNED
+            verdict.append((RESPONSES[mode], Tally(*final[mode].tolist())))
         return verdict
+
+
+def _cautious_mean(sums: Array) -> float:
+    """A response with few games must be clearly better, as its interval will be wide."""
+    tally = Tally(*sums.tolist())
+    return tally.total / max(tally.count, 1) - tally.standard_error()

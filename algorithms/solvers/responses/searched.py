@@ -18,7 +18,7 @@ from skull_spiel.games.contract import CHANCE, GAME_OVER, Record, record_type
 from skull_spiel.games.machine import blank, scratch
 from skull_spiel.games.options import MAX_OPTIONS, OPTIONS
 
-PLAYOUTS = 300
+PLAYOUTS = 200
 LEAST_WORLDS = 12
 # No world is ruled out, as the resampler may never offer one that the policy would play.
 LEAST_LIKELIHOOD = 1e-3

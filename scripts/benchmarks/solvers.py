@@ -1,0 +1,165 @@
+"""Our solvers against OpenSpiel's C++ ones, and against LiteEFG where it is installed."""
+
+import contextlib
+import importlib
+import io
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import pyspiel
+
+import skull_spiel
+from scripts.benchmarks.games import TINY_CARD_GAMES
+from scripts.benchmarks.harness import Outcome, Row, Work, race
+from skull_spiel.algorithms import memory
+from skull_spiel.algorithms.analysis.tree_size import count_histories
+from skull_spiel.algorithms.solvers.solver import Settings
+from skull_spiel.solving.solve import ALGORITHMS
+
+CFR_PLUS = {"leduc_poker": 300, "liars_dice": 300} | dict.fromkeys(TINY_CARD_GAMES, 100)
+PEERS = {
+    "external_mccfr": (pyspiel.ExternalSamplingMCCFRSolver, 5_000),
+    "outcome_mccfr": (pyspiel.OutcomeSamplingMCCFRSolver, 50_000),
+}
+SEEDS = 10
+LARGE_GAME = "mini_tichu(players=2,ranks=5,suits=2,hand_size=5)"
+# A game an eighth of the size, to show that memory grows in proportion.
+MIDDLING_GAME = "mini_tichu(players=2,ranks=4,suits=3,hand_size=4)"
+
+_SOLVE_LARGE = """
+import json, pyspiel, skull_spiel
+def peak():
+    return 1024 * int(next(row.split()[1] for row in open("/proc/self/status") if "VmHWM" in row))
+skull_spiel.solve("tiny_mini_tichu", iterations=1)
+game, before = pyspiel.load_game({!r}), peak()
+found = skull_spiel.solve(game, "cfr_plus", target=1e-3 * (game.max_utility() - game.min_utility()))
+facts = found.setup_seconds, found.seconds, found.iterations, found.value[0], found.exploitability
+print(json.dumps([peak() - before, *facts]))
+"""
+
+
+def rows() -> Iterator[Row]:
+    for name, target in CFR_PLUS.items():
+        yield Row(
+            f"solver cfr_plus against CFRPlusSolver on {name}", partial(_cfr_plus, name, target)
+        )
+    yield Row("solver cfr_plus against LiteEFG on leduc_poker", _lite_efg)
+    for name in CFR_PLUS:
+        yield Row(f"solver exploitability against OpenSpiel's on {name}", partial(_exact, name))
+    for algorithm in PEERS:
+        full_size = ["skull_roses"] if algorithm == "outcome_mccfr" else []
+        for name in (*TINY_CARD_GAMES, *full_size):
+            yield Row(f"solver {algorithm} speed on {name}", partial(_speed, algorithm, name))
+        for name in TINY_CARD_GAMES:
+            yield Row(f"solver {algorithm} quality on {name}", partial(_quality, algorithm, name))
+    for name in (*TINY_CARD_GAMES, "tiny_piskvorky"):
+        yield Row(f"solver lower bound in ten seconds on {name}", partial(_lower_bound, name))
+    for name in (MIDDLING_GAME, LARGE_GAME):
+        yield Row(f"solver memory on {name}", partial(_memory, name))
+
+
+def _ours(algorithm: str, game: pyspiel.Game) -> tuple[Work, float]:
+    """Iterations, and the seconds of set-up."""
+    began = time.process_time()
+    solver = ALGORITHMS[algorithm](game, Settings("information_state", 0, memory.default_budget()))
+
+    def iterate() -> int:
+        before = solver.iterations
+        solver.advance(sys.maxsize // 2)
+        return solver.iterations - before
+
+    return iterate, time.process_time() - began
+
+
+def _repeating(step: Work, times: int = 1) -> Work:
+    return lambda: len([step() for _ in range(times)])
+
+
+def _with_setup(outcome: Outcome, seconds: float) -> Outcome:
+    return Outcome(f"{outcome.figures}; set-up {seconds:.2f} s", outcome.is_met)
+
+
+def _cfr_plus(name: str, target: int) -> Outcome:
+    game = pyspiel.load_game(name)
+    ours, setup = _ours("cfr_plus", game)
+    peer = _repeating(pyspiel.CFRPlusSolver(game).evaluate_and_update_policy)
+    return _with_setup(race(ours, peer, "iterations", target), setup)
+
+
+def _lite_efg() -> Outcome:
+    try:
+        library = importlib.import_module("LiteEFG")
+    except ImportError:
+        return Outcome("LiteEFG is not installed")
+    game = pyspiel.load_game("leduc_poker")
+    with contextlib.redirect_stdout(io.StringIO()):
+        world = library.OpenSpielEnv(game, traverse_type="Enumerate")
+        graph = importlib.import_module("LiteEFG.baselines.CFRplus").graph()
+        world.set_graph(graph)
+
+    def iterate() -> int:
+        graph.update_graph(world)
+        world.update_strategy(graph.current_strategy())
+        return 1
+
+    return race(_ours("cfr_plus", game)[0], iterate, "iterations", 100)
+
+
+def _exact(name: str) -> Outcome:
+    game = pyspiel.load_game(name)
+    policy, solver = skull_spiel.solve(game, iterations=2).policy, pyspiel.CFRPlusSolver(game)
+    for _ in range(2):
+        solver.evaluate_and_update_policy()
+    ours = _repeating(partial(skull_spiel.exploitability, game, policy), 10)
+    peer = _repeating(partial(pyspiel.exploitability, game, solver.tabular_average_policy()))
+    return race(ours, peer, "calls", 100)
+
+
+def _speed(algorithm: str, name: str) -> Outcome:
+    game = pyspiel.load_game(name)
+    ours, setup = _ours(algorithm, game)
+    peer = _repeating(PEERS[algorithm][0](game, seed=0).run_iteration, 100)
+    return _with_setup(race(ours, peer, "iterations", 10), setup)
+
+
+def _quality(algorithm: str, name: str) -> Outcome:
+    game, (peer_class, iterations) = pyspiel.load_game(name), PEERS[algorithm]
+
+    def peer(seed: int) -> float:
+        solver = peer_class(game, seed=seed)
+        _repeating(solver.run_iteration, iterations)()
+        return pyspiel.nash_conv(game, solver.average_policy(), True) / game.num_players()
+
+    runs = [skull_spiel.solve(game, algorithm, iterations=iterations, seed=s) for s in range(SEEDS)]
+    ours = statistics.median(run.exploitability or 0 for run in runs)
+    theirs = statistics.median(map(peer, range(SEEDS)))
+    figures = (
+        f"median exploitability {ours:.4g} against {theirs:.4g} after {iterations:,} iterations"
+    )
+    return Outcome(f"{figures}, within 20%", abs(ours / theirs - 1) <= 0.2)
+
+
+def _lower_bound(name: str) -> Outcome:
+    game = pyspiel.load_game(name)
+    exact = skull_spiel.exploitability(game, pyspiel.UniformPolicy())
+    bound = skull_spiel.exploitability_lower_bound(game, "random", seconds=10)
+    is_met = bound.mean >= 0.9 * exact and bound.mean - exact <= bound.high - bound.low
+    return Outcome(f"{bound:.4g} of {exact:.4g}: {bound.mean / exact:.1%}, target 90%", is_met)
+
+
+def _memory(name: str) -> Outcome:
+    histories = count_histories(pyspiel.load_game(name), 10**8) or 0
+    command = [sys.executable, "-c", _SOLVE_LARGE.format(name)]
+    output = subprocess.run(command, capture_output=True, check=True).stdout
+    peak, setup, seconds, iterations, value, exploitability = json.loads(output)
+    return Outcome(
+        f"{peak / histories:.0f} bytes for each of {histories:,} histories (at most 100); "
+        f"set-up {setup:.0f} s, then {iterations} iterations in {seconds:.0f} s; "
+        f"value {value:.2f}, exploitability {exploitability:.3f}",
+        peak <= 100 * histories,
+    )
