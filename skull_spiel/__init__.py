@@ -3,16 +3,20 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from skull_spiel.display import ipython
 from skull_spiel.loading import replay
 from skull_spiel.openspiel.backends import backend
 from skull_spiel.openspiel.registration import register_games
 
 if TYPE_CHECKING:
     from skull_spiel.checking.check import check
+    from skull_spiel.display.play import play
+    from skull_spiel.display.render import render
     from skull_spiel.matches.bots import make_bot
     from skull_spiel.matches.match import match
     from skull_spiel.matches.series import BotError
     from skull_spiel.matches.tournament import tournament
+    from skull_spiel.profiles import compare, profile
     from skull_spiel.solving.convergence import plot_convergence
     from skull_spiel.solving.evaluate import best_response, exploitability, nash_conv
     from skull_spiel.solving.lower_bound import exploitability_lower_bound
@@ -24,13 +28,17 @@ __all__ = [
     "backend",
     "best_response",
     "check",
+    "compare",
     "exploitability",
     "exploitability_lower_bound",
     "load_policy",
     "make_bot",
     "match",
     "nash_conv",
+    "play",
     "plot_convergence",
+    "profile",
+    "render",
     "replay",
     "solve",
     "tournament",
@@ -50,6 +58,10 @@ _HOMES = {
     "load_policy": "solving.saved_policies",
     "plot_convergence": "solving.convergence",
     "exploitability_lower_bound": "solving.lower_bound",
+    "render": "display.render",
+    "play": "display.play",
+    "profile": "profiles",
+    "compare": "profiles",
 }
 
 
@@ -64,3 +76,4 @@ def __dir__() -> list[str]:
 
 
 register_games()
+ipython.install()

@@ -61,3 +61,11 @@ def legal_step(bot: pyspiel.Bot, state: pyspiel.State) -> int:
     if not hasattr(action, "__index__") or action not in state.legal_actions():
         raise ValueError(f"illegal action {action!r}; the legal ones are {state.legal_actions()}")
     return int(action)
+
+
+def restart_at(bot: pyspiel.Bot, state: pyspiel.State) -> None:
+    """OpenSpiel's default raises an error, though a bot that keeps no state needs nothing done."""
+    try:
+        bot.restart_at(state)
+    except pyspiel.SpielError:
+        bot.restart()

@@ -32,7 +32,7 @@ def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [_headline(facts), f"  Table: {spelled(facts['table'])}"]
+    lines = [headline(facts), f"  Table: {spelled(facts['table'])}"]
     for seat, player in enumerate(facts["players"]):
         lines += [
             f"{'>' if seat == position.to_act else ' '} Player {seat}: score {player['score']}",
@@ -42,7 +42,7 @@ def describe(position: Position, tables: Tables) -> str:
     return "\n".join(lines)
 
 
-def _headline(facts: dict[str, Any]) -> str:
+def headline(facts: dict[str, Any]) -> str:
     if facts["phase"] == "finished":
         return "Drawn" if facts["winner"] is None else f"Player {facts['winner']} has won"
     drawn = f" with {facts['drawn']}" if facts["drawn"] else ""

@@ -34,7 +34,7 @@ def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [_headline(facts), f"  Table: {spelled(facts['table'])}"]
+    lines = [headline(facts), f"  Table: {spelled(facts['table'])}"]
     for seat, player in enumerate(facts["players"]):
         lines += [
             f"{'>' if seat == position.to_act else ' '} Player {seat}: points {player['points']}, "
@@ -45,7 +45,7 @@ def describe(position: Position, tables: Tables) -> str:
     return "\n".join(lines)
 
 
-def _headline(facts: dict[str, Any]) -> str:
+def headline(facts: dict[str, Any]) -> str:
     if facts["phase"] == "finished":
         first, second = (player["points"] for player in facts["players"])
         return "Drawn" if first == second else f"Player {int(second > first)} has won"

@@ -50,7 +50,7 @@ def _phase(position: Position) -> str:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [_headline(facts)]
+    lines = [headline(facts)]
     for seat, player in enumerate(facts["players"]):
         lines.append(
             f"{'>' if seat == facts['turn'] else ' '} Player {seat}: points {player['points']}, "
@@ -64,7 +64,7 @@ def describe(position: Position, tables: Tables) -> str:
     return "\n".join(lines)
 
 
-def _headline(facts: dict[str, Any]) -> str:
+def headline(facts: dict[str, Any]) -> str:
     if facts["phase"] == "finished":
         return "Team 0 scores {}, team 1 scores {}".format(*facts["scores"])
     if facts["phase"] == "dealing":

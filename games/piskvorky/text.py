@@ -43,10 +43,10 @@ def describe(board: Board, position: Position, tables: Tables) -> str:
     facts = as_dict(board, position, tables)
     labelled = [("", ascii_lowercase[: board.cols]), *enumerate(facts["rows"], start=1)]
     grid = [f"{label:>2} {' '.join(row)}" for label, row in labelled]
-    return "\n".join([_headline(facts), *grid, *_tunnel_lines(board.tunnels)])
+    return "\n".join([headline(facts), *grid, *_tunnel_lines(board.tunnels)])
 
 
-def _headline(facts: dict[str, Any]) -> str:
+def headline(facts: dict[str, Any]) -> str:
     if facts["winner"] is not None:
         return f"Player {facts['winner']} has won with {' '.join(facts['winning_line'])}"
     if facts["mover"] is None:

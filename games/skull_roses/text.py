@@ -32,7 +32,7 @@ def _seat(position: Position, seat: int) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [_headline(facts)]
+    lines = [headline(facts)]
     for seat, player in enumerate(facts["players"]):
         face_down = len(player["pile"]) - player["turned"]
         pile = [
@@ -47,7 +47,7 @@ def describe(position: Position, tables: Tables) -> str:
     return "\n".join(lines)
 
 
-def _headline(facts: dict[str, Any]) -> str:
+def headline(facts: dict[str, Any]) -> str:
     if facts["phase"] == "finished":
         return "Drawn" if facts["winner"] is None else f"Player {facts['winner']} has won"
     bid = f", player {facts['challenger']} bid {facts['bid']}" if facts["bid"] else ""

@@ -62,7 +62,7 @@ def _player(position: Position, tables: Tables, player: int) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [_headline(facts, int(tables.target))]
+    lines = [headline(facts, int(tables.target))]
     for number, player in enumerate(facts["players"]):
         parts = [f"holds {' '.join(player['hand']) or 'nothing'}"]
         if player["played"]:
@@ -74,6 +74,12 @@ def describe(position: Position, tables: Tables) -> str:
         pointer = ">" if number == position.to_act else " "
         title = f"Player {number}{' (mao)' if number == facts['mao'] else ''}"
         lines.append(f"{pointer} {title}: {', '.join(parts)}")
+    return "\n".join(lines + table_talk(facts))
+
+
+def table_talk(facts: dict[str, Any]) -> list[str]:
+    """The finished tricks, and the bet that waits for an answer."""
+    lines = []
     if facts["trick_winners"]:
         results = [team if team == "tied" else f"team {team}" for team in facts["trick_winners"]]
         lines.append(f"Tricks: {', '.join(results)}")
@@ -82,10 +88,10 @@ def describe(position: Position, tables: Tables) -> str:
             f"Player {bet['caller']} called {bet['call']}: "
             f"{bet['if_accepted']} if accepted, {bet['if_refused']} if refused"
         )
-    return "\n".join(lines)
+    return lines
 
 
-def _headline(facts: dict[str, Any], target: int) -> str:
+def headline(facts: dict[str, Any], target: int) -> str:
     score = "-".join(map(str, facts["score"]))
     if facts["phase"] == "finished":
         return f"Finished at {score}"

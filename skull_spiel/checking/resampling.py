@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 
 import pyspiel
 
+from skull_spiel.algorithms.compiled_game import is_ours
 from skull_spiel.checking.report import Agreement, Findings
 from skull_spiel.checking.views import View, Viewer, remember
+from skull_spiel.display.render import render
 from skull_spiel.quiet import quiet_openspiel
 
 # The frequency test looks at a few information states, each with a few possible deals.
@@ -15,6 +17,8 @@ MAX_DEALS = 40
 DRAWS_A_DEAL = 40
 # A fair resampler fails it about once in a billion times.
 FALSE_ALARM = 1e-9
+# Drawing is slow, so only this share of information states have their pictures compared.
+PICTURE_SHARE = 0.03
 
 Deal = tuple[int, ...]
 
@@ -22,6 +26,7 @@ Deal = tuple[int, ...]
 class ResamplingCheck:
     def __init__(self, game: pyspiel.Game, findings: Findings, viewer: Viewer, seed: int) -> None:
         self._game, self._findings, self._viewer, self._seed = game, findings, viewer, seed
+        self._draws = is_ours(game)
         self._is_offered: bool | None = None
         self._blind = Agreement(findings, 5, "the resampler peeks: it depends on hidden moves")
         self._deals: dict[str, dict[Deal, float]] = defaultdict(dict)
@@ -49,6 +54,9 @@ class ResamplingCheck:
         if expect(other.string == view.string, 2, changed):
             expect(other.tensor == view.tensor, 3, "resampling changes the tensor (a leak)")
             expect(other[2:] == view[2:], 4, "resampling changes the observation (a leak)")
+            if self._draws and random.Random(view.string).random() < PICTURE_SHARE:
+                is_same = render(guess, player) == render(state, player)
+                expect(is_same, 2, "resampling changes the picture (a leak)")
             forgets = "resampling changes the player's own past (no perfect recall)"
             expect(guessed_past == past, 2, forgets)
         if player == state.current_player():

@@ -10,7 +10,7 @@ import pyspiel
 from absl import app, flags
 from absl.flags import argparse_flags
 
-from skull_spiel.cli import games, matches, solving
+from skull_spiel.cli import display, games, matches, solving
 from skull_spiel.cli.output import MISTAKE, complain
 from skull_spiel.cli.scripts import run_module
 
@@ -30,7 +30,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         inherited_absl_flags=None,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (games, solving, matches):
+    for module in (games, solving, matches, display):
         module.add_commands(commands)
     run = commands.add_parser("run", help="Run a Python module with our games registered.")
     run.add_argument("module", help="such as open_spiel.python.examples.cfr_cpp_example")

@@ -1,0 +1,65 @@
+"""Draws Amê."""
+
+from typing import Any
+
+from skull_spiel.games import flower_art, svg
+from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.flower_cards import CARD_NAMES, RIBBONS
+from skull_spiel.games.hanafuda import scoring, text
+from skull_spiel.games.hanafuda.matching import WILD_CARD
+from skull_spiel.games.hanafuda.parameters import Parameters
+from skull_spiel.games.scene import Card, Panel, lay_out, seat_title
+
+_RULE = "Cards of one month match. The wild poet also matches any card that is worth points."
+
+
+def _cards(names: list[str]) -> list[Card]:
+    return [
+        flower_art.flower_card(name, scoring.KO, scoring.TANE, _caption(name)) for name in names
+    ]
+
+
+def _caption(name: str) -> str:
+    card = CARD_NAMES.index(name)
+    classes = {"kô": scoring.KO, "tane": scoring.TANE, "tan": RIBBONS}
+    kind = next((kind for kind, cards in classes.items() if cards >> card & 1), "kasu")
+    return f"{kind} {scoring.score(1 << card)}{' wild' * (card == WILD_CARD)}"
+
+
+def draw(
+    parameters: Parameters, position: Position, tables: Tables, viewer: int | None
+) -> svg.Drawing:
+    facts = text.as_dict(position, tables)
+    if facts["phase"] == "dealing" and viewer is not None:
+        return lay_out("Dealing", [], flower_art.PAGE_WIDTH)
+    drawn = [facts["drawn"]] if facts["drawn"] else []
+    table = Panel("Table", [_RULE], {"face up": _cards(facts["table"]), "drawn": _cards(drawn)})
+    first, second = (_seat(facts, position, seat, viewer) for seat in range(parameters.players))
+    return lay_out(text.headline(facts), [[first], [table], [second]], flower_art.PAGE_WIDTH)
+
+
+def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | None) -> Panel:
+    player, is_shown = facts["players"][seat], viewer in (None, seat)
+    hand = _cards(player["hand"]) if is_shown else [flower_art.BACK] * len(player["hand"])
+    return Panel(
+        seat_title(seat, viewer, f"{player['score']} points"),
+        _combos(int(position.pile[seat]), int(position.pile[1 - seat])),
+        {"hand": hand, "captured": _cards(player["pile"])},
+        seat == position.to_act,
+    )
+
+
+def _combos(pile: int, lost: int) -> list[str]:
+    held, near = [], []
+    for name, (cards, points) in scoring.COMBOS.items():
+        missing = cards & ~pile
+        if not missing:
+            held.append(f"{name} {points} ({flower_art.spelled_combo(cards)})")
+        elif missing.bit_count() == 1 and not missing & lost:
+            near.append(f"{name} {points} (needs {flower_art.spelled_combo(missing)})")
+    short = scoring.NANATAN_RIBBONS - (pile & RIBBONS).bit_count()
+    if short <= 1:
+        how = "needs a ribbon" if short == 1 else f"{scoring.NANATAN_RIBBONS} ribbons"
+        (near if short == 1 else held).append(f"Nanatan {scoring.NANATAN_POINTS} ({how})")
+    lists = {"Combos": held, "One card short": near}
+    return [f"{title}: {'; '.join(combos)}" for title, combos in lists.items() if combos]

@@ -1,0 +1,84 @@
+"""Draws Mini-Tichu."""
+
+from typing import Any
+
+from skull_spiel.games import svg
+from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.mini_tichu import text
+from skull_spiel.games.mini_tichu.parameters import Parameters
+from skull_spiel.games.mini_tichu.position import TEAMS
+from skull_spiel.games.scene import Card, Panel, card_back, lay_out, seat_title
+
+WIDTH, HEIGHT, PAGE_WIDTH = 38, 50, 600
+BACK = card_back(22, 32)
+SUITS = {
+    "c": (
+        "#2e7d3a",
+        "M0-10a4.6 4.6 0 1 0 .1 0M-5-3a4.6 4.6 0 1 0 .1 0M5-3a4.6 4.6 0 1 0 .1 0M0-3L-3 10H3Z",
+    ),
+    "d": ("#2f5fb3", "M0-10L8 0L0 10L-8 0Z"),
+    "h": (svg.RED, "M0 10C-16-2-6-14 0-5C6-14 16-2 0 10Z"),
+    "s": (svg.INK, "M0-10C-16 1-6 10-1 4L-3 10H3L1 4C6 10 16 1 0-10Z"),
+}
+
+
+def _cards(names: list[str], with_suits: bool) -> list[Card]:
+    return [_card(name if with_suits else name[0]) for name in names]
+
+
+def _card(name: str) -> Card:
+    rank, suit = name[0], name[1:]
+    if suit:
+        colour, outline = SUITS[suit]
+        art = svg.label(rank, 5, 17, 16, colour, font_weight="bold")
+        art += svg.at(22, 34, svg.shape(outline, colour))
+    else:
+        art = svg.centred(rank, WIDTH / 2, 33, 22, svg.INK, font_weight="bold")
+    return Card(name, WIDTH, HEIGHT, svg.box(WIDTH, HEIGHT, svg.CHALK) + art)
+
+
+def draw(
+    parameters: Parameters, position: Position, tables: Tables, viewer: int | None
+) -> svg.Drawing:
+    facts = text.as_dict(position, tables)
+    if facts["phase"] == "dealing" and viewer is not None:
+        return lay_out("Dealing", [], PAGE_WIDTH)
+    # Where suits cannot matter, players are not told them.
+    with_suits = viewer is None or parameters.suits_matter
+    table = {"to beat": _cards(facts["top"]["cards"], with_suits)} if facts["top"] else {}
+    if facts["unfinished"] and viewer in (None, facts["turn"]):
+        table["choosing suits from"] = _cards(facts["unfinished"]["candidates"], with_suits)
+    if viewer is None:
+        table["set aside"] = _cards(facts["aside"], with_suits)
+    note = f"Points in the trick: {facts['trick_points']}. Cards played: {len(facts['played'])}."
+    seats = [[_seat(facts, seat, viewer, with_suits)] for seat in range(parameters.players)]
+    return lay_out(
+        _headline(facts, viewer), [[Panel("Table", [note], {**table})], *seats], PAGE_WIDTH
+    )
+
+
+def _headline(facts: dict[str, Any], viewer: int | None) -> str:
+    if facts["phase"] == "finished" and facts["aside"] and viewer is not None:
+        return "The deal is over"  # the scores would tell of cards that were never shown
+    if top := facts["top"]:
+        kind = top["kind"].replace("_", " ")
+        return f"Player {facts['turn']} is to beat player {top['owner']}'s {kind}"
+    return text.headline(facts)
+
+
+def _seat(facts: dict[str, Any], seat: int, viewer: int | None, with_suits: bool) -> Panel:
+    hand, points = (facts["players"][seat][name] for name in ("hand", "points"))
+    first = "first out" * (seat == facts["first_out"])
+    return Panel(
+        seat_title(
+            seat,
+            viewer,
+            f"team {seat % TEAMS}",
+            f"holds {len(hand)}",
+            f"took {points} points",
+            first,
+        ),
+        [],
+        {"": _cards(hand, with_suits) if viewer in (None, seat) else [BACK] * len(hand)},
+        seat == facts["turn"],
+    )

@@ -1,0 +1,1 @@
+"""Pictures of states, and games to play in a notebook or a terminal."""
