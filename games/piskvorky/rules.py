@@ -104,11 +104,13 @@ def place_stone(position: Position, tables: Tables, cell: int) -> None:
 @compiled
 def owned_set(position: Position, tables: Tables, seat: int, cell: int) -> int:
     """The first winning set through this cell that the seat owns whole, or `NO_SET`."""
+    if position.stones <= tables.players * (tables.line - 1):  # nobody has enough stones yet
+        return NO_SET
     for index in range(tables.set_count[cell]):
         number = tables.sets_through[cell, index]
-        owned = 0
         for place in range(tables.line):
-            owned += position.owner[tables.set_cells[number, place]] == seat
-        if owned == tables.line:
+            if position.owner[tables.set_cells[number, place]] != seat:
+                break
+        else:
             return number
     return NO_SET
