@@ -182,7 +182,7 @@ class LineMcts(Searcher):
         seed: int,
         *,
         nodes: int = 10_000,
-        exploration: float = 1.0,
+        exploration: float = 0.1,
     ) -> None:
         super().__init__(game, player, seed)
         most_moves = game.num_distinct_actions()

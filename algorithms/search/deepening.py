@@ -15,9 +15,9 @@ def deepen(line: Variation, search: Search, depths: Iterable[int], nodes: int) -
     It stops at an exact value. So if no depth is skipped, a winner takes a shortest way and a loser
     a longest.
     """
-    status, root = line.status[0], line.plies[0]
+    status, favourites = line.status, line.plies["favourite"]
     values: list[float] = []
-    action = root["favourite"]
+    action = favourites.item(0)
     for depth in depths:
         status["horizon"], status["has_guessed"] = depth, False
         try:
@@ -27,10 +27,10 @@ def deepen(line: Variation, search: Search, depths: Iterable[int], nodes: int) -
         values.append(value)
         # In a lost position, the last depth's move holds out longest.
         if value > LOSS:
-            action = root["favourite"]
-        reached, is_exact = depth, value in (LOSS, WIN) or not status["has_guessed"]
+            action = favourites.item(0)
+        reached, is_exact = depth, value in (LOSS, WIN) or not status["has_guessed"][0]
         if is_exact:
             break
         status["budget"] = nodes
     # Adding zero turns negamax's -0.0 into 0.0.
-    return Finding(int(action), values[-1] + 0.0, is_exact, reached, int(status["nodes"]))
+    return Finding(action, values[-1] + 0.0, is_exact, reached, status["nodes"].item())

@@ -162,17 +162,26 @@ def value_for_mover(line: Variation, ply: int) -> float:
     return value if is_max(ply) else -value
 
 
-@compiled
+@inlined
 def list_moves(line: Variation, ply: int) -> int:
-    """Returns how many there are. Below the root, the ply's favourite comes first."""
+    """Returns how many there are. Below the root, the mover's two killer moves come first."""
     moves = line.plies[ply].moves
     if ply > 0:
         rules.list_options(line.status[0].engine, line.positions[ply], moves)
-        for move in range(moves.count):
-            if moves.actions[move] == line.plies[ply].favourite:
-                _swap(moves, 0, move)
-                break
+        place = _bring_forward(moves, line.plies[ply].favourite, 0)
+        if ply + 2 < len(line.plies):
+            _bring_forward(moves, line.plies[ply + 2].favourite, place)
     return moves.count
+
+
+@compiled
+def _bring_forward(moves: Record, action: int, place: int) -> int:
+    """Moves the action up to this place, if it is there to move. Returns the next free place."""
+    for move in range(place, moves.count):
+        if moves.actions[move] == action:
+            _swap(moves, place, move)
+            return place + 1
+    return place
 
 
 @inlined
