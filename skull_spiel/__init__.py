@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from skull_spiel.matches.tournament import tournament
     from skull_spiel.profiles import compare, profile
     from skull_spiel.solving.convergence import plot_convergence
-    from skull_spiel.solving.evaluate import best_response, exploitability, nash_conv
+    from skull_spiel.solving.evaluate import best_response, certificate, exploitability, nash_conv
     from skull_spiel.solving.lower_bound import exploitability_lower_bound
     from skull_spiel.solving.saved_policies import load_policy
     from skull_spiel.solving.solve import solve
@@ -27,6 +27,7 @@ __all__ = [
     "BotError",
     "backend",
     "best_response",
+    "certificate",
     "check",
     "compare",
     "exploitability",
@@ -62,6 +63,7 @@ _HOMES = {
     "play": "display.play",
     "profile": "profiles",
     "compare": "profiles",
+    "certificate": "solving.evaluate",
 }
 
 

@@ -19,8 +19,8 @@ from skull_spiel.games.contract import Array
 
 def strategy_of(tree: Tree, rows: Rows) -> Array:
     """A policy's probabilities, by sequence."""
-    strategy = np.empty(tree.sequences)
-    _look_up(tree, rows, strategy)
+    strategy = np.ones(tree.sequences)
+    look_up(tree.keys, tree.starts, rows, strategy)
     return strategy
 
 
@@ -47,14 +47,10 @@ def respond(tree: Tree, strategy: Array, player: int) -> tuple[Array, float]:
 
 
 @compiled
-def _look_up(tree: Tree, rows: Rows, strategy: Array) -> None:
-    strategy[0] = 1
-    for state in range(len(tree.keys)):
-        first, actions = (
-            np.int64(tree.starts[state]),
-            np.int64(tree.starts[state + 1] - tree.starts[state]),
-        )
-        row = find_row(rows, tree.keys[state], int(actions))
+def look_up(keys: Array, starts: Array, rows: Rows, strategy: Array) -> None:
+    for state in range(len(keys)):
+        first, actions = np.int64(starts[state]), np.int64(starts[state + 1] - starts[state])
+        row = find_row(rows, keys[state], int(actions))
         for index in range(actions):
             chance = 1 / actions if row == NOT_FOUND else rows.probabilities[row + index]
             strategy[first + index] = chance

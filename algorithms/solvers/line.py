@@ -21,6 +21,8 @@ MEMORY = record_type(
     keys=(np.int64, MAX_PLAYERS),
 )
 PAYOFFS = record_type(of=(np.float64, MAX_PLAYERS))
+# No game has this seat, so it hears only what is told to everyone, or to all but one.
+ONLOOKER = MAX_PLAYERS - 1
 
 
 class Line(NamedTuple):
@@ -104,4 +106,14 @@ def _observation_key(engine: Record, line: Line, level: int) -> int:
         for entry in line.log[memory.chapter_start : memory.log_end]:
             if hears(player, entry):
                 key = extend(key, line.word_keys[word_of(entry)])
+    return key
+
+
+@compiled
+def public_key(line: Line, level: int, log_start: int) -> int:
+    """The key of what an onlooker heard from this point of the log on."""
+    key = 0
+    for entry in line.log[log_start : line.memories[level].log_end]:
+        if hears(ONLOOKER, entry):
+            key = extend(key, line.word_keys[word_of(entry)])
     return key

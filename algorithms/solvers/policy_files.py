@@ -9,10 +9,11 @@ import pyspiel
 from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms import files
+from skull_spiel.algorithms.solvers.belief.policy import BeliefPolicy
 from skull_spiel.algorithms.solvers.policies import KeyedPolicy
 
 # Each has a FORMAT, a VERSION, `save(path)` and `read(saved)`.
-KINDS: dict[str, Any] = {kind.FORMAT: kind for kind in (KeyedPolicy,)}
+KINDS: dict[str, Any] = {kind.FORMAT: kind for kind in (KeyedPolicy, BeliefPolicy)}
 
 
 def read_policy(path: files.PathLike, game: pyspiel.Game | None = None) -> Policy:

@@ -34,8 +34,9 @@ class Solver(ABC):
     # grown by this factor. Fixed marks make a run to a target repeat exactly.
     first_mark = 1
     mark_growth = 1.25
-    # How long to run where the caller sets no limit.
-    default_seconds = 30.0
+    # Where the caller sets no limit, it runs this long, or to this share of the payoff range.
+    default_seconds: float | None = 30.0
+    default_target_share: float | None = 1e-4
 
     can_measure = True
     can_checkpoint = True

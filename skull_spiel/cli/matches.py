@@ -35,7 +35,7 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, "reproduce", reproduce)
     parser.add_argument("paper", choices=PAPERS)
-    parser.add_argument("--full", action="store_true", help="use the paper's sample size")
+    parser.add_argument("--full", action="store_true", help="use the paper's sample size, if any")
     parser.add_argument("--plot", metavar="FILE", help=f"for {PLOTTED}: save the heat maps")
     _add_shared(parser)
 

@@ -60,10 +60,17 @@ def solve(arguments: argparse.Namespace) -> None:
 def evaluate(arguments: argparse.Namespace) -> None:
     """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
     from skull_spiel.algorithms.solvers.solver import TooLargeError
+    from skull_spiel.solving.evaluate import is_certified
 
     with quiet_openspiel():
         policy = skull_spiel.load_policy(arguments.policy)
     game = policy.game
+    if is_certified(game, policy):
+        bounds = skull_spiel.certificate(game, policy)
+        facts = {"game": str(game), "exact": False, "exploitability": bounds.high, "proven": bounds}
+        proven = f"at most {bounds.high:.8g}, and at least {bounds.low:.8g} (proven round by round)"
+        report(arguments, f"{game}\nExploitability: {proven}", facts)
+        return
     try:
         exact = skull_spiel.exploitability(game, policy)
     except TooLargeError:

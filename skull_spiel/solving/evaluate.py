@@ -7,14 +7,21 @@ import pyspiel
 from open_spiel.python import policy as python_policies
 
 from skull_spiel.algorithms import compiled_game, memory
+from skull_spiel.algorithms.analysis.estimates import Estimate
+from skull_spiel.algorithms.analysis.tree_size import histories_within
 from skull_spiel.algorithms.results import require_count
 from skull_spiel.algorithms.solvers import best_response as exact
 from skull_spiel.algorithms.solvers import policies, trees
+from skull_spiel.algorithms.solvers.belief.policy import BeliefPolicy, certify_short_memory
+from skull_spiel.algorithms.solvers.belief.rounds import is_covered
 from skull_spiel.algorithms.solvers.policies import KeyedPolicy
-from skull_spiel.algorithms.solvers.solver import Measurement, too_large
+from skull_spiel.algorithms.solvers.solver import too_large
 from skull_spiel.algorithms.solvers.tree import Tree
 from skull_spiel.games.contract import Array, require_range
 from skull_spiel.loading import GameLike, as_game
+
+# A tree this small is walked even where a certificate would do, as that is always exact.
+WALKED_FIRST = 100_000
 
 
 @dataclass(frozen=True)
@@ -25,8 +32,38 @@ class BestResponse:
 
 
 def exploitability(game: GameLike, policy: Any) -> float:
-    """What a player gains by deviating alone and as well as possible, on average over players."""
-    return measure(as_game(game), policy).exploitability
+    """What a player gains by deviating alone and as well as possible, on average over players.
+
+    Two-player Skull & Roses is too large to walk. There, a policy keyed by observation or solved
+    by `belief` gets the upper bound from `certificate`.
+    """
+    game = as_game(game)
+    if is_certified(game, policy):
+        return certificate(game, policy).high
+    return exact.measure(*_on_tree(game, policy)).exploitability
+
+
+def certificate(game: GameLike, policy: Any) -> Estimate:
+    """Proven bounds on the exploitability of a two-player Skull & Roses policy, round by round."""
+    game = as_game(game)
+    policies.require_policy_for(game, policy)
+    if isinstance(policy, BeliefPolicy):
+        return policy.certificate.exploitability
+    forgetful = _with_short_memory(game, policy)
+    if forgetful is None:
+        raise ValueError("a certificate needs a policy keyed by observation, or solved by belief")
+    return certify_short_memory(forgetful).exploitability
+
+
+def is_certified(game: pyspiel.Game, policy: Any) -> bool:
+    """Whether `exploitability` goes round by round."""
+    fits = isinstance(policy, BeliefPolicy) or _with_short_memory(game, policy) is not None
+    return fits and is_covered(game) and histories_within(game, WALKED_FIRST) is None
+
+
+def _with_short_memory(game: pyspiel.Game, policy: Any) -> KeyedPolicy | None:
+    keyed = as_keyed(game, policy)
+    return None if keyed is None or (keyed.perfect_recall and len(keyed.rows.keys)) else keyed
 
 
 def nash_conv(game: GameLike, policy: Any) -> float:
@@ -45,10 +82,6 @@ def best_response(game: GameLike, policy: Any, player: int) -> BestResponse:
     tree = _tree(game, perfect_recall=True)
     answer, value = exact.respond(tree, strategy, player)
     return BestResponse(KeyedPolicy(game, exact.rows_of(tree, answer)), value)
-
-
-def measure(game: pyspiel.Game, policy: Any) -> Measurement:
-    return exact.measure(*_on_tree(game, policy))
 
 
 def _on_tree(game: pyspiel.Game, policy: Any) -> tuple[Tree, Array]:

@@ -70,9 +70,9 @@ class Solution(Printable):
         if self.bounds:
             lines["game value"] = "from {:.7f} to {:.7f} for player 0".format(*self.bounds)
         lines["exploitability"] = (
-            "not measured: the tree is too large (evaluate the policy for a lower bound)"
+            "not measured: the tree is too large (save and evaluate the policy)"
             if self.exploitability is None
-            else f"{self.exploitability:.6g}"
+            else f"{'at most ' * bool(self.bounds)}{self.exploitability:.6g}"
         )
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"

@@ -12,6 +12,7 @@ from skull_spiel.algorithms import compiled_game, files, memory
 from skull_spiel.algorithms.analysis.tree_size import histories_within
 from skull_spiel.algorithms.results import require_count, require_positive
 from skull_spiel.algorithms.solvers import cfr, openspiel_solvers, trees
+from skull_spiel.algorithms.solvers.belief.solver import BeliefSolver
 from skull_spiel.algorithms.solvers.keys import KEYS
 from skull_spiel.algorithms.solvers.mccfr import Mccfr
 from skull_spiel.algorithms.solvers.self_play import sample_self_play
@@ -28,14 +29,13 @@ ALGORITHMS: dict[str, Callable[[pyspiel.Game, Settings], Solver]] = {
     "pcfr_plus": partial(cfr.WholeTreeCfr, cfr.PCFR_PLUS),
     "external_mccfr": partial(Mccfr, True),
     "outcome_mccfr": partial(Mccfr, False),
+    "belief": BeliefSolver,
     "openspiel_cfr": openspiel_solvers.Cfr,
     "openspiel_cfr_plus": openspiel_solvers.CfrPlus,
     "openspiel_external_mccfr": openspiel_solvers.ExternalMccfr,
     "openspiel_outcome_mccfr": openspiel_solvers.OutcomeMccfr,
 }
 TAKE_ANY_KEY = ("external_mccfr", "outcome_mccfr")
-# Without a limit, a run ends at this share of the payoff range, or at the solver's own time.
-DEFAULT_TARGET_SHARE = 1e-4
 _MEGABYTE = 10**6
 
 
@@ -76,8 +76,9 @@ def solve(
         raise ValueError(f"{game} is too large to measure a target; give iterations or seconds")
     limits = Limits(iterations, seconds, target)
     if limits == Limits(None, None, None):
+        share = solver.default_target_share
         payoff_range = game.max_utility() - game.min_utility()
-        limits = Limits(None, solver.default_seconds, DEFAULT_TARGET_SHARE * payoff_range)
+        limits = Limits(None, solver.default_seconds, share and share * payoff_range)
 
     setup_seconds, run = time.perf_counter() - began, Run(game, solver, identity, path)
     if saved:
