@@ -28,8 +28,8 @@ PEERS = {
 }
 SEEDS = 10
 LARGE_GAME = "mini_tichu(players=2,ranks=5,suits=2,hand_size=5)"
-# A game an eighth of the size, to show that memory grows in proportion.
-MIDDLING_GAME = "mini_tichu(players=2,ranks=4,suits=3,hand_size=4)"
+# A game a seventh of the size, to show that memory grows in proportion.
+MIDDLING_GAME = "mini_tichu(players=2,ranks=5,suits=2,hand_size=4)"
 
 _SOLVE_LARGE = """
 import json, pyspiel, skull_spiel

@@ -22,8 +22,8 @@ from skull_spiel.games.contract import Array
 
 # It is finished when the bounds on the value are this close.
 FINAL_GAP = 1e-5
-# The first iterations survey all beliefs, each until a step gains less than this.
-SURVEY_GAINS = 1e-2, 1e-3, 1e-4
+# The first iteration surveys each round's beliefs until a step gains less than this.
+SURVEY_GAIN = 1e-2
 GRID, ZOOMS = 17, 3
 # A sweep goes on to the beliefs that make at least this share of the gap.
 WORTH_A_VISIT = 0.003
@@ -41,7 +41,7 @@ START = Point(0, (1.0, 1.0))
 
 
 class BeliefSolver(Solver):
-    """An iteration is a survey of every round or, later, a sweep along the likely play."""
+    """The first iteration surveys every round. Each later one sweeps along the likely play."""
 
     mark_growth = 1.5
     default_seconds = default_target_share = None
@@ -69,8 +69,8 @@ class BeliefSolver(Solver):
         next(self._steps, None)
 
     def _iterate(self) -> Iterator[None]:
-        if self._iterations < len(SURVEY_GAINS):
-            yield from self._survey(SURVEY_GAINS[self._iterations])
+        if self._iterations == 0:
+            yield from self._survey()
         else:
             yield from self._sweep(START, 1.0, WORTH_A_VISIT * self._gap(START))
         self._iterations, self._steps = self._iterations + 1, None
@@ -83,11 +83,11 @@ class BeliefSolver(Solver):
             if any(side.has_secret for side in round.sides):
                 yield Point(number, tuple(float(not side.has_secret) for side in round.sides))
 
-    def _survey(self, least_gain: float) -> Iterator[None]:
+    def _survey(self) -> Iterator[None]:
         """From the last round back, works where the bounds are furthest apart while that helps."""
         for round in reversed(range(len(self._rounds))):
             gain = np.inf
-            while gain > least_gain and self._gap(point := self._widest(round)) > least_gain:
+            while gain > SURVEY_GAIN and self._gap(point := self._widest(round)) > SURVEY_GAIN:
                 before = self._gap(point)
                 self._improve(point)
                 gain = before - self._gap(point)
