@@ -1,7 +1,7 @@
-"""Single-observer information-set MCTS (Cowling, Powley and Whitehouse, 2012).
+"""Information-set MCTS with multiple observers (Cowling, Powley and Whitehouse, 2012).
 
-Each simulation plays in an imagined world. A node stands for what the searcher has seen since the
-root, together with who acts and which actions they have.
+Each simulation plays in an imagined world, and a node is the information state of whoever acts
+there. So imagined opponents know their own cards, and do not take bets blindly.
 """
 
 import math
@@ -10,26 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.analysis.playouts import draw_outcome, play_out
-from skull_spiel.algorithms.search.worlds import Knowledge, imagine_world, knowledge_of
-from skull_spiel.algorithms.solvers.keys import extend, seal
+from skull_spiel.algorithms.search.worlds import Knowledge, knowledge_of
+from skull_spiel.algorithms.solvers.line import Line, begin, key_at, new_line, play
 from skull_spiel.games import engine as rules
-from skull_spiel.games.compiling import compiled
+from skull_spiel.games import views
+from skull_spiel.games.compiling import compiled, inlined
 from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.machine import copy_into, scratch
 from skull_spiel.games.options import OPTIONS
 from skull_spiel.games.randomness import below
 from skull_spiel.games.situation import Situation
-from skull_spiel.games.words import MAX_PLAYERS, NEWS, hears, word_of
+from skull_spiel.games.words import MAX_PLAYERS
 
 MAX_SIMULATIONS = 10_000_000
 # Past either limit the tree stops growing, and simulations go on from its leaves.
 MAX_EDGES = 30_000_000
 MAX_DEPTH = 256
 # Ctrl-C is heard between slices.
-SLICE = 5_000
-# Imagining a world costs about as much as its history is long, so each serves several simulations.
-SIMULATIONS_A_WORLD = 4
-WORDS_FOR_ONE_MORE = 16
+SLICE = 4096
+# An opponent's hand seldom comes up in two worlds, so each world serves many simulations: enough
+# for that hand to learn its answers. A small budget uses fewer, to see more worlds.
+MAX_SIMULATIONS_A_WORLD = 32
+# The levels of the line of play.
+WORLD, TRIAL = range(2)
 
 NODE = record_type(key=np.int64, first_edge=np.int32, visits=np.int32)
 EDGE = record_type(visits=np.float64, total=np.float64)
@@ -59,10 +62,10 @@ def search(situation: Situation, simulations: int, exploration: float, random: R
         np.zeros(1, np.int64),
         exploration * (definition.max_return - definition.min_return) / 2,
     )
-    known = knowledge_of(situation, situation.to_act)
-    boards = engine.new_position(), engine.new_position()
+    known, line = knowledge_of(situation, situation.to_act), new_line(engine, 2)
+    reuse = min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
     for done in range(0, simulations, SLICE):
-        _simulate(engine.record, known, tree, min(SLICE, simulations - done), random, *boards)
+        _simulate(engine.record, known, tree, line, min(SLICE, simulations - done), reuse, random)
     root = tree.edges[: len(actions)]
     return actions[np.lexsort((root["total"], root["visits"]))[-1]]
 
@@ -72,18 +75,18 @@ def _simulate(
     engine: Record,
     known: Knowledge,
     tree: Tree,
+    line: Line,
     simulations: int,
+    reuse: int,
     random: Record,
-    world: Array,
-    position: Array,
 ) -> None:
-    path = scratch(PATH)
-    reuse = SIMULATIONS_A_WORLD + len(known.words) // WORDS_FOR_ONE_MORE
+    path, position = scratch(PATH), line.positions[TRIAL]
     for simulation in range(simulations):
         if simulation % reuse == 0:
-            imagine_world(engine, known, random, world)
-        copy_into(position, world)
-        depth = _descend(engine, known.player, tree, position, random, path)
+            _imagine(engine, known, line, random)
+        copy_into(position, line.positions[WORLD])
+        copy_into(line.memories[TRIAL], line.memories[WORLD])
+        depth = _descend(engine, tree, line, random, path)
         play_out(engine, position, random)
         rules.returns(engine, position, path.payoffs)
         for step in range(depth):
@@ -93,20 +96,30 @@ def _simulate(
 
 
 @compiled
-def _descend(
-    engine: Record, searcher: int, tree: Tree, position: Array, random: Record, path: Record
-) -> int:
+def _imagine(engine: Record, known: Knowledge, line: Line, random: Record) -> None:
+    world = line.positions[WORLD]
+    if engine.resample:
+        length = views.resample(engine, known.player, known.words, random, world, known.actions)
+        begin(engine, line)
+        for step in range(length):
+            play(engine, line, WORLD, known.actions[step])
+    else:
+        begin(engine, line)
+        copy_into(world, known.public_position)
+
+
+@inlined
+def _descend(engine: Record, tree: Tree, line: Line, random: Record, path: Record) -> int:
     """Follows the tree until it has added a node. Returns the number of edges on the path."""
-    options, news = scratch(OPTIONS), scratch(NEWS)
-    seen = depth = 0
-    is_in_tree = True
+    options, position = scratch(OPTIONS), line.positions[TRIAL]
+    depth, is_in_tree = 0, True
     while is_in_tree and depth < MAX_DEPTH and rules.to_act(position) != GAME_OVER:
         mover, index = rules.to_act(position), 0
         rules.list_options(engine, position, options)
         if mover == CHANCE:
             index = draw_outcome(options, random)
         elif options.count > 1:
-            key = _node_key(seen, mover, options)
+            key = key_at(engine, line, TRIAL, True, options.count)
             node = tree.nodes[_slot(tree.nodes, key)]
             if node.key != key:
                 is_in_tree = False
@@ -115,19 +128,8 @@ def _descend(
             index = _select(tree, node, options.count, random)
             path.edges[depth], path.movers[depth] = node.first_edge + index, mover
             depth += 1
-        rules.apply(engine, position, options.actions[index], news)
-        for entry in news.entries[: news.count]:
-            if hears(searcher, entry):
-                seen = extend(seen, word_of(entry) + 1)
+        play(engine, line, TRIAL, options.actions[index])
     return depth
-
-
-@compiled
-def _node_key(seen: int, mover: int, options: Record) -> int:
-    choice = 0
-    for index in range(options.count):
-        choice += extend(options.actions[index], -1)
-    return seal(extend(extend(seen, mover), choice), options.count)
 
 
 @compiled
@@ -152,7 +154,7 @@ def _add_node(tree: Tree, node: Record, key: int, actions: int) -> bool:
     return True
 
 
-@compiled
+@inlined
 def _select(tree: Tree, node: Record, actions: int, random: Record) -> int:
     """An untried action if there is one, and otherwise by UCB1 (Auer et al., 2002)."""
     edges = tree.edges[node.first_edge : node.first_edge + actions]

@@ -16,12 +16,12 @@ from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, race
 from skull_spiel.algorithms.analysis.playouts import random_play
 
 HIDDEN_CARD_GAMES = ("skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi")
-# The game, the paper's agent, and how many games they play.
+# The game, our bot, the paper's, and how many games they play. Hanafuda's simulations are short.
 RIVALS = (
-    ("hanafuda", "greedy", 4000),
-    ("hanafuda", "cut_expectiminimax", 1500),
-    ("mini_tichu", "tichu_fsm", 400),
-    ("truco", "truco_markov", 400),
+    ("hanafuda", "ismcts(simulations=50000)", "greedy", 1500),
+    ("hanafuda", "ismcts", "cut_expectiminimax", 2000),
+    ("mini_tichu", "ismcts", "tichu_fsm", 400),
+    ("truco", "ismcts", "truco_markov", 400),
 )
 MOST_MILLISECONDS = 50
 SIMULATIONS = 1000
@@ -34,8 +34,8 @@ def rows() -> Iterator[Row]:
         yield Row(f"compiled playouts against evaluate_bots on {name}", partial(_playouts, name))
     yield Row("two workers against one", _workers)
     yield Row("memory of a match ten times as long", _memory)
-    for name, rival, count in RIVALS:
-        yield Row(f"strength of ismcts against {rival}", partial(_strength, name, rival, count))
+    for name, bot, rival, count in RIVALS:
+        yield Row(f"strength of {bot} against {rival}", partial(_strength, name, bot, rival, count))
 
 
 def _ismcts(name: str) -> Outcome:
@@ -95,8 +95,8 @@ def _memory() -> Outcome:
     return Outcome(f"{long / 1000:,.0f} kB against {short / 1000:,.0f} kB", long < 1.2 * short)
 
 
-def _strength(name: str, rival: str, count: int) -> Outcome:
-    result = skull_spiel.match(name, ["ismcts", rival], games=count)
+def _strength(name: str, bot: str, rival: str, count: int) -> Outcome:
+    result = skull_spiel.match(name, [bot, rival], games=count)
     milliseconds = 1000 * result.seconds_per_move[0]
     return Outcome(
         f"wins {result.win_rate:.1%} of {count:,} games of {name}, mean return "

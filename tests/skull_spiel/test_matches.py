@@ -55,11 +55,11 @@ def test_intervals_cover_the_exact_return():
     game = pyspiel.load_game("kuhn_poker")
     passive, uniform = pyspiel.PreferredActionPolicy([0, 1]), pyspiel.UniformRandomPolicy(game)
     exact = sum(
-        pyspiel.expected_returns(game.new_initial_state(), seats, -1, True)[seat] / 2
+        pyspiel.expected_returns(game.new_initial_state(), seats, -1, False)[seat] / 2
         for seat, seats in enumerate([[passive, uniform], [uniform, passive]])
     )
     bots = [FirstActionPolicy(game), uniform]
-    results = [skull_spiel.match(game, bots, games=60, seed=s, workers=1) for s in range(100)]
+    results = [skull_spiel.match(game, bots, games=400, seed=s, workers=1) for s in range(100)]
     assert 88 <= sum(r.mean_return.low <= exact <= r.mean_return.high for r in results) < 100
 
 
