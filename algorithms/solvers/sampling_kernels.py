@@ -2,6 +2,9 @@
 
 The table holds each action's regret, then its weight in the average strategy. As in OpenSpiel, an
 iteration is one pass for each player.
+
+A player's average grows during the previous player's pass, which tries all of that player's
+actions. In their own pass it would freeze wherever the opponent had stopped going.
 """
 
 from typing import NamedTuple
@@ -17,10 +20,12 @@ from skull_spiel.games.compiling import compiled, inlined
 from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.machine import scratch
 from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import RANDOM, below
+from skull_spiel.games.randomness import RANDOM, below, uniform
 
 # Outcome sampling's share of uniform moves. It is OpenSpiel's.
 EXPLORATION = 0.6
+# Keyed by observation, the share of games in which it explores the earlier chapters too.
+STRAYING_GAMES = 0.5
 # In very long games a path's probability would underflow, and its inverse overflow.
 LEAST_REACH = 1e-200
 # Moves between looks at the clock.
@@ -73,6 +78,12 @@ def match_regrets(table: Table, start: int, options: Record) -> None:
         options.chances[index] = options.chances[index] * scale if total > 0 else scale
 
 
+@inlined
+def _add_to_average(table: Table, start: int, options: Record, weight: float) -> None:
+    for index in range(options.count):
+        table.cells[start + options.count + index] += weight * options.chances[index]
+
+
 @compiled
 def sample_outcomes(engine: Record, line: Line, table: Table, sampler: Sampler, most: int) -> None:
     status, moves = sampler.status[0], 0
@@ -91,36 +102,35 @@ def _sample_outcome(
 ) -> int:
     """One game. Returns its length.
 
-    Keyed by observation, the learner explores and learns in one chapter and follows its strategy in
-    the rest. It cannot remember earlier chapters, so weighting by them would only add noise.
+    Keyed by observation, the learner learns in one chapter. It cannot remember earlier ones, so
+    weighting by them would only add noise. In some games it strays there, to learn at rare scores.
     """
     status, options, payoffs = sampler.status[0], scratch(OPTIONS), scratch(PAYOFFS)
     position, memory, random = line.positions[0], line.memories[0], status.random
     chapter = 0 if sampler.perfect_recall else below(random, status.chapters + 1)
-    own_reach = own_sampled = all_sampled = 1.0
+    strays = chapter > 0 and uniform(random) < STRAYING_GAMES
+    follower, reach = (learner + 1) % engine.players, 1.0
     steps = moves = 0
     begin(engine, line)
     while rules.to_act(position) != GAME_OVER:
         mover, chosen = rules.to_act(position), 0
         rules.list_options(engine, position, options)
-        counts = sampler.perfect_recall or memory.chapter == chapter
-        if options.count > 1:
-            if mover != CHANCE:
-                key = key_at(engine, line, 0, sampler.perfect_recall, options.count)
-                learns = counts and mover == learner
-                start = find_or_add(table, key, options.count) if learns else find(table, key)
-                match_regrets(table, start, options)
-            if counts and mover == learner:
-                weight = own_reach / max(all_sampled, LEAST_REACH)
-                chosen = _explore(table, start, options, weight, random, sampler.steps[steps])
-                sampler.steps[steps].reach = max(own_sampled, LEAST_REACH)
-                own_reach *= sampler.steps[steps].played
-                own_sampled *= options.chances[chosen]
-                steps += 1
+        if mover != CHANCE and options.count > 1:
+            counts = sampler.perfect_recall or memory.chapter == chapter
+            key = key_at(engine, line, 0, sampler.perfect_recall, options.count)
+            start = find_or_add(table, key, options.count) if counts else find(table, key)
+            match_regrets(table, start, options)
+            if counts and mover == follower:
+                _add_to_average(table, start, options, 1 / reach)
+            if mover == learner and (counts or (strays and memory.chapter < chapter)):
+                step = sampler.steps[steps]
+                chosen = _explore(start, options, reach, random, step)
+                if counts:
+                    reach, steps = max(reach * step.sampled, LEAST_REACH), steps + 1
             else:
                 chosen = draw_outcome(options, random)
-            if counts:
-                all_sampled *= options.chances[chosen]
+        elif options.count > 1:
+            chosen = draw_outcome(options, random)
         play(engine, line, 0, options.actions[chosen])
         moves += 1
     status.chapters = max(status.chapters, memory.chapter)
@@ -130,15 +140,13 @@ def _sample_outcome(
 
 
 @inlined
-def _explore(
-    table: Table, start: int, options: Record, weight: float, random: Record, step: Record
-) -> int:
-    """Adds the strategy to the average, mixes in uniform play and draws an action from that."""
+def _explore(start: int, options: Record, reach: float, random: Record, step: Record) -> int:
+    """Mixes uniform play into the strategy, and draws an action from that."""
     even = EXPLORATION / options.count
     for index in range(options.count):
-        table.cells[start + options.count + index] += weight * options.chances[index]
         options.chances[index] = even + (1 - EXPLORATION) * options.chances[index]
-    step.start, step.actions, step.chosen = start, options.count, draw_outcome(options, random)
+    step.start, step.actions, step.reach = start, options.count, reach
+    step.chosen = draw_outcome(options, random)
     step.sampled = options.chances[step.chosen]
     step.played = (step.sampled - even) / (1 - EXPLORATION)
     return step.chosen
@@ -193,8 +201,7 @@ def sample_externally(
                 branch(engine, line, level, options.actions[0])
                 continue
             if mover == (status.learner + 1) % engine.players:
-                for index in range(options.count):
-                    table.cells[start + options.count + index] += options.chances[index]
+                _add_to_average(table, start, options, 1.0)
         chosen = draw_outcome(options, status.random) if options.count > 1 else 0
         play(engine, line, level, options.actions[chosen])
 

@@ -42,7 +42,7 @@ def race(ours: Work, peer: Work, unit: str, at_least: float | None = None) -> Ou
 def compare_rates(rounds: list[tuple[float, float]], unit: str, at_least: float | None) -> Outcome:
     ratio = statistics.median(ours / peer for ours, peer in rounds)
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
-    figures = f"{ratio:,.2f}x ({ours:,.0f} against {peer:,.0f} {unit}/s)"
+    figures = f"{ratio:,.2f}x ({ours:,.0f} against {peer:,.{2 * (peer < 100)}f} {unit}/s)"
     if at_least is None:
         return Outcome(figures)
     return Outcome(f"{figures}, target {at_least:g}x", ratio >= at_least)

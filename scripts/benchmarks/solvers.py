@@ -141,7 +141,7 @@ def _quality(algorithm: str, name: str) -> Outcome:
     figures = (
         f"median exploitability {ours:.4g} against {theirs:.4g} after {iterations:,} iterations"
     )
-    return Outcome(f"{figures}, within 20%", abs(ours / theirs - 1) <= 0.2)
+    return Outcome(f"{figures}, at most 20% more", ours <= 1.2 * theirs)
 
 
 def _lower_bound(name: str) -> Outcome:

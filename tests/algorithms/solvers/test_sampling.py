@@ -39,7 +39,7 @@ def test_compiled_keys_equal_the_keys_of_the_strings(name):
         ("outcome_mccfr", pyspiel.OutcomeSamplingMCCFRSolver, 8000),
     ],
 )
-def test_they_converge_as_openspiels_do(algorithm, peer_class, iterations):
+def test_they_converge_as_fast_as_openspiels_do(algorithm, peer_class, iterations):
     game = pyspiel.load_game("mini_tichu(players=2,ranks=3,suits=2,hand_size=2)")
 
     def peer(seed):
@@ -50,7 +50,16 @@ def test_they_converge_as_openspiels_do(algorithm, peer_class, iterations):
 
     ours = [skull_spiel.solve(game, algorithm, iterations=iterations, seed=s) for s in range(15)]
     expected = statistics.median(map(peer, range(15)))
-    assert statistics.median(run.exploitability for run in ours) == pytest.approx(expected, rel=0.3)
+    assert statistics.median(run.exploitability for run in ours) < 1.2 * expected
+
+
+@pytest.mark.parametrize("key", ["information_state", "observation"])
+@pytest.mark.parametrize("algorithm", SAMPLERS)
+def test_the_average_keeps_learning_where_the_opponent_has_stopped_going(algorithm, key):
+    game = "skull_roses(wins=1,max_rounds=1)"
+    for seed in range(3):
+        solution = skull_spiel.solve(game, algorithm, key=key, iterations=100_000, seed=seed)
+        assert solution.exploitability < 0.005
 
 
 @pytest.mark.parametrize("key", ["information_state", "observation"])
@@ -65,7 +74,7 @@ def test_the_stated_exploitability_is_openspiels(algorithm, key):
 
 
 def test_a_large_game_just_works_and_says_how():
-    solution = skull_spiel.solve("skull_roses(players=3)", iterations=20_000)
+    solution = skull_spiel.solve("skull_roses(players=3)", iterations=50_000)
     assert (solution.algorithm, solution.key) == ("outcome_mccfr", "observation")
     assert solution.exploitability is None
     assert 0.01 < solution.unvisited.low < solution.unvisited.high < 0.99
