@@ -66,9 +66,9 @@ class Solution(Printable):
         if self.sampled_value:
             lines["value (sampled)"] = ", ".join(map(str, self.sampled_value))
         else:
-            lines["value"] = ", ".join(f"{value:.6f}" for value in self.value)
+            lines["value"] = ", ".join(f"{value:z.6f}" for value in self.value)
         if self.bounds:
-            lines["game value"] = "from {:.7f} to {:.7f} for player 0".format(*self.bounds)
+            lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
         lines["exploitability"] = (
             "not measured: the tree is too large (save and evaluate the policy)"
             if self.exploitability is None

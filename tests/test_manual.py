@@ -1,0 +1,85 @@
+"""The manual is true: its code runs, its links lead somewhere and its tables match the code."""
+
+import re
+from dataclasses import asdict
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from skull_spiel.algorithms.players.roster import agents
+from skull_spiel.games import catalog
+from skull_spiel.solving.solve import ALGORITHMS
+from tests.games.every_game import FULL_SIZE
+from tests.support import ROOT, environment
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def table_rows(text):
+    lines = [line for line in text.splitlines() if line.startswith("|")]
+    return [[cell.strip(" `") for cell in line.strip("|").split("|")] for line in lines]
+
+
+def code_of(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL))
+
+
+@pytest.mark.parametrize("page", [str(page.relative_to(ROOT)) for page in PAGES if code_of(page)])
+def test_code_blocks_run(page):
+    exec(compile(code_of(ROOT / page), page, "exec"), {"__name__": "example"})
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
+        place = page.parent / target if target else page
+        assert place.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(place), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+            ]
+
+
+def test_the_readme_lists_every_page():
+    for page in [*PAGES[1:], *DOCS.glob("*.ipynb")]:
+        assert f"({page.relative_to(ROOT).as_posix()})" in read(PAGES[0])
+
+
+@pytest.mark.parametrize("name", FULL_SIZE)
+def test_a_games_page_has_the_same_headings_and_the_true_defaults(name):
+    text, model = (read(DOCS / "games" / f"{each}.md") for each in (name, "skull_roses"))
+    assert re.findall("^## .*", text, re.MULTILINE) == re.findall("^## .*", model, re.MULTILINE)
+    header, _, *rows = table_rows(text.partition("## Parameters")[2].partition("\n## ")[0])
+    for column, listed in (("Default", name), ("Tiny", f"tiny_{name}")):
+        if listed in catalog.listings():
+            defaults = asdict(catalog.listings()[listed].defaults)
+            stated = {row[0]: row[header.index(column)] for row in rows[: len(defaults)]}
+            stated = {
+                key: "" if value in ('""', "empty") else value for key, value in stated.items()
+            }
+            assert stated == {key: str(value).lower() for key, value in defaults.items()}
+
+
+def test_every_bot_option_and_solver_is_described():
+    pages = "".join(map(read, [DOCS / "matches.md", *(DOCS / "agents").glob("*.md")]))
+    for name, agent in agents().items():
+        for word in (name, *agent.options()):
+            assert re.search(rf"[`(,]{word}\b", pages), f"{name}: {word}"
+    assert all(f"`{name}`" in read(DOCS / "solving.md") for name in ALGORITHMS)
+
+
+@pytest.mark.parametrize("name", [path.name for path in sorted(DOCS.glob("*.ipynb"))])
+def test_notebooks_run_on_a_small_budget(name):
+    notebook = nbformat.read(DOCS / name, as_version=4)
+    assert (DOCS / name).stat().st_size < 200_000
+    (first,) = [cell for cell in notebook.cells if "BUDGET = 1.0" in cell.source]
+    first.source = first.source.replace("BUDGET = 1.0", "BUDGET = 0.01")
+    NotebookClient(notebook, timeout=600).execute(env=environment())
