@@ -29,8 +29,9 @@ def play_in_terminal(sitting: Sitting) -> None:
 def _play(sitting: Sitting) -> None:
     shown = 0
     while True:
-        news = "; ".join(sitting.log(shown))
-        print(f"\n{textwrap.fill(news, _WIDTH, break_on_hyphens=False)}\n\n{sitting.picture()}")
+        if news := "; ".join(sitting.log(shown)):
+            print(f"\n{textwrap.fill(news, _WIDTH, break_on_hyphens=False)}")
+        print(f"\n{sitting.picture()}")
         shown = len(sitting.states) - 1
         if sitting.state.is_terminal():
             return
@@ -67,7 +68,7 @@ def _take_turn(sitting: Sitting) -> bool:
             print(_HELP)
         else:
             names = map(sitting.state.action_to_string, sitting.state.legal_actions())
-            print(f"{typed!r} is not a legal move.{did_you_mean(command, names)} {_HELP}")
+            print(f"{typed!r} is not a legal move.{did_you_mean(command, names)}\n{_HELP}")
 
 
 def read_move(state: pyspiel.State, typed: str) -> int | None:

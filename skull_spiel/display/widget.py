@@ -66,8 +66,9 @@ class Table(widgets.VBox):
         self._offer(self._controls(state))
         self._undo.disabled = sitting.last_human_step() is None
         self._review.layout.display = None if state.is_terminal() else "none"
-        with self._step.hold_trait_notifications():
-            self._step.value = self._step.max = len(sitting.states) - 1
+        # In this order: a browser told of the value first would cap it at the old maximum.
+        self._step.max = len(sitting.states) - 1
+        self._step.value = self._step.max
         self._show_step()
 
     def _controls(self, state: pyspiel.State) -> list[Any]:

@@ -101,6 +101,13 @@ def test_the_widget_plays_undoes_and_steps_through():
     assert skull_spiel.render(early).svg in table._picture.value
 
 
+def test_the_browser_hears_of_the_sliders_new_end_before_its_value():
+    table, told = skull_spiel.play("tiny_skull_roses", "random", seed=1), []
+    table._step.observe(lambda change: told.append(change.name), ["value", "max"])
+    buttons(table)["rose"].click()
+    assert told == ["max", "value"]
+
+
 def test_undoing_does_not_reshuffle():
     table = skull_spiel.play("truco", "random", seed=3)
     hands = set()
