@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import json
 import math
+import numbers
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,7 +25,7 @@ def require_count(name: str, value: Any, least: int = 1) -> None:
 
 
 def require_positive(name: str, value: Any) -> None:
-    if not 0 < value < float("inf"):
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a positive number, not {value!r}")
 
 

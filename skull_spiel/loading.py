@@ -52,6 +52,8 @@ def replay(game: GameLike, actions: Iterable[str | int]) -> pyspiel.State:
         raise TypeError("actions must be a list of names or ids, not one string")
     state = as_game(game).new_initial_state()
     for step, action in enumerate(actions, start=1):
+        if not (isinstance(action, str) or hasattr(action, "__index__")):
+            raise TypeError(f"Step {step}: an action is a name or a whole number, not {action!r}")
         try:
             chosen = find_action(state, action) if isinstance(action, str) else action
             state.apply_action_with_legality_check(chosen)

@@ -116,6 +116,8 @@ def compare(
     """The games' profiles, one row a game. A sampled cell is an estimate, with its interval."""
     if isinstance(games, str | pyspiel.Game):
         raise TypeError("compare takes a list of games; profile takes one")
+    if random_games is not None:
+        require_count("random_games", random_games)
     loaded = list(map(as_game, games))
     if not loaded:
         raise ValueError("there are no games to compare")

@@ -10,7 +10,7 @@ import pyspiel
 
 from skull_spiel.algorithms import compiled_game, players
 from skull_spiel.algorithms.players.agent import Agent
-from skull_spiel.algorithms.results import did_you_mean, require_count
+from skull_spiel.algorithms.results import did_you_mean
 
 _SPEC = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 # Only a comma before `name=` ends a value, so a path may hold commas.
@@ -29,10 +29,6 @@ def agents() -> dict[str, type[Agent]]:
 def make_agent(spec: str, game: pyspiel.Game, player: int, seed: int) -> Agent:
     agent, options = read_spec(spec)
     compiled_game.require_sequential(game)
-    require_count("seed", seed, least=0)
-    require_count("player", player, least=0)
-    if player >= game.num_players():
-        raise ValueError(f"player must be from 0 to {game.num_players() - 1}, not {player}")
     if not agent.fits(game):
         raise ValueError(f"{agent.name} plays {agent.games}, not {game}")
     return agent(game, int(player), int(seed), **options)

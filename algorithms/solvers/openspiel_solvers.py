@@ -9,6 +9,7 @@ from open_spiel.python.policy import Policy
 from skull_spiel.algorithms import files, memory
 from skull_spiel.algorithms.analysis.tree_estimate import estimate_external_pass, roughly
 from skull_spiel.algorithms.analysis.tree_size import histories_within
+from skull_spiel.algorithms.compiled_game import is_ours
 from skull_spiel.algorithms.solvers.policies import MAX_TABULAR_HISTORIES, tabulate
 from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver, too_large
 
@@ -30,10 +31,24 @@ class BorrowedPolicy(Policy):
         return self._average.action_probabilities(state)
 
     def save(self, path: files.PathLike) -> None:
-        raise ValueError(
-            "OpenSpiel's solvers cannot list their states in a game this large, so this policy "
-            "cannot be saved. Use the algorithm outcome_mccfr."
-        )
+        raise cannot_save(self.game)
+
+
+def cannot_save(game: pyspiel.Game) -> ValueError:
+    instead = " Use the algorithm outcome_mccfr." if is_ours(game) else ""
+    return ValueError(
+        f"OpenSpiel's solvers cannot list their states in a game as large as {game}, so their "
+        f"policy cannot be saved.{instead}"
+    )
+
+
+def fits(game: pyspiel.Game, most_bytes: int) -> bool:
+    """Whether OpenSpiel's whole-tree tools can take it."""
+    return histories_within(game, _most_histories(most_bytes)) is not None
+
+
+def _most_histories(most_bytes: int) -> int:
+    return min(MAX_TABULAR_HISTORIES, most_bytes // BYTES_A_HISTORY)
 
 
 class OpenSpielSolver(Solver):
@@ -43,9 +58,9 @@ class OpenSpielSolver(Solver):
 
     def __init__(self, game: pyspiel.Game, settings: Settings) -> None:
         self._game, self._iterations = game, 0
-        self._limit = min(MAX_TABULAR_HISTORIES, settings.memory // BYTES_A_HISTORY)
+        self._limit = _most_histories(settings.memory)
         self._most_bytes = memory.used_bytes() + settings.memory
-        self.can_measure = histories_within(game, self._limit) is not None
+        self.can_measure = fits(game, settings.memory)
         self._solver = self._make(settings.seed % _INT_LIMIT)
 
     def _make(self, seed: int) -> Any:

@@ -1,5 +1,6 @@
 """Policies as plain arrays."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,7 +10,7 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms import files
 from skull_spiel.algorithms.analysis.tree_size import histories_within, walk
-from skull_spiel.algorithms.compiled_game import is_ours
+from skull_spiel.algorithms.compiled_game import ByName, is_ours
 from skull_spiel.algorithms.solvers.keys import KEYS, key_of
 from skull_spiel.games.compiling import compiled
 from skull_spiel.games.contract import Array
@@ -73,6 +74,7 @@ class KeyedPolicy(Policy):
     ) -> dict[int, float]:
         actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
         if len(actions) > 1 and not state.is_chance_node():
+            require_state_of(self.game, state)
             start = find_row(self.rows, key_of(self._string(state), len(actions)), len(actions))
             if start != NOT_FOUND:
                 chances = self.rows.probabilities[start : start + len(actions)].tolist()
@@ -132,8 +134,9 @@ def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
     """One state for each information state with more than one action."""
     if histories_within(game, MAX_TABULAR_HISTORIES) is None:
         raise ValueError(
-            f"{game} has over {MAX_TABULAR_HISTORIES:,} histories, too many to list a policy's "
-            "states. Ask the policy about one state with action_probabilities(state)."
+            f"{game} has over {MAX_TABULAR_HISTORIES:,} histories, too many to ask a policy about "
+            "every state in Python, as a table needs, or an exact figure for a policy that `solve` "
+            "did not make. Use action_probabilities(state), or exploitability_lower_bound."
         )
     seen = set()
     for state in walk(game.new_initial_state()):
@@ -166,6 +169,18 @@ def tabulate(game: pyspiel.Game, policy: Any) -> KeyedPolicy:
         chances += row
     rows = Rows.sorted(np.array(keys, np.int64), np.array(starts), np.array(chances, float))
     return KeyedPolicy(game, rows)
+
+
+def require_state_of(game: pyspiel.Game, state: pyspiel.State) -> None:
+    """Another game's states may have the same strings, and would get plausible answers."""
+    found = state.get_game()
+    if found is not game and not _is_same(ByName(game), ByName(found)):
+        raise ValueError(f"this policy was made for {game}, not for {found}")
+
+
+@functools.lru_cache(maxsize=16)
+def _is_same(first: ByName, second: ByName) -> bool:
+    return files.same_game(first.game, second.game)
 
 
 def require_policy_for(game: pyspiel.Game, policy: Any) -> None:

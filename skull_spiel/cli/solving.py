@@ -4,7 +4,15 @@ import argparse
 from typing import Any
 
 import skull_spiel
-from skull_spiel.cli.output import add_command, add_seed, check_outputs, load, report, save_plot
+from skull_spiel.cli.output import (
+    add_command,
+    add_seed,
+    check_outputs,
+    complain,
+    load,
+    report,
+    save_plot,
+)
 from skull_spiel.quiet import quiet_openspiel
 
 
@@ -33,8 +41,12 @@ def add_commands(commands: Any) -> None:
 
 def solve(arguments: argparse.Namespace) -> None:
     """Compute an equilibrium policy, its value and its exploitability."""
+    from skull_spiel.solving.solve import require_saveable
+
     game = load(arguments.game)
     check_outputs(arguments.output, arguments.checkpoint, plot=arguments.plot)
+    if arguments.output:
+        require_saveable(game, arguments.algorithm, arguments.memory_mb)
     options = (
         "algorithm",
         "iterations",
@@ -51,7 +63,9 @@ def solve(arguments: argparse.Namespace) -> None:
     report(arguments, text, {**solution.to_dict(), "backend": backend})
     if arguments.output:
         solution.save(arguments.output)
-    if arguments.plot:
+    if arguments.plot and solution.curve.empty:
+        complain("no plot was saved: the game is too large to measure, so there is no curve")
+    elif arguments.plot:
         save_plot(solution.plot().figure, arguments.plot)
     if solution.stopped_by == "interrupt":
         raise KeyboardInterrupt

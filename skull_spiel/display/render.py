@@ -26,7 +26,10 @@ class Picture(Printable):
         return self.svg
 
     def save(self, path: files.PathLike) -> None:
-        with atomic_writer(files.require_writable(path)) as file:
+        place = files.require_writable(path)
+        if place.suffix.lower() != ".svg":
+            raise ValueError(f"a picture is SVG, so its file must end in .svg, unlike {place.name}")
+        with atomic_writer(place) as file:
             file.write(self.svg.encode())
 
 

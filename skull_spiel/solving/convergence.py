@@ -9,7 +9,11 @@ from skull_spiel.solving.solution import Solution
 
 
 def plot_convergence(
-    solutions: Sequence[Solution], *, by: str = "iterations", scaled: bool = True, axes: Any = None
+    solutions: Solution | Sequence[Solution],
+    *,
+    by: str = "iterations",
+    scaled: bool = True,
+    axes: Any = None,
 ) -> Any:
     """Exploitability against `"iterations"` or `"seconds"`, a line a solution.
 
@@ -18,6 +22,7 @@ def plot_convergence(
     import matplotlib.pyplot as plt
 
     require_choice("by", by, ("iterations", "seconds"))
+    solutions = [solutions] if isinstance(solutions, Solution) else list(solutions)
     for solution in solutions:
         if solution.curve.empty:
             raise ValueError(f"{solution.game} is too large to measure, so there is no curve")

@@ -23,6 +23,7 @@ from skull_spiel.solving.evaluate import as_keyed
 DEFAULT_SECONDS = 10
 # Another library's policy is copied into our arrays, where it plays faster, if that is quick.
 MAX_COPIED_HISTORIES = 500_000
+_NOTHING_FOUND = "No response clearly gained, which does not show that none can."
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +47,7 @@ class LowerBound(Estimate):
                 f"Lower bound on exploitability: {figure} (95% interval)",
                 f"  {self.games:,} fresh games, {self.iterations} iterations; {self.deviator}",
                 *(f"  seat {seat} wins {won} ({how})" for seat, (how, won) in enumerate(seats)),
+                *([] if self.low > 0 else [f"  {_NOTHING_FOUND}"]),
             ]
         )
 
@@ -60,7 +62,8 @@ def exploitability_lower_bound(
 ) -> LowerBound:
     """Finds a strong response for each seat without peeking, and scores it on fresh deals.
 
-    It takes whatever `match` does, and runs for ten seconds unless told otherwise.
+    It takes whatever `match` does, and runs for ten seconds unless told otherwise. It always ends
+    an iteration, which against a slow bot takes longer.
     """
     game = as_game(game)
     compiled_game.parameters_of(game)
@@ -90,7 +93,9 @@ def exploitability_lower_bound(
 def _opponent(game: pyspiel.Game, entrant: Any) -> Any:
     """In our arrays, if it is a policy that can be put there."""
     bot = entrants.seat(entrant, game, 0, 0)
-    if not isinstance(bot, PolicyAgent):
+    # A function may give each seat another policy.
+    is_one_policy = isinstance(entrant, str) or entrants.is_policy(entrant)
+    if not (is_one_policy and isinstance(bot, PolicyAgent)):
         return entrant
     keyed = as_keyed(game, bot.policy)
     if keyed is None and histories_within(game, MAX_COPIED_HISTORIES):
@@ -110,6 +115,8 @@ def _bound(game: pyspiel.Game, contest: Contest) -> LowerBound:
     deviator = "one seat deviates at a time"
     if len(set(compiled_game.teams_of(game))) < seats:
         deviator += ", and its partner keeps to the policy (a whole team could gain more)"
+    if contest.opponent_peeks:
+        deviator += "; the bot sees hidden cards"
     # No policy's exploitability is below 0, so a weak response still shows that much.
     mean, low, high = (max(0.0, figure) for figure in (mean, mean - below, mean + above))
     return LowerBound(

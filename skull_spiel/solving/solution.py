@@ -9,7 +9,9 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms import files
 from skull_spiel.algorithms.analysis.estimates import Estimate
+from skull_spiel.algorithms.compiled_game import is_ours
 from skull_spiel.algorithms.results import Printable
+from skull_spiel.algorithms.solvers.belief.rounds import is_covered
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,10 +72,14 @@ class Solution(Printable):
         if self.bounds:
             lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
         lines["exploitability"] = (
-            "not measured: the tree is too large (save and evaluate the policy)"
+            "not measured: the tree is too large"
             if self.exploitability is None
             else f"{'at most ' * bool(self.bounds)}{self.exploitability:.6g}"
         )
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
+        if self.exploitability is None and is_covered(self.game):
+            lines["note"] = "this may be far from an equilibrium; the algorithm belief finds one"
+        elif self.exploitability is None and is_ours(self.game):
+            lines["note"] = "this may be far from an equilibrium; evaluate it for a lower bound"
         return "\n".join([str(self.game), *(f"  {name:<16}{text}" for name, text in lines.items())])

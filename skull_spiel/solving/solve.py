@@ -59,7 +59,7 @@ def solve(
     began, game = time.perf_counter(), as_game(game)
     _check_request(game, iterations, seconds=seconds, target=target, memory_mb=memory_mb)
     require_count("seed", seed, least=0)
-    most_bytes = int(memory_mb * _MEGABYTE) if memory_mb else memory.default_budget()
+    most_bytes = _budget(memory_mb)
     path = None if checkpoint is None else files.require_writable(checkpoint)
     saved = path and read_checkpoint(path, game)
     if saved:
@@ -73,7 +73,9 @@ def solve(
     if path and not solver.can_checkpoint:
         raise ValueError(f"{algorithm} cannot resume faithfully, so it takes no checkpoint")
     if target and not solver.can_measure:
-        raise ValueError(f"{game} is too large to measure a target; give iterations or seconds")
+        raise ValueError(
+            f"{game} is too large to measure, so it takes iterations or seconds, not target"
+        )
     limits = Limits(iterations, seconds, target)
     if limits == Limits(None, None, None):
         share = solver.default_target_share
@@ -83,11 +85,18 @@ def solve(
     setup_seconds, run = time.perf_counter() - began, Run(game, solver, identity, path)
     if saved:
         run.resume(saved)
+        if iterations and solver.iterations > iterations:
+            raise ValueError(
+                f"{path} is already at {solver.iterations:,} iterations, past {iterations:,}"
+            )
     stopped_by = run.go(limits)
     spent = run.seconds
     if stopped_by in ("interrupt", "memory"):
         done = f"after {solver.iterations:,} iterations"
         warnings.warn(f"solve was stopped by {stopped_by} {done}", RuntimeWarning, stacklevel=2)
+    if path and not solver.is_between_iterations:
+        lost = f"a checkpoint holds only whole iterations, so the latest work is not in {path}"
+        warnings.warn(lost, RuntimeWarning, stacklevel=2)
     policy = solver.policy()
     return Solution(
         game=game,
@@ -105,6 +114,24 @@ def solve(
     )
 
 
+def require_saveable(game: pyspiel.Game, algorithm: str | None, memory_mb: float | None) -> None:
+    """Fails now, and not after the work, if its policy could not be saved."""
+    _check_request(game, None, memory_mb=memory_mb)
+    most_bytes = _budget(memory_mb)
+    if algorithm is None and not compiled_game.is_ours(game):
+        algorithm, _ = _choose(game, None, None, most_bytes)
+    if (
+        algorithm
+        and algorithm.startswith("openspiel_")
+        and not openspiel_solvers.fits(game, most_bytes)
+    ):
+        raise openspiel_solvers.cannot_save(game)
+
+
+def _budget(memory_mb: float | None) -> int:
+    return int(memory_mb * _MEGABYTE) if memory_mb else memory.default_budget()
+
+
 def _check_request(game: pyspiel.Game, iterations: int | None, **amounts: float | None) -> None:
     compiled_game.require_solvable(game)
     if iterations is not None:
@@ -119,6 +146,10 @@ def _choose(
 ) -> tuple[str, str]:
     if key is not None:
         require_choice("key", key, KEYS)
+    if key == "observation" and not compiled_game.is_ours(game):
+        raise ValueError(
+            f"key='observation' needs {' or '.join(TAKE_ANY_KEY)}, which take only our own games"
+        )
     if algorithm is None:
         limit = trees.most_histories(game, most_bytes)
         fits = key != "observation" and histories_within(game, limit) is not None

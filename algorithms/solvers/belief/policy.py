@@ -21,7 +21,7 @@ from skull_spiel.algorithms.solvers.belief.plans import Plan
 from skull_spiel.algorithms.solvers.belief.rounds import PLAYERS, TYPES, Round, rounds_of
 from skull_spiel.algorithms.solvers.best_response import look_up
 from skull_spiel.algorithms.solvers.line import Line, begin, key_at, new_line, play, public_key
-from skull_spiel.algorithms.solvers.policies import KeyedPolicy, tabulate
+from skull_spiel.algorithms.solvers.policies import KeyedPolicy, require_state_of, tabulate
 from skull_spiel.games import engine as rules
 from skull_spiel.games import views
 from skull_spiel.games.compiling import compiled
@@ -60,10 +60,7 @@ class BeliefPolicy(Policy):
         actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
         weights = np.zeros(len(actions))
         if len(actions) > 1 and state.is_player_node():
-            if not files.same_game(state.get_game(), self.game):
-                raise ValueError(
-                    f"this policy was made for {self.game}, not for {state.get_game()}"
-                )
+            require_state_of(self.game, state)
             player, history = state.current_player(), np.array(state.history(), np.int64)
             memory = np.zeros((len(history) + 1, 4), np.int64)
             played, key = _remember(

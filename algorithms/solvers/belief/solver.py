@@ -22,7 +22,7 @@ from skull_spiel.games.contract import Array
 
 # It is finished when the bounds on the value are this close.
 FINAL_GAP = 1e-5
-# The first iteration surveys each round's beliefs until a step gains less than this.
+# A round's beliefs are surveyed until a step gains less than this.
 SURVEY_GAIN = 1e-2
 GRID, ZOOMS = 17, 3
 # A sweep goes on to the beliefs that make at least this share of the gap.
@@ -41,15 +41,17 @@ START = Point(0, (1.0, 1.0))
 
 
 class BeliefSolver(Solver):
-    """The first iteration surveys every round. Each later one sweeps along the likely play."""
+    """The first iterations survey a round each, from the last back. The rest sweep the play."""
 
-    mark_growth = 1.5
+    # A sweep takes far longer than measuring it.
+    mark_growth = 1.001
     default_seconds = default_target_share = None
 
     def __init__(self, game: pyspiel.Game, settings: Settings) -> None:
         self._game, self._rounds, self._iterations = game, rounds_of(game), 0
         self._players = [Guarantees(self._rounds, player) for player in range(PLAYERS)]
         self._steps: Iterator[None] | None = None
+        self.first_mark = len(self._rounds)
         for point in self._corners():
             for player, guarantees in enumerate(self._players):
                 guarantees.add(guarantees.uniform(point.round, point.beliefs[player]))
@@ -69,8 +71,8 @@ class BeliefSolver(Solver):
         next(self._steps, None)
 
     def _iterate(self) -> Iterator[None]:
-        if self._iterations == 0:
-            yield from self._survey()
+        if self._iterations < len(self._rounds):
+            yield from self._survey(len(self._rounds) - 1 - self._iterations)
         else:
             yield from self._sweep(START, 1.0, WORTH_A_VISIT * self._gap(START))
         self._iterations, self._steps = self._iterations + 1, None
@@ -83,15 +85,14 @@ class BeliefSolver(Solver):
             if any(side.has_secret for side in round.sides):
                 yield Point(number, tuple(float(not side.has_secret) for side in round.sides))
 
-    def _survey(self) -> Iterator[None]:
-        """From the last round back, works where the bounds are furthest apart while that helps."""
-        for round in reversed(range(len(self._rounds))):
-            gain = np.inf
-            while gain > SURVEY_GAIN and self._gap(point := self._widest(round)) > SURVEY_GAIN:
-                before = self._gap(point)
-                self._improve(point)
-                gain = before - self._gap(point)
-                yield
+    def _survey(self, round: int) -> Iterator[None]:
+        """Works where the bounds are furthest apart, while that helps."""
+        gain = np.inf
+        while gain > SURVEY_GAIN and self._gap(point := self._widest(round)) > SURVEY_GAIN:
+            before = self._gap(point)
+            self._improve(point)
+            gain = before - self._gap(point)
+            yield
 
     def _widest(self, round: int) -> Point:
         """The beliefs with the largest gap on a grid, and on finer grids around them."""

@@ -21,7 +21,7 @@ from skull_spiel.games.randomness import new_random
 # The moves that an iteration gives each seat, by mode.
 QUOTAS = {PRACTICE: 20_000, LEARNED: 10_000, SEARCHED: 45_000}
 # A move in Python counts as this many.
-PYTHON_MOVE = 100
+PYTHON_MOVE = 400
 # Fixed, so that a run repeats on any machine. Past it the learner adds no more states.
 TABLE_BYTES = 600_000_000
 RESPONSES = {LEARNED: "learned", SEARCHED: "searched"}
@@ -38,6 +38,7 @@ class Contest:
             for seat in seats
             if not is_compiled
         ]
+        self.opponent_peeks = any(getattr(bot, "peeks", False) for bot in self._bots)
         line = new_line(engine)
         self._duel = duels.Duel(
             status=np.zeros(1, duels.STATUS),

@@ -80,7 +80,7 @@ def test_the_certificate_equals_openspiel_for_short_memories(name):
 @pytest.mark.parametrize("name", WALKABLE)
 def test_the_certificate_bounds_openspiels_figure_for_good_and_bad_strategies(name):
     game = pyspiel.load_game(name)
-    good, early = (skull_spiel.solve(game, "belief", iterations=count) for count in (None, 1))
+    good, early = (skull_spiel.solve(game, "belief", iterations=count) for count in (None, 2))
     # These still switch plans as the solver meant, but play them clumsily.
     clumsy = [
         [plan._replace(chances=plan.chances**3 + 0.01) for plan in plans]
@@ -109,9 +109,10 @@ def test_a_game_with_two_roses():
 
 def test_a_resumed_run_equals_an_unbroken_one():
     game = "skull_roses(roses=1)"
-    skull_spiel.solve(game, "belief", iterations=2, checkpoint="run.npz")
-    resumed = skull_spiel.solve(game, iterations=4, checkpoint="run.npz")
-    unbroken = skull_spiel.solve(game, "belief", iterations=4)
+    skull_spiel.solve(game, "belief", iterations=12, checkpoint="run.npz")
+    resumed = skull_spiel.solve(game, checkpoint="run.npz")
+    unbroken = skull_spiel.solve(game, "belief")
+    assert resumed.iterations == unbroken.iterations > 12
     assert (resumed.bounds, resumed.value) == (unbroken.bounds, unbroken.value)
     unbroken.save("strategy.npz")
     for copy in (

@@ -60,7 +60,8 @@ def test_a_resumed_run_equals_an_unbroken_one(game, algorithm, key):
 @pytest.mark.parametrize("algorithm", ["cfr_plus", "outcome_mccfr"])
 def test_checkpoints_of_format_1_still_resume(algorithm):
     shutil.copy(FIXTURES / f"checkpoint_{algorithm}_v1.npz", "run.npz")
-    assert skull_spiel.solve(SMALL, iterations=1, checkpoint="run.npz").iterations == 20
+    with pytest.raises(ValueError, match="already at 20 iterations, past 1"):
+        skull_spiel.solve(SMALL, iterations=1, checkpoint="run.npz")
     resumed = skull_spiel.solve(SMALL, iterations=40, checkpoint="run.npz")
     unbroken = skull_spiel.solve(SMALL, algorithm, iterations=40)
     assert resumed.policy.rows.probabilities == pytest.approx(unbroken.policy.rows.probabilities)
@@ -79,6 +80,18 @@ def test_a_saved_policy_reads_back_whatever_its_name():
     loaded = skull_spiel.make_bot("policy(path=my, policy (1))", "skull_roses", 0).policy
     assert same(loaded, solution.policy)
     assert loaded.key == "observation"
+
+
+def test_a_policy_refuses_another_games_states():
+    policy = skull_spiel.load_policy(POLICY)
+    assert policy.action_probabilities(skull_spiel.replay("skull_roses(roses=1,wins=1)", []))
+    with pytest.raises(ValueError, match="made for"):
+        policy.action_probabilities(skull_spiel.replay("skull_roses", []))
+
+
+def test_work_that_no_checkpoint_holds_is_announced():
+    with pytest.warns(RuntimeWarning, match="only whole iterations"):
+        skull_spiel.solve("truco", "external_mccfr", seconds=0.01, checkpoint="run.npz")
 
 
 def test_another_runs_checkpoint_is_refused_and_kept():

@@ -151,3 +151,23 @@ def test_a_timed_bound_reports_the_count_that_repeats_it():
     timed = skull_spiel.exploitability_lower_bound("skull_roses", "random", seconds=0.2, seed=2)
     options = {"iterations": timed.iterations, "seed": 2}
     assert skull_spiel.exploitability_lower_bound("skull_roses", "random", **options) == timed
+
+
+def test_the_bound_keeps_each_seats_own_policy():
+    game = "tiny_skull_roses"
+    solved = skull_spiel.solve(game, iterations=2000).policy
+
+    def weak_starter(game, player, seed):
+        return skull_spiel.make_bot(solved if player else "random", game, player, seed)
+
+    bound = skull_spiel.exploitability_lower_bound(game, weak_starter, iterations=40)
+    assert bound.returns[0].low < skull_spiel.best_response(game, solved, 0).value
+    assert bound.returns[1].low > 0.2
+
+
+def test_a_bound_that_found_nothing_says_so_and_names_a_peeking_bot():
+    found = skull_spiel.exploitability_lower_bound(
+        "tiny_truco", "mcts(simulations=50)", iterations=2
+    )
+    assert "does not show that none can" in str(found)
+    assert "sees hidden cards" in str(found)
