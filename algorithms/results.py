@@ -8,6 +8,8 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
+from skull_spiel.games.contract import require_range
+
 
 class Printable:
     """A result that shows its `str` at a prompt and in a notebook. Give it `repr=False`."""
@@ -22,6 +24,11 @@ class Printable:
 def require_count(name: str, value: Any, least: int = 1) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def require_seat(player: Any, seats: int) -> None:
+    require_count("player", player, least=0)
+    require_range("player", player, 0, seats - 1)
 
 
 def require_positive(name: str, value: Any) -> None:

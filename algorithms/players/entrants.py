@@ -10,7 +10,7 @@ from open_spiel.python.policy import Policy
 from skull_spiel.algorithms.players.agent import Agent
 from skull_spiel.algorithms.players.any_game import PolicyAgent
 from skull_spiel.algorithms.players.roster import make_agent
-from skull_spiel.algorithms.results import require_count
+from skull_spiel.algorithms.results import require_count, require_seat
 from skull_spiel.algorithms.solvers.policies import require_policy_for
 
 Entrant: TypeAlias = str | Policy | pyspiel.Policy | Callable[[pyspiel.Game, int, int], pyspiel.Bot]
@@ -24,9 +24,7 @@ def is_policy(entrant: object) -> bool:
 
 def seat(entrant: Any, game: pyspiel.Game, player: int, seed: int) -> pyspiel.Bot:
     require_count("seed", seed, least=0)
-    require_count("player", player, least=0)
-    if player >= game.num_players():
-        raise ValueError(f"player must be from 0 to {game.num_players() - 1}, not {player}")
+    require_seat(player, game.num_players())
     if isinstance(entrant, str):
         return make_agent(entrant, game, player, seed)
     if is_policy(entrant):

@@ -6,10 +6,9 @@ from xml.sax.saxutils import escape
 import pyspiel
 
 from skull_spiel.algorithms import compiled_game, files
-from skull_spiel.algorithms.results import Printable, require_count
+from skull_spiel.algorithms.results import Printable, require_seat
 from skull_spiel.games import catalog
 from skull_spiel.games.cache import atomic_writer
-from skull_spiel.games.contract import require_range
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,8 +38,7 @@ def render(state: pyspiel.State, player: int | None = None) -> Picture:
         raise TypeError(f"render takes a state, not a {type(state).__name__}")
     parameters = compiled_game.parameters_of(state.get_game())
     if player is not None:
-        require_count("player", player, least=0)
-        require_range("player", player, 0, state.num_players() - 1)
+        require_seat(player, state.num_players())
     now = compiled_game.situation_of(state)
     drawing = catalog.part(parameters, "drawing")
     return Picture(*drawing.draw(parameters, now.fields, now.engine.definition.tables, player))

@@ -9,7 +9,7 @@ import pyspiel
 
 from skull_spiel.algorithms import compiled_game
 from skull_spiel.algorithms.players import entrants
-from skull_spiel.algorithms.results import require_count
+from skull_spiel.algorithms.results import require_count, require_seat
 from skull_spiel.algorithms.sampling import sample_chance
 from skull_spiel.display.render import Picture, view_of
 
@@ -21,7 +21,6 @@ class Sitting:
 
     def __init__(self, game: pyspiel.Game, bots: Any, player: int, seed: int | None) -> None:
         compiled_game.require_sequential(game)
-        require_count("player", player, least=0)
         self.seed = random.randrange(10**6) if seed is None else seed
         require_count("seed", self.seed, least=0)
         self.game, self.states = game, [game.new_initial_state()]
@@ -126,8 +125,7 @@ class Sitting:
 def _seating(game: pyspiel.Game, bots: Any, player: int) -> list[Any]:
     """An entrant for each seat, with None for a person."""
     seats = game.num_players()
-    if player >= seats:
-        raise ValueError(f"player must be from 0 to {seats - 1}, not {player}")
+    require_seat(player, seats)
     if bots is None:
         bots = "ismcts" if compiled_game.is_ours(game) else "random"
     given = list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]

@@ -9,7 +9,7 @@ from open_spiel.python import policy as python_policies
 from skull_spiel.algorithms import compiled_game, memory
 from skull_spiel.algorithms.analysis.estimates import Estimate
 from skull_spiel.algorithms.analysis.tree_size import histories_within
-from skull_spiel.algorithms.results import require_count
+from skull_spiel.algorithms.results import require_seat
 from skull_spiel.algorithms.solvers import best_response as exact
 from skull_spiel.algorithms.solvers import policies, trees
 from skull_spiel.algorithms.solvers.belief.policy import BeliefPolicy, certify_short_memory
@@ -17,7 +17,7 @@ from skull_spiel.algorithms.solvers.belief.rounds import is_covered
 from skull_spiel.algorithms.solvers.policies import KeyedPolicy
 from skull_spiel.algorithms.solvers.solver import too_large
 from skull_spiel.algorithms.solvers.tree import Tree
-from skull_spiel.games.contract import Array, require_range
+from skull_spiel.games.contract import Array
 from skull_spiel.loading import GameLike, as_game
 
 # A tree this small is walked even where a certificate would do, as that is always exact.
@@ -75,8 +75,7 @@ def nash_conv(game: GameLike, policy: Any) -> float:
 def best_response(game: GameLike, policy: Any, player: int) -> BestResponse:
     """One player's best answer to everyone else following the policy."""
     game = as_game(game)
-    require_count("player", player, least=0)
-    require_range("player", player, 0, game.num_players() - 1)
+    require_seat(player, game.num_players())
     strategy = _on_tree(game, policy)[1]
     # The answer may use all that the player remembers, whatever the policy is keyed by.
     tree = _tree(game, perfect_recall=True)
