@@ -8,8 +8,8 @@ import matplotlib.pyplot as plt
 import pyspiel
 
 import skull_spiel
-from skull_spiel.algorithms.sampling import random_action
-from skull_spiel.games import svg
+from skull_spiel.algorithms.support.random_moves import random_action
+from skull_spiel.games.drawing import svg
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 WIDTH, GAP = 1000, 8

@@ -10,18 +10,18 @@ import sys
 import numpy as np
 import pyspiel
 
-from skull_spiel.games import catalog
-from skull_spiel.games.canvas import CANVAS
-from skull_spiel.games.contract import CHANCE, GAME_OVER, new_record
-from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import new_random
-from skull_spiel.games.words import NEWS, WORD_BITS
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, new_record
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.core.tensors import TENSOR
+from skull_spiel.games.core.words import NEWS, WORD_BITS
 
 
 def define(game):
     values = pyspiel.game_parameters_from_string(game)
-    parameters = catalog.read_parameters(values.pop("name"), values)
-    return catalog.part(parameters, "definition").define(parameters)
+    parameters = registry.read_parameters(values.pop("name"), values)
+    return registry.part(parameters, "definition").define(parameters)
 
 
 def play(definition, seed):
@@ -32,7 +32,7 @@ def play(definition, seed):
         log += news.entries[: news.count].tolist()
         player = rng.randrange(definition.players)
         rules.summarise(position, tables, player, new_record(NEWS))
-        rules.paint(position, tables, player, new_record(CANVAS))
+        rules.write_tensor(position, tables, player, new_record(TENSOR))
         if position.to_act == GAME_OVER:
             rules.returns(position, tables, np.zeros(definition.players))
             return

@@ -7,9 +7,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from skull_spiel.algorithms.players.roster import agents
-from skull_spiel.games import catalog
-from skull_spiel.solving.solve import ALGORITHMS
+from skull_spiel.api.shipped import BOTS
+from skull_spiel.api.solvers.solve import ALGORITHMS
+from skull_spiel.games.core import registry
 from tests.games.every_game import FULL_SIZE
 from tests.support import ROOT, environment
 
@@ -59,8 +59,8 @@ def test_a_games_page_has_the_same_headings_and_the_true_defaults(name):
     assert re.findall("^## .*", text, re.MULTILINE) == re.findall("^## .*", model, re.MULTILINE)
     header, _, *rows = table_rows(text.partition("## Parameters")[2].partition("\n## ")[0])
     for column, listed in (("Default", name), ("Tiny", f"tiny_{name}")):
-        if listed in catalog.listings():
-            defaults = asdict(catalog.listings()[listed].defaults)
+        if listed in registry.listings():
+            defaults = asdict(registry.listings()[listed].defaults)
             stated = {row[0]: row[header.index(column)] for row in rows[: len(defaults)]}
             stated = {
                 key: "" if value in ('""', "empty") else value for key, value in stated.items()
@@ -70,8 +70,8 @@ def test_a_games_page_has_the_same_headings_and_the_true_defaults(name):
 
 def test_every_bot_option_and_solver_is_described():
     pages = "".join(map(read, [DOCS / "matches.md", *(DOCS / "agents").glob("*.md")]))
-    for name, agent in agents().items():
-        for word in (name, *agent.options()):
+    for name in BOTS:
+        for word in (name, *BOTS.options(name)):
             assert re.search(rf"[`(,]{word}\b", pages), f"{name}: {word}"
     assert all(f"`{name}`" in read(DOCS / "solving.md") for name in ALGORITHMS)
 

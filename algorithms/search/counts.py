@@ -3,8 +3,6 @@
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.compiled_game import engine_of
-from skull_spiel.algorithms.results import require_count
 from skull_spiel.algorithms.search.variation import (
     GAMES,
     UNLIMITED,
@@ -17,14 +15,16 @@ from skull_spiel.algorithms.search.variation import (
     new_variation,
     visit,
 )
-from skull_spiel.games import engine as rules
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import GAME_OVER, Array, Record
-from skull_spiel.games.machine import copy_into, scratch
-from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import new_random
-from skull_spiel.games.situation import Situation
-from skull_spiel.games.words import NEWS
+from skull_spiel.algorithms.support.compiled_game import engine_of
+from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import GAME_OVER, Array, Record
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.core.snapshot import Snapshot
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # Breadth-first search holds two depths at a time.
 MAX_LAYER_BYTES = 500_000_000
@@ -35,12 +35,12 @@ _SLICE = 20_000
 def depth_first(game: pyspiel.Game, depth: int | None = None, nodes: int = 10**8) -> list[int]:
     """By depth, from 0. A position counts once for each order of moves that reaches it."""
     start, depth = _start_and_depth(game, depth)
-    require_count("nodes", nodes)
-    line, counts = new_variation(start.engine, new_random(0)), np.zeros(depth + 1, np.int64)
-    begin(line, start.history)
-    line.status["horizon"], line.status["budget"] = depth, min(nodes, UNLIMITED)
+    nodes = as_count("nodes", nodes)
+    variation, counts = new_variation(start.engine), np.zeros(depth + 1, np.int64)
+    begin(variation, start.history, new_random(0))
+    variation.status["horizon"], variation.status["budget"] = depth, min(nodes, UNLIMITED)
     try:
-        _count(line, 0, counts)
+        _count(variation, 0, counts)
     except BudgetSpent:
         raise ValueError(
             f"{game} has over {nodes:,} nodes to depth {depth}: lower depth, or raise nodes"
@@ -57,28 +57,28 @@ def breadth_first(game: pyspiel.Game, depth: int | None = None) -> list[int]:
     return counts
 
 
-def _start_and_depth(game: pyspiel.Game, depth: int | None) -> tuple[Situation, int]:
+def _start_and_depth(game: pyspiel.Game, depth: int | None) -> tuple[Snapshot, int]:
     if not isinstance(game, pyspiel.Game):
         raise TypeError(f"game must be a pyspiel.Game, not {game!r}")
     if not is_searchable(game):
         raise ValueError(f"positions are counted in {GAMES}, not in {game}")
     longest = game.max_game_length()
     depth = longest if depth is None else depth
-    require_count("depth", depth, least=0)
-    return Situation.after(engine_of(game)), min(depth, longest)
+    depth = as_count("depth", depth, least=0)
+    return Snapshot.after(engine_of(game)), min(depth, longest)
 
 
 @compiled
-def _count(line: Variation, ply: int, counts: Array) -> None:
+def _count(variation: Variation, ply: int, counts: Array) -> None:
     counts[ply] += 1
-    if is_leaf(line, ply):
+    if is_leaf(variation, ply):
         return
-    for move in range(list_moves(line, ply)):
-        visit(line, ply, move)
-        _count(line, ply + 1, counts)
+    for move in range(list_moves(variation, ply)):
+        visit(variation, ply, move)
+        _count(variation, ply + 1, counts)
 
 
-def _next_layer(start: Situation, layer: list[bytes], depth: int) -> list[bytes]:
+def _next_layer(start: Snapshot, layer: list[bytes], depth: int) -> list[bytes]:
     size, most_moves = len(start.position), len(start.engine.definition.action_names)
     batch, limit = _SLICE // most_moves, MAX_LAYER_BYTES // start.position.nbytes
     children = np.empty((_SLICE, size), np.int64)
@@ -99,10 +99,10 @@ def _next_layer(start: Situation, layer: list[bytes], depth: int) -> list[bytes]
 def _make_children(engine: Record, parents: Array, children: Array) -> int:
     moves, news, made = scratch(OPTIONS), scratch(NEWS), 0
     for index in range(len(parents)):
-        if rules.to_act(parents[index]) != GAME_OVER:
-            rules.list_options(engine, parents[index], moves)
+        if dispatch.to_act(parents[index]) != GAME_OVER:
+            dispatch.list_options(engine, parents[index], moves)
             for move in range(moves.count):
                 copy_into(children[made], parents[index])
-                rules.apply(engine, children[made], moves.actions[move], news)
+                dispatch.apply(engine, children[made], moves.actions[move], news)
                 made += 1
     return made

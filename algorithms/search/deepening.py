@@ -9,19 +9,19 @@ from skull_spiel.algorithms.search.variation import LOSS, WIN, BudgetSpent, Find
 Search: TypeAlias = Callable[[Variation, Sequence[float]], float]
 
 
-def deepen(line: Variation, search: Search, depths: Iterable[int], nodes: int) -> Finding:
+def deepen(variation: Variation, search: Search, depths: Iterable[int], nodes: int) -> Finding:
     """The result of the deepest search that was finished. The first always is.
 
     It stops at an exact value. So if no depth is skipped, a winner takes a shortest way and a loser
     a longest.
     """
-    status, favourites = line.status, line.plies["favourite"]
+    status, favourites = variation.status, variation.plies["favourite"]
     values: list[float] = []
     action = favourites.item(0)
     for depth in depths:
         status["horizon"], status["has_guessed"] = depth, False
         try:
-            value = search(line, values)
+            value = search(variation, values)
         except BudgetSpent:
             break
         values.append(value)

@@ -1,7 +1,7 @@
 """Information-set MCTS with multiple observers (Cowling, Powley and Whitehouse, 2012).
 
-Each simulation plays in an imagined world, and a node is the information state of whoever acts
-there. So imagined opponents know their own cards, and do not take bets blindly.
+Each simulation plays in an sampled world, and a node is the information state of whoever acts
+there. So simulated opponents know their own cards, and do not take bets blindly.
 """
 
 import math
@@ -9,18 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.analysis.playouts import draw_outcome, play_out
-from skull_spiel.algorithms.search.worlds import Knowledge, knowledge_of
-from skull_spiel.algorithms.solvers.line import Line, begin, key_at, new_line, play
-from skull_spiel.games import engine as rules
-from skull_spiel.games import views
-from skull_spiel.games.compiling import compiled, inlined
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record, record_type
-from skull_spiel.games.machine import copy_into, scratch
-from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import below
-from skull_spiel.games.situation import Situation
-from skull_spiel.games.words import MAX_PLAYERS
+from skull_spiel.algorithms.runtime.playouts import draw_outcome, play_out
+from skull_spiel.algorithms.runtime.position_stack import (
+    PositionStack,
+    begin,
+    key_at,
+    new_stack,
+    play,
+)
+from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, knowledge_of
+from skull_spiel.games.core import dispatch, views
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import below
+from skull_spiel.games.core.snapshot import Snapshot
+from skull_spiel.games.core.words import MAX_PLAYERS
+from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 MAX_SIMULATIONS = 10_000_000
 # Past either limit the tree stops growing, and simulations go on from its leaves.
@@ -50,22 +55,22 @@ class Tree(NamedTuple):
     exploration: float
 
 
-def search(situation: Situation, simulations: int, exploration: float, random: Record) -> int:
+def search(snapshot: Snapshot, simulations: int, exploration: float, random: Record) -> int:
     """The acting player's most visited action. `exploration` is in half payoff ranges."""
-    actions = situation.legal_actions()
+    actions = snapshot.legal_actions()
     if len(actions) == 1:
         return actions[0]
-    engine, definition = situation.engine, situation.engine.definition
+    engine, definition = snapshot.engine, snapshot.engine.definition
     tree = Tree(
         np.zeros(2 << simulations.bit_length(), NODE),
         np.empty(min(simulations * len(definition.action_names), MAX_EDGES), EDGE),
         np.zeros(1, np.int64),
         exploration * (definition.max_return - definition.min_return) / 2,
     )
-    known, line = knowledge_of(situation, situation.to_act), new_line(engine, 2)
+    known, stack = knowledge_of(snapshot, snapshot.to_act), new_stack(engine, 2)
     reuse = min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
     for done in range(0, simulations, SLICE):
-        _simulate(engine.record, known, tree, line, min(SLICE, simulations - done), reuse, random)
+        _simulate(engine.record, known, tree, stack, min(SLICE, simulations - done), reuse, random)
     root = tree.edges[: len(actions)]
     return actions[np.lexsort((root["total"], root["visits"]))[-1]]
 
@@ -75,20 +80,20 @@ def _simulate(
     engine: Record,
     known: Knowledge,
     tree: Tree,
-    line: Line,
+    stack: PositionStack,
     simulations: int,
     reuse: int,
     random: Record,
 ) -> None:
-    path, position = scratch(PATH), line.positions[TRIAL]
+    path, position = scratch(PATH), stack.positions[TRIAL]
     for simulation in range(simulations):
         if simulation % reuse == 0:
-            _imagine(engine, known, line, random)
-        copy_into(position, line.positions[WORLD])
-        copy_into(line.memories[TRIAL], line.memories[WORLD])
-        depth = _descend(engine, tree, line, random, path)
+            _determinize(engine, known, stack, random)
+        copy_into(position, stack.positions[WORLD])
+        copy_into(stack.memories[TRIAL], stack.memories[WORLD])
+        depth = _descend(engine, tree, stack, random, path)
         play_out(engine, position, random)
-        rules.returns(engine, position, path.payoffs)
+        dispatch.returns(engine, position, path.payoffs)
         for step in range(depth):
             edge = tree.edges[path.edges[step]]
             edge.visits += 1
@@ -96,30 +101,30 @@ def _simulate(
 
 
 @compiled
-def _imagine(engine: Record, known: Knowledge, line: Line, random: Record) -> None:
-    world = line.positions[WORLD]
+def _determinize(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> None:
+    world = stack.positions[WORLD]
     if engine.resample:
         length = views.resample(engine, known.player, known.words, random, world, known.actions)
-        begin(engine, line)
+        begin(engine, stack)
         for step in range(length):
-            play(engine, line, WORLD, known.actions[step])
+            play(engine, stack, WORLD, known.actions[step])
     else:
-        begin(engine, line)
+        begin(engine, stack)
         copy_into(world, known.public_position)
 
 
 @inlined
-def _descend(engine: Record, tree: Tree, line: Line, random: Record, path: Record) -> int:
+def _descend(engine: Record, tree: Tree, stack: PositionStack, random: Record, path: Record) -> int:
     """Follows the tree until it has added a node. Returns the number of edges on the path."""
-    options, position = scratch(OPTIONS), line.positions[TRIAL]
+    options, position = scratch(OPTIONS), stack.positions[TRIAL]
     depth, is_in_tree = 0, True
-    while is_in_tree and depth < MAX_DEPTH and rules.to_act(position) != GAME_OVER:
-        mover, index = rules.to_act(position), 0
-        rules.list_options(engine, position, options)
+    while is_in_tree and depth < MAX_DEPTH and dispatch.to_act(position) != GAME_OVER:
+        mover, index = dispatch.to_act(position), 0
+        dispatch.list_options(engine, position, options)
         if mover == CHANCE:
             index = draw_outcome(options, random)
         elif options.count > 1:
-            key = key_at(engine, line, TRIAL, True, options.count)
+            key = key_at(engine, stack, TRIAL, True, options.count)
             node = tree.nodes[_slot(tree.nodes, key)]
             if node.key != key:
                 is_in_tree = False
@@ -128,7 +133,7 @@ def _descend(engine: Record, tree: Tree, line: Line, random: Record, path: Recor
             index = _select(tree, node, options.count, random)
             path.edges[depth], path.movers[depth] = node.first_edge + index, mover
             depth += 1
-        play(engine, line, TRIAL, options.actions[index])
+        play(engine, stack, TRIAL, options.actions[index])
     return depth
 
 

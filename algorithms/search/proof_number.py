@@ -21,8 +21,8 @@ from skull_spiel.algorithms.search.variation import (
     value_for_max,
     visit,
 )
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Record, record_type
+from skull_spiel.games.core.contract import Array, Record, record_type
+from skull_spiel.games.jit.compiling import compiled
 
 MAX_TREE = 30_000_000
 INFINITE = 2**30
@@ -38,14 +38,14 @@ NODE = record_type(
 )
 
 
-def solve(line: Variation, nodes: int) -> Finding | None:
+def solve(variation: Variation, nodes: int) -> Finding | None:
     """Tries to prove a win, and then a draw. None if the nodes run out first."""
-    status = line.status[0]
+    status = variation.status[0]
     status["budget"] = nodes = min(nodes, MAX_TREE)
     tree, depth = np.empty(nodes + 1, NODE), 0
     for goal in (WIN, DRAW):
         try:
-            depth = max(depth, prove(line, tree, goal))
+            depth = max(depth, prove(variation, tree, goal))
         except BudgetSpent:
             return None
         children = tree[1 : 1 + tree[ROOT]["children"]]
@@ -56,14 +56,14 @@ def solve(line: Variation, nodes: int) -> Finding | None:
 
 
 @compiled
-def prove(line: Variation, tree: Array, goal: float) -> int:
+def prove(variation: Variation, tree: Array, goal: float) -> int:
     """Grows the tree until it shows whether MAX can get at least `goal`. Returns its depth."""
     root, size, depth = tree[ROOT], 1, 0
     root.proof = root.disproof = 1
     root.children = 0
     while root.proof > 0 and root.disproof > 0:
-        node, ply = _most_proving(line, tree)
-        size += _expand(line, tree, node, ply, size, goal)
+        node, ply = _most_proving(variation, tree)
+        size += _expand(variation, tree, node, ply, size, goal)
         depth = max(depth, ply + 1)
         for above in range(ply, -1, -1):
             _update(tree, tree[node], is_max(above))
@@ -72,7 +72,7 @@ def prove(line: Variation, tree: Array, goal: float) -> int:
 
 
 @compiled
-def _most_proving(line: Variation, tree: Array) -> tuple[int, int]:
+def _most_proving(variation: Variation, tree: Array) -> tuple[int, int]:
     """The leaf that does most for both the proof and the disproof, and its ply."""
     node, ply = ROOT, 0
     while tree[node].children:
@@ -83,23 +83,23 @@ def _most_proving(line: Variation, tree: Array) -> tuple[int, int]:
         else:
             while tree[node].disproof != parent.disproof:
                 node += 1
-        play(line, ply, tree[node].action)
+        play(variation, ply, tree[node].action)
         ply += 1
     return node, ply
 
 
 @compiled
-def _expand(line: Variation, tree: Array, node: int, ply: int, size: int, goal: float) -> int:
+def _expand(variation: Variation, tree: Array, node: int, ply: int, size: int, goal: float) -> int:
     """Adds the node's children at the end of the tree, and returns their number."""
-    moves = list_moves(line, ply)
+    moves = list_moves(variation, ply)
     tree[node].first_child, tree[node].children = size, moves
     for move in range(moves):
-        visit(line, ply, move)
+        visit(variation, ply, move)
         child = tree[size + move]
-        child.parent, child.children, child.action = node, 0, action_of(line, ply, move)
-        if not is_over(line, ply + 1):
+        child.parent, child.children, child.action = node, 0, action_of(variation, ply, move)
+        if not is_over(variation, ply + 1):
             child.proof, child.disproof = 1, 1
-        elif value_for_max(line, ply + 1) >= goal:
+        elif value_for_max(variation, ply + 1) >= goal:
             child.proof, child.disproof = 0, INFINITE
         else:
             child.proof, child.disproof = INFINITE, 0

@@ -15,16 +15,16 @@ import numba
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms import compiled_game
-from skull_spiel.algorithms.search.interrupts import hear_signals
-from skull_spiel.games import engine as rules
-from skull_spiel.games.compiling import compiled, entry_point, inlined
-from skull_spiel.games.contract import GAME_OVER, Array, Record, Rules, record_type
-from skull_spiel.games.engine import ENGINE, Engine
-from skull_spiel.games.machine import call, copy_into
-from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import RANDOM, below
-from skull_spiel.games.words import NEWS
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import GAME_OVER, Array, Record, Rules, record_type
+from skull_spiel.games.core.engine import ENGINE, Engine
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import below
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled, entry_point, inlined
+from skull_spiel.games.jit.intrinsics import call, copy_into
+from skull_spiel.games.jit.signals import hear_signals
 
 GAMES = "skull_spiel's two-player games without chance or hidden cards"
 WIN, DRAW, LOSS = 1.0, 0.0, -1.0
@@ -35,7 +35,6 @@ _SLICE = 1 << 14
 _PLY = record_type(moves=OPTIONS, favourite=np.int64)
 _STATUS = record_type(
     engine=ENGINE,
-    random=RANDOM,
     estimate=np.int64,  # an address, or 0
     best_payoff=np.float64,
     horizon=np.int64,
@@ -82,10 +81,10 @@ def is_searchable(game: pyspiel.Game) -> bool:
     )
 
 
-def new_variation(engine: Engine, random: Record) -> Variation:
+def new_variation(engine: Engine) -> Variation:
     """Room for any search in this game. Keep the engine alive with it."""
     definition, status = engine.definition, np.zeros(1, _STATUS)
-    status["engine"], status["random"] = engine.record, random
+    status["engine"] = engine.record
     status["estimate"] = getattr(_estimator(definition.rules), "address", 0)
     status["best_payoff"] = definition.max_return
     plies = definition.max_decisions + 1
@@ -105,20 +104,20 @@ def _estimator(game: Rules) -> Any:
 
 
 @compiled
-def begin(line: Variation, history: Array) -> None:
+def begin(variation: Variation, history: Array, random: Record) -> None:
     """Puts the root after these actions.
 
     Its moves are shuffled, so the first of the best is a fair pick among them.
     """
-    status, root, moves = line.status[0], line.positions[0], line.plies[0].moves
-    rules.start(status.engine, root, status.news)
+    status, root, moves = variation.status[0], variation.positions[0], variation.plies[0].moves
+    dispatch.start(status.engine, root, status.news)
     for action in history:
-        rules.apply(status.engine, root, action, status.news)
-    rules.list_options(status.engine, root, moves)
+        dispatch.apply(status.engine, root, action, status.news)
+    dispatch.list_options(status.engine, root, moves)
     for last in range(moves.count - 1, 0, -1):
-        _swap(moves, last, below(status.random, last + 1))
-    for ply in range(len(line.plies)):
-        line.plies[ply].favourite = moves.actions[0]
+        _swap(moves, last, below(random, last + 1))
+    for ply in range(len(variation.plies)):
+        variation.plies[ply].favourite = moves.actions[0]
     status.nodes, status.budget = 0, UNLIMITED
 
 
@@ -133,44 +132,44 @@ def is_max(ply: int) -> bool:
 
 
 @inlined
-def is_over(line: Variation, ply: int) -> bool:
-    return line.positions[ply, 0] == GAME_OVER
+def is_over(variation: Variation, ply: int) -> bool:
+    return variation.positions[ply, 0] == GAME_OVER
 
 
 @inlined
-def is_leaf(line: Variation, ply: int) -> bool:
-    return ply == line.status[0].horizon or is_over(line, ply)
+def is_leaf(variation: Variation, ply: int) -> bool:
+    return ply == variation.status[0].horizon or is_over(variation, ply)
 
 
 @inlined
-def value_for_max(line: Variation, ply: int) -> float:
+def value_for_max(variation: Variation, ply: int) -> float:
     """The payoff of a finished game, and otherwise a guess."""
-    status, position = line.status[0], line.positions[ply]
-    if is_over(line, ply):
-        rules.returns(status.engine, position, status.payoffs)
+    status, position = variation.status[0], variation.positions[ply]
+    if is_over(variation, ply):
+        dispatch.returns(status.engine, position, status.payoffs)
     else:
         status.has_guessed = True
         if not status.estimate:
             return DRAW
         call(status.estimate, (position, status.engine.tables, status.payoffs))
-    return status.payoffs[line.positions[0, 0]] / status.best_payoff
+    return status.payoffs[variation.positions[0, 0]] / status.best_payoff
 
 
 @inlined
-def value_for_mover(line: Variation, ply: int) -> float:
-    value = value_for_max(line, ply)
+def value_for_mover(variation: Variation, ply: int) -> float:
+    value = value_for_max(variation, ply)
     return value if is_max(ply) else -value
 
 
 @inlined
-def list_moves(line: Variation, ply: int) -> int:
+def list_moves(variation: Variation, ply: int) -> int:
     """Returns how many there are. Below the root, the mover's two killer moves come first."""
-    moves = line.plies[ply].moves
+    moves = variation.plies[ply].moves
     if ply > 0:
-        rules.list_options(line.status[0].engine, line.positions[ply], moves)
-        place = _bring_forward(moves, line.plies[ply].favourite, 0)
-        if ply + 2 < len(line.plies):
-            _bring_forward(moves, line.plies[ply + 2].favourite, place)
+        dispatch.list_options(variation.status[0].engine, variation.positions[ply], moves)
+        place = _bring_forward(moves, variation.plies[ply].favourite, 0)
+        if ply + 2 < len(variation.plies):
+            _bring_forward(moves, variation.plies[ply + 2].favourite, place)
     return moves.count
 
 
@@ -185,33 +184,37 @@ def _bring_forward(moves: Record, action: int, place: int) -> int:
 
 
 @inlined
-def action_of(line: Variation, ply: int, move: int) -> int:
-    return line.plies[ply].moves.actions[move]
+def action_of(variation: Variation, ply: int, move: int) -> int:
+    return variation.plies[ply].moves.actions[move]
 
 
 @inlined
-def prefer(line: Variation, ply: int, move: int) -> None:
+def prefer(variation: Variation, ply: int, move: int) -> None:
     """Notes the best move so far: at the root the choice, and below it the killer move."""
-    line.plies[ply].favourite = action_of(line, ply, move)
+    variation.plies[ply].favourite = action_of(variation, ply, move)
 
 
 @inlined
-def visit(line: Variation, ply: int, move: int) -> None:
+def visit(variation: Variation, ply: int, move: int) -> None:
     """Puts a listed move's position at the next ply, and counts it as a node."""
-    status = line.status[0]
+    status = variation.status[0]
     if status.nodes >= status.budget:
         raise BudgetSpent
     status.nodes += 1
-    play(line, ply, action_of(line, ply, move))
+    play(variation, ply, action_of(variation, ply, move))
 
 
 @inlined
-def play(line: Variation, ply: int, action: int) -> None:
-    status, parent, child = line.status[0], line.positions[ply], line.positions[ply + 1]
+def play(variation: Variation, ply: int, action: int) -> None:
+    status, parent, child = (
+        variation.status[0],
+        variation.positions[ply],
+        variation.positions[ply + 1],
+    )
     status.steps += 1
     if status.steps % _SLICE == 0:
         hear_signals()
     copy_into(child, parent)
-    rules.apply(status.engine, child, action, status.news)
-    if rules.to_act(child) == rules.to_act(parent):
+    dispatch.apply(status.engine, child, action, status.news)
+    if dispatch.to_act(child) == dispatch.to_act(parent):
         raise ValueError("this search needs a game whose players take turns")

@@ -1,1 +1,1 @@
-"""Equilibrium solvers, best responses, and the policies that they make."""
+"""Equilibrium solvers: CFR and its family, Monte Carlo CFR, and OpenSpiel's own."""

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms import files
-from skull_spiel.algorithms.solvers import best_response, trees
-from skull_spiel.algorithms.solvers.policies import KeyedPolicy
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.solvers.solver import (
     Measurement,
     Settings,
@@ -15,7 +14,9 @@ from skull_spiel.algorithms.solvers.solver import (
     sampler_for,
     too_large,
 )
-from skull_spiel.algorithms.solvers.tree import (
+from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.trees import building
+from skull_spiel.algorithms.trees.arrays import (
     ONE,
     Tree,
     gather_payoffs,
@@ -23,12 +24,12 @@ from skull_spiel.algorithms.solvers.tree import (
     sequences_of,
     spread_reach,
 )
-from skull_spiel.games.cache import digest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.cache import digest
+from skull_spiel.games.jit.compiling import compiled
 
 CFR, CFR_PLUS, DCFR, PCFR_PLUS = range(4)
-# Sequences and endings to visit between looks at the clock.
+# Sequences and terminals to visit between looks at the clock.
 SLICE = 10_000_000
 ROUNDING = 1e-14
 
@@ -74,7 +75,7 @@ def _iterate(tree: Tree, learning: Learning, rule: int, iterations: int) -> None
     for _ in range(iterations):
         learning.iterations[0] += 1
         update = update_rule(rule, float(learning.iterations[0]))
-        for player in range(len(tree.endings)):
+        for player in range(len(tree.terminals)):
             gather_payoffs(tree, player, learning.reach, learning.values)
             _learn(tree, player, learning, update)
             spread_reach(tree, player, learning.strategy, learning.reach)
@@ -82,16 +83,16 @@ def _iterate(tree: Tree, learning: Learning, rule: int, iterations: int) -> None
 
 @compiled
 def _learn(tree: Tree, player: int, learning: Learning, update: Update) -> None:
-    """Regret matching at each state, children first. It leaves `values` zeroed."""
+    """Regret matching at each infostate, children first. It leaves `values` zeroed."""
     _, regrets, average, strategy, reach, values = learning
-    state = tree.first_state[player + 1]
-    while state > tree.first_state[player]:
-        state -= ONE
+    infostate = tree.first_infostate[player + 1]
+    while infostate > tree.first_infostate[player]:
+        infostate -= ONE
         expected = total = 0.0
-        for sequence in sequences_of(tree, state):
+        for sequence in sequences_of(tree, infostate):
             expected += strategy[sequence] * values[sequence]
-        values[tree.parents[state]] += expected
-        for sequence in sequences_of(tree, state):
+        values[tree.parents[infostate]] += expected
+        for sequence in sequences_of(tree, infostate):
             gain = _sum(values[sequence], -expected)
             regret = _sum(regrets[sequence], gain)
             regret *= update.keep_gains if regret > 0 else update.keep_losses
@@ -100,8 +101,8 @@ def _learn(tree: Tree, player: int, learning: Learning, update: Update) -> None:
             strategy[sequence] = max(regret + update.foresight * gain, 0.0)
             total += strategy[sequence]
         even = 0.0 if total > 0 else 1.0
-        total += even * len(sequences_of(tree, state))
-        for sequence in sequences_of(tree, state):
+        total += even * len(sequences_of(tree, infostate))
+        for sequence in sequences_of(tree, infostate):
             strategy[sequence] = (strategy[sequence] + even) / total
     values[0] = 0
 
@@ -117,8 +118,8 @@ class WholeTreeCfr(Solver):
     _SAVED = ("iterations", "regrets", "average", "strategy")
 
     def __init__(self, rule: int, game: pyspiel.Game, settings: Settings) -> None:
-        limit = trees.most_histories(game, settings.memory)
-        tree = trees.tree_within(game, limit)
+        limit = building.most_histories(game, settings.memory)
+        tree = building.tree_within(game, limit)
         if tree is None:
             method = f"a whole-tree solver in {settings.memory / 1e6:,.0f} MB"
             raise too_large(game, method, limit, f"the algorithm {sampler_for(game)}")
@@ -138,7 +139,7 @@ class WholeTreeCfr(Solver):
         return int(self._learning.iterations[0])
 
     def advance(self, most: int) -> None:
-        a_slice = 1 + SLICE // (self._tree.sequences + self._tree.endings.size)
+        a_slice = 1 + SLICE // (self._tree.sequences + self._tree.terminals.size)
         _iterate(self._tree, self._learning, self._rule, min(most, a_slice))
 
     def _average(self) -> Array:

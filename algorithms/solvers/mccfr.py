@@ -5,17 +5,18 @@ from collections.abc import Callable
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms import compiled_game, files
-from skull_spiel.algorithms.solvers import best_response, trees
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
+from skull_spiel.algorithms.runtime import hash_table as tables
+from skull_spiel.algorithms.runtime.keys import KEYS
+from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.solvers import sampling_kernels as kernels
-from skull_spiel.algorithms.solvers import table as tables
-from skull_spiel.algorithms.solvers.keys import KEYS
-from skull_spiel.algorithms.solvers.line import new_line
-from skull_spiel.algorithms.solvers.policies import KeyedPolicy, Rows
 from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array
-from skull_spiel.games.randomness import new_random
+from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.trees import building
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.jit.compiling import compiled
 
 # Growing the table, saving it and making the policy each need a copy of much of it.
 TABLE_SHARE = 0.5
@@ -42,7 +43,7 @@ class Mccfr(Solver):
         definition, perfect_recall = self._engine.definition, settings.key == KEYS[0]
         actions, depth = len(definition.action_names), definition.max_decisions + 1
         forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
-        self._line, self._table = new_line(self._engine, forks + 1), tables.new_table()
+        self._stack, self._table = new_stack(self._engine, forks + 1), tables.new_table()
         self._sampler = kernels.Sampler(
             np.zeros(1, kernels.STATUS),
             perfect_recall,
@@ -54,8 +55,8 @@ class Mccfr(Solver):
         )
         self._status = self._sampler.status[0]
         self._status.random.state = new_random(settings.seed).state
-        limit = min(MAX_MEASURED_HISTORIES, trees.most_histories(game, settings.memory // 4))
-        self._tree = trees.tree_within(game, limit, perfect_recall)
+        limit = min(MAX_MEASURED_HISTORIES, building.most_histories(game, settings.memory // 4))
+        self._tree = building.tree_within(game, limit, perfect_recall)
         self.can_measure = self._tree is not None
         self.advance(0)  # so that compiling counts as set-up
 
@@ -74,7 +75,7 @@ class Mccfr(Solver):
         self.is_full = table is None
         if table is not None:
             self._table = table
-            self._kernel(self._engine.record, self._line, table, sampler, most)
+            self._kernel(self._engine.record, self._stack, table, sampler, most)
 
     def policy(self) -> KeyedPolicy:
         states, cells, _ = self._table.counts

@@ -6,12 +6,12 @@ from typing import Any
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms import files, memory
-from skull_spiel.algorithms.analysis.tree_estimate import estimate_external_pass, roughly
-from skull_spiel.algorithms.analysis.tree_size import histories_within
-from skull_spiel.algorithms.compiled_game import is_ours
-from skull_spiel.algorithms.solvers.policies import MAX_TABULAR_HISTORIES, tabulate
+from skull_spiel.algorithms.policies.tabular import MAX_TABULAR_HISTORIES, tabulate
 from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver, too_large
+from skull_spiel.algorithms.support import files, memory
+from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.algorithms.trees.size_estimate import estimate_external_pass, roughly
 
 # OpenSpiel's best response keeps a whole state for each history.
 BYTES_A_HISTORY = 2_000

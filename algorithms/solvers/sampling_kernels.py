@@ -11,16 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.analysis.playouts import draw_outcome
-from skull_spiel.algorithms.solvers.line import PAYOFFS, Line, begin, branch, key_at, play
-from skull_spiel.algorithms.solvers.policies import NOT_FOUND
-from skull_spiel.algorithms.solvers.table import Table, find, find_or_add, has_room
-from skull_spiel.games import engine as rules
-from skull_spiel.games.compiling import compiled, inlined
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Record, record_type
-from skull_spiel.games.machine import scratch
-from skull_spiel.games.options import OPTIONS
-from skull_spiel.games.randomness import RANDOM, below, uniform
+from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
+from skull_spiel.algorithms.runtime.playouts import draw_outcome
+from skull_spiel.algorithms.runtime.position_stack import (
+    PAYOFFS,
+    PositionStack,
+    begin,
+    branch,
+    key_at,
+    play,
+)
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import RANDOM, below, uniform
+from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.intrinsics import scratch
 
 # Outcome sampling's share of uniform moves. It is OpenSpiel's.
 EXPLORATION = 0.6
@@ -85,20 +91,22 @@ def _add_to_average(table: Table, start: int, options: Record, weight: float) ->
 
 
 @compiled
-def sample_outcomes(engine: Record, line: Line, table: Table, sampler: Sampler, most: int) -> None:
+def sample_outcomes(
+    engine: Record, stack: PositionStack, table: Table, sampler: Sampler, most: int
+) -> None:
     status, moves = sampler.status[0], 0
     goal = status.iterations + most
     while status.iterations < goal and moves < SLICE:
         if not has_room(table, sampler.spare_states, sampler.spare_cells):
             return
         for learner in range(engine.players):
-            moves += _sample_outcome(engine, line, table, sampler, learner)
+            moves += _sample_outcome(engine, stack, table, sampler, learner)
         status.iterations += 1
 
 
 @inlined
 def _sample_outcome(
-    engine: Record, line: Line, table: Table, sampler: Sampler, learner: int
+    engine: Record, stack: PositionStack, table: Table, sampler: Sampler, learner: int
 ) -> int:
     """One game. Returns its length.
 
@@ -106,18 +114,18 @@ def _sample_outcome(
     weighting by them would only add noise. In some games it strays there, to learn at rare scores.
     """
     status, options, payoffs = sampler.status[0], scratch(OPTIONS), scratch(PAYOFFS)
-    position, memory, random = line.positions[0], line.memories[0], status.random
+    position, memory, random = stack.positions[0], stack.memories[0], status.random
     chapter = 0 if sampler.perfect_recall else below(random, status.chapters + 1)
     strays = chapter > 0 and uniform(random) < STRAYING_GAMES
     follower, reach = (learner + 1) % engine.players, 1.0
     steps = moves = 0
-    begin(engine, line)
-    while rules.to_act(position) != GAME_OVER:
-        mover, chosen = rules.to_act(position), 0
-        rules.list_options(engine, position, options)
+    begin(engine, stack)
+    while dispatch.to_act(position) != GAME_OVER:
+        mover, chosen = dispatch.to_act(position), 0
+        dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:
             counts = sampler.perfect_recall or memory.chapter == chapter
-            key = key_at(engine, line, 0, sampler.perfect_recall, options.count)
+            key = key_at(engine, stack, 0, sampler.perfect_recall, options.count)
             start = find_or_add(table, key, options.count) if counts else find(table, key)
             match_regrets(table, start, options)
             if counts and mover == follower:
@@ -131,10 +139,10 @@ def _sample_outcome(
                 chosen = draw_outcome(options, random)
         elif options.count > 1:
             chosen = draw_outcome(options, random)
-        play(engine, line, 0, options.actions[chosen])
+        play(engine, stack, 0, options.actions[chosen])
         moves += 1
     status.chapters = max(status.chapters, memory.chapter)
-    rules.returns(engine, position, payoffs.of)
+    dispatch.returns(engine, position, payoffs.of)
     _learn_from_outcome(table, sampler.steps, steps, payoffs.of[learner])
     return moves
 
@@ -165,7 +173,7 @@ def _learn_from_outcome(table: Table, steps: Array, count: int, value: float) ->
 
 @compiled
 def sample_externally(
-    engine: Record, line: Line, table: Table, sampler: Sampler, most: int
+    engine: Record, stack: PositionStack, table: Table, sampler: Sampler, most: int
 ) -> None:
     """The learner tries every action, and everyone else one. It can pause at any history."""
     status, payoffs = sampler.status[0], scratch(PAYOFFS)
@@ -176,38 +184,40 @@ def sample_externally(
             return
         if not status.is_under_way:
             status.is_under_way = True
-            begin(engine, line)
+            begin(engine, stack)
         level = status.level
-        position, fork = line.positions[level], sampler.forks[level]
-        mover, options = rules.to_act(position), fork.options
+        position, fork = stack.positions[level], sampler.forks[level]
+        mover, options = dispatch.to_act(position), fork.options
         if mover == GAME_OVER:
-            rules.returns(engine, position, payoffs.of)
-            if _back_up(engine, line, table, sampler, payoffs.of[status.learner]):
+            dispatch.returns(engine, position, payoffs.of)
+            if _back_up(engine, stack, table, sampler, payoffs.of[status.learner]):
                 continue
             status.learner = (status.learner + 1) % engine.players
             if status.learner:
-                begin(engine, line)
+                begin(engine, stack)
             else:
                 status.iterations += 1
                 status.is_under_way = False
             continue
-        rules.list_options(engine, position, options)
+        dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:
-            key = key_at(engine, line, level, sampler.perfect_recall, options.count)
+            key = key_at(engine, stack, level, sampler.perfect_recall, options.count)
             start = find_or_add(table, key, options.count)
             match_regrets(table, start, options)
             if mover == status.learner:
                 fork.start, fork.tried, status.level = start, 0, level + 1
-                branch(engine, line, level, options.actions[0])
+                branch(engine, stack, level, options.actions[0])
                 continue
             if mover == (status.learner + 1) % engine.players:
                 _add_to_average(table, start, options, 1.0)
         chosen = draw_outcome(options, status.random) if options.count > 1 else 0
-        play(engine, line, level, options.actions[chosen])
+        play(engine, stack, level, options.actions[chosen])
 
 
 @inlined
-def _back_up(engine: Record, line: Line, table: Table, sampler: Sampler, value: float) -> bool:
+def _back_up(
+    engine: Record, stack: PositionStack, table: Table, sampler: Sampler, value: float
+) -> bool:
     """Hands a value to the last fork, and goes down its next branch. False if the pass is over."""
     status = sampler.status[0]
     while status.level > 0:
@@ -216,7 +226,7 @@ def _back_up(engine: Record, line: Line, table: Table, sampler: Sampler, value: 
         values[fork.tried] = value
         fork.tried += 1
         if fork.tried < fork.options.count:
-            branch(engine, line, level, fork.options.actions[fork.tried])
+            branch(engine, stack, level, fork.options.actions[fork.tried])
             return True
         value = 0.0
         for index in range(fork.tried):

@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms import files
-from skull_spiel.algorithms.analysis.tree_estimate import estimate_histories, roughly
-from skull_spiel.algorithms.compiled_game import is_ours
-from skull_spiel.games import catalog
-from skull_spiel.games.contract import Array
+from skull_spiel.algorithms.evaluation.best_response import Measurement
+from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.trees.size_estimate import estimate_histories, roughly
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import Array
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,6 @@ class Settings:
     seed: int
     # In bytes.
     memory: int
-
-
-class Measurement(NamedTuple):
-    """A policy's exact worth."""
-
-    value: tuple[float, ...]
-    exploitability: float
 
 
 class Solver(ABC):
@@ -91,7 +85,7 @@ def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooL
     estimate = estimate_histories(game)
     size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
     tiny = f"tiny_{game.get_type().short_name}"
-    smaller = f"{tiny}, smaller parameters" if tiny in catalog.listings() else "smaller parameters"
+    smaller = f"{tiny}, smaller parameters" if tiny in registry.listings() else "smaller parameters"
     return TooLargeError(
         f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
         f"it has {size}. Use {smaller}, or {instead}."

@@ -8,15 +8,15 @@ import math
 
 import numpy as np
 
-from skull_spiel.games.cards import above, cards_in, holds, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables
-from skull_spiel.games.dealing import can_come_next, offer_next_card
-from skull_spiel.games.flower_cards import MONTH_SIZE, NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.dealing import can_come_next, offer_next_card
+from skull_spiel.games.cards.flower_cards import MONTH_SIZE, NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.sets import above, cards_in, holds, without_lowest
+from skull_spiel.games.core.contract import Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer_chance
 from skull_spiel.games.hanafuda.parameters import MAX_TABLE_SIZE, MOST_OF_A_MONTH, PLAYERS
 from skull_spiel.games.hanafuda.position import TABLE, TABLES
-from skull_spiel.games.machine import count_bits, lowest_bit
-from skull_spiel.games.options import offer_chance
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 
 
 def table_completions(deck: int) -> Array:

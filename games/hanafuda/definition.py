@@ -1,7 +1,7 @@
 """Amê Hanafuda, as the contract asks for it."""
 
-from skull_spiel.games.contract import Definition, Rules, new_record
-from skull_spiel.games.flower_cards import CARD_NAMES, NO_CARD
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD
+from skull_spiel.games.core.contract import Definition, Rules, new_record
 from skull_spiel.games.hanafuda import deal, resampling, rules, text, view, words
 from skull_spiel.games.hanafuda.matching import MOVES
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN, Parameters
@@ -18,7 +18,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=resampling.resample,
 )
 

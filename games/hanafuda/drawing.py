@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from skull_spiel.games import flower_art, svg
-from skull_spiel.games.contract import Position, Tables
-from skull_spiel.games.flower_cards import CARD_NAMES, RIBBONS
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, RIBBONS
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import flower_art, svg
+from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.hanafuda import scoring, text
 from skull_spiel.games.hanafuda.matching import WILD_CARD
 from skull_spiel.games.hanafuda.parameters import Parameters
-from skull_spiel.games.scene import Card, Panel, lay_out, seat_title
 
 _RULE = "Cards of one month match. The wild poet also matches any card that is worth points."
 

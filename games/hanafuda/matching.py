@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from skull_spiel.games.cards import cards_in, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.flower_cards import CARD_NAMES, DECK_SIZE, NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.sets import cards_in, without_lowest
 from skull_spiel.games.hanafuda.scoring import VALUED
-from skull_spiel.games.machine import lowest_bit
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 
 WILD_CARD = CARD_NAMES.index("yanagi-poet")
 

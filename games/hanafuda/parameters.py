@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skull_spiel.games.contract import require_choice, require_range
-from skull_spiel.games.flower_cards import (
+from skull_spiel.games.cards.flower_cards import (
     CARD_NAMES,
     DECK_SIZE,
     MONTH_SIZE,
@@ -12,6 +11,7 @@ from skull_spiel.games.flower_cards import (
     names_of,
     of_months,
 )
+from skull_spiel.games.core.contract import require_choice, require_range
 
 PLAYERS = 2
 # Each card in a hand brings a turn: a hand step, and a stock step that uses one more card.

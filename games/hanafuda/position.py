@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Tables, position_type, record_type
-from skull_spiel.games.flower_cards import DECK_SIZE
+from skull_spiel.games.cards.flower_cards import DECK_SIZE
+from skull_spiel.games.core.contract import Position, Tables, position_type, record_type
 from skull_spiel.games.hanafuda.parameters import MAX_TABLE_SIZE, MOST_OF_A_MONTH, PLAYERS
+from skull_spiel.games.jit.compiling import compiled
 
 DEALING, HAND_STEP, DRAWING, STOCK_STEP, FINISHED = range(5)
 PHASES = ("dealing", "hand step", "drawing", "stock step", "finished")

@@ -6,16 +6,16 @@ opponent laid a hand card, and within that every choice of unseen cards is equal
 
 import numpy as np
 
-from skull_spiel.games.cards import draw_cards
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
-from skull_spiel.games.dealing import write_deal
-from skull_spiel.games.flower_cards import DECK_SIZE, NO_CARD
+from skull_spiel.games.cards.dealing import write_deal
+from skull_spiel.games.cards.flower_cards import DECK_SIZE, NO_CARD
+from skull_spiel.games.cards.sets import draw_cards
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
 from skull_spiel.games.hanafuda.matching import CAPTURE, matches_of
 from skull_spiel.games.hanafuda.parameters import PLAYERS
 from skull_spiel.games.hanafuda.position import TABLE, captures_allowed
 from skull_spiel.games.hanafuda.words import CARD, DRAWS, IN_HAND, ON_TABLE, PLAYS, STAYS, TAKES
-from skull_spiel.games.machine import blank, count_bits
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import blank, count_bits
 
 EVIDENCE = record_type(
     dealt=(np.int64, TABLE + 1),  # as far as the player knows

@@ -1,10 +1,11 @@
 """The rules of Amê Hanafuda, in the order of a game."""
 
-from skull_spiel.games.cards import holds, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.dealing import offer_next_card, tell_cards
-from skull_spiel.games.flower_cards import NO_CARD
+from skull_spiel.games.cards.dealing import offer_next_card, tell_cards
+from skull_spiel.games.cards.flower_cards import NO_CARD
+from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer
+from skull_spiel.games.core.words import EVERYONE, only, tell
 from skull_spiel.games.hanafuda import words
 from skull_spiel.games.hanafuda.deal import can_deal, deal_card, offer_deals
 from skull_spiel.games.hanafuda.matching import CAPTURE, MATCHES, PLAYED, TAKEN, can_capture
@@ -21,9 +22,8 @@ from skull_spiel.games.hanafuda.position import (
     playable,
 )
 from skull_spiel.games.hanafuda.scoring import score, wins_instantly
-from skull_spiel.games.machine import lowest_bit
-from skull_spiel.games.options import offer
-from skull_spiel.games.words import EVERYONE, only, tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 
 # In the benchmark ending, player 1 plays this many steps at the end.
 BENCHMARK_STEPS = 2

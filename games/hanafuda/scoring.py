@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.flower_cards import (
+from skull_spiel.games.cards.flower_cards import (
     BLUE_RIBBONS,
     BOAR_DEER_BUTTERFLIES,
     DECK_SIZE,
@@ -16,7 +15,8 @@ from skull_spiel.games.flower_cards import (
     of_months,
     pictured,
 )
-from skull_spiel.games.machine import count_bits
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits
 
 KO = pictured("crane", "warbler", "curtain", "moon", "poet", "phoenix")
 TANE = pictured(

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from skull_spiel.games.contract import Position, Tables
-from skull_spiel.games.flower_cards import CARD_NAMES, NO_CARD, names_of, spelled
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD, names_of, spelled
+from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.hanafuda.parameters import PLAYERS
 from skull_spiel.games.hanafuda.position import DEALING, NOBODY, PHASES, TABLE
 from skull_spiel.games.hanafuda.scoring import score

@@ -1,15 +1,15 @@
 """What an Amê player sees now, in words and as a tensor."""
 
-from skull_spiel.games.canvas import many_hot, one_hot
-from skull_spiel.games.cards import without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
-from skull_spiel.games.flower_cards import DECK_SIZE, NO_CARD
+from skull_spiel.games.cards.flower_cards import DECK_SIZE, NO_CARD
+from skull_spiel.games.cards.sets import without_lowest
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import many_hot, one_hot
+from skull_spiel.games.core.words import show
 from skull_spiel.games.hanafuda import words
 from skull_spiel.games.hanafuda.parameters import PLAYERS, Parameters
 from skull_spiel.games.hanafuda.position import PHASES
-from skull_spiel.games.machine import lowest_bit
-from skull_spiel.games.words import show
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 
 
 @compiled
@@ -46,13 +46,13 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
-    one_hot(canvas, player, PLAYERS)
-    one_hot(canvas, position.to_act, PLAYERS)
-    one_hot(canvas, position.phase, len(PHASES))
-    one_hot(canvas, position.steps_done, tables.steps + 1)
-    many_hot(canvas, position.hand[player], DECK_SIZE)
-    many_hot(canvas, position.table, DECK_SIZE)
-    one_hot(canvas, position.drawn, DECK_SIZE)
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
+    one_hot(tensor, player, PLAYERS)
+    one_hot(tensor, position.to_act, PLAYERS)
+    one_hot(tensor, position.phase, len(PHASES))
+    one_hot(tensor, position.steps_done, tables.steps + 1)
+    many_hot(tensor, position.hand[player], DECK_SIZE)
+    many_hot(tensor, position.table, DECK_SIZE)
+    one_hot(tensor, position.drawn, DECK_SIZE)
     for seat in range(PLAYERS):
-        many_hot(canvas, position.pile[seat], DECK_SIZE)
+        many_hot(tensor, position.pile[seat], DECK_SIZE)

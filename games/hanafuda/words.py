@@ -1,9 +1,9 @@
 """What Amê players learn: `0:plays ume-ribbon takes ume-plain1 draws kiku-cup stays`."""
 
-from skull_spiel.games.cards import cards_in
-from skull_spiel.games.flower_cards import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.cards.sets import cards_in
+from skull_spiel.games.core.words import Numbering
 from skull_spiel.games.hanafuda.parameters import MAX_HAND_SIZE, PLAYERS, STEPS_A_TURN, Parameters
-from skull_spiel.games.words import Numbering
 
 _words = Numbering()
 CARD = _words.block(DECK_SIZE)

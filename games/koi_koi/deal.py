@@ -9,12 +9,12 @@ import functools
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables
-from skull_spiel.games.flower_cards import MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.cards.flower_cards import MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.core.contract import Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer_chance
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.koi_koi.position import DEAL_TO, PLACES, STOCK, TABLE, TABLES
-from skull_spiel.games.machine import count_bits
-from skull_spiel.games.options import offer_chance
 
 
 @functools.cache

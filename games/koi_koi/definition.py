@@ -1,7 +1,7 @@
 """Koi-Koi, as the contract asks for it."""
 
-from skull_spiel.games.contract import Definition, Rules, new_record
-from skull_spiel.games.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
+from skull_spiel.games.core.contract import Definition, Rules, new_record
 from skull_spiel.games.koi_koi import deal, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
@@ -17,7 +17,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=resampling.resample,
 )
 

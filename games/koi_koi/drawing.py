@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from skull_spiel.games import flower_art, svg
-from skull_spiel.games import flower_cards as deck
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.cards import flower_cards as deck
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import flower_art, svg
+from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.koi_koi import scoring, text
 from skull_spiel.games.koi_koi.parameters import Parameters
-from skull_spiel.games.scene import Card, Panel, lay_out, seat_title
 
 # Each class, and how many of it make a yaku. The sake cup is in two.
 CLASSES = {

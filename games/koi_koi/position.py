@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skull_spiel.games.contract import position_type, record_type
-from skull_spiel.games.flower_cards import DECK_SIZE
+from skull_spiel.games.cards.flower_cards import DECK_SIZE
+from skull_spiel.games.core.contract import position_type, record_type
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS
 
 # A card is dealt to a seat, or to one of these places.

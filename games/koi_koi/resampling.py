@@ -6,10 +6,11 @@ held no whole month, and within that every choice of unseen cards is equally lik
 
 import numpy as np
 
-from skull_spiel.games.cards import draw_cards, holds
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
-from skull_spiel.games.flower_cards import DECK_SIZE, MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.cards.flower_cards import DECK_SIZE, MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.cards.sets import draw_cards, holds
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, scratch
 from skull_spiel.games.koi_koi.parameters import PLAYERS
 from skull_spiel.games.koi_koi.position import DEAL_TO, KOI_KOI, STOCK, STOP, TABLE, TAKE
 from skull_spiel.games.koi_koi.scoring import has_all
@@ -24,7 +25,6 @@ from skull_spiel.games.koi_koi.words import (
     PLAYS,
     STOPS,
 )
-from skull_spiel.games.machine import count_bits, scratch
 
 # One round: what each hand and the table are known to have been dealt, and every card shown.
 EVIDENCE = record_type(dealt=(np.int64, TABLE + 1), seen=np.int64)

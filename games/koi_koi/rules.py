@@ -1,10 +1,13 @@
 """The rules of Koi-Koi, in the order of a round."""
 
-from skull_spiel.games.cards import holds, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.dealing import offer_next_card, tell_cards
-from skull_spiel.games.flower_cards import NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.dealing import offer_next_card, tell_cards
+from skull_spiel.games.cards.flower_cards import NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer
+from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.koi_koi import words
 from skull_spiel.games.koi_koi.deal import deals_through, offer_places
 from skull_spiel.games.koi_koi.parameters import PLAYERS
@@ -25,9 +28,6 @@ from skull_spiel.games.koi_koi.position import (
     TAKE,
 )
 from skull_spiel.games.koi_koi.scoring import total
-from skull_spiel.games.machine import count_bits, lowest_bit
-from skull_spiel.games.options import offer
-from skull_spiel.games.words import EVERYONE, new_chapter, only, tell
 
 # With this many of a month on the table the player picks one. Any other number is taken whole.
 CARDS_TO_PICK_FROM = 2

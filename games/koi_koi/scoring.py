@@ -1,7 +1,6 @@
 """What a pile of captured cards is worth in Koi-Koi."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.flower_cards import (
+from skull_spiel.games.cards.flower_cards import (
     BLUE_RIBBONS,
     BOAR_DEER_BUTTERFLIES,
     FLOWER_VIEWING,
@@ -11,7 +10,8 @@ from skull_spiel.games.flower_cards import (
     WHOLE_DECK,
     pictured,
 )
-from skull_spiel.games.machine import count_bits
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits
 
 POET = pictured("poet")
 BRIGHTS = pictured("crane", "curtain", "moon", "phoenix") | POET

@@ -1,15 +1,15 @@
 """What a Koi-Koi player sees now, in words and as a tensor."""
 
-from skull_spiel.games.canvas import many_hot, one_hot
-from skull_spiel.games.cards import without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
-from skull_spiel.games.flower_cards import DECK_SIZE
+from skull_spiel.games.cards.flower_cards import DECK_SIZE
+from skull_spiel.games.cards.sets import without_lowest
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import many_hot, one_hot
+from skull_spiel.games.core.words import show
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 from skull_spiel.games.koi_koi import words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PHASES
-from skull_spiel.games.machine import lowest_bit
-from skull_spiel.games.words import show
 
 
 @compiled
@@ -52,20 +52,20 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
-    one_hot(canvas, player, PLAYERS)
-    one_hot(canvas, position.to_act, PLAYERS)
-    one_hot(canvas, position.dealer, PLAYERS)
-    one_hot(canvas, position.phase, len(PHASES))
-    one_hot(canvas, position.rounds_played, tables.rounds + 1)
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
+    one_hot(tensor, player, PLAYERS)
+    one_hot(tensor, position.to_act, PLAYERS)
+    one_hot(tensor, position.dealer, PLAYERS)
+    one_hot(tensor, position.phase, len(PHASES))
+    one_hot(tensor, position.rounds_played, tables.rounds + 1)
     all_points = PLAYERS * tables.points
     for seat in range(PLAYERS):
         # Only a match's last round can take a player out of this range.
-        one_hot(canvas, min(max(position.points[seat], 0), all_points), all_points + 1)
+        one_hot(tensor, min(max(position.points[seat], 0), all_points), all_points + 1)
     for seat in range(PLAYERS):
-        one_hot(canvas, position.calls[seat], HAND_SIZE)
-    many_hot(canvas, position.hand[player], DECK_SIZE)
-    many_hot(canvas, position.table, DECK_SIZE)
-    one_hot(canvas, position.waiting, DECK_SIZE)
+        one_hot(tensor, position.calls[seat], HAND_SIZE)
+    many_hot(tensor, position.hand[player], DECK_SIZE)
+    many_hot(tensor, position.table, DECK_SIZE)
+    one_hot(tensor, position.waiting, DECK_SIZE)
     for seat in range(PLAYERS):
-        many_hot(canvas, position.pile[seat], DECK_SIZE)
+        many_hot(tensor, position.pile[seat], DECK_SIZE)

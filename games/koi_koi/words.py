@@ -1,8 +1,8 @@
 """What Koi-Koi players learn: `0:plays ume-ribbon takes ume-plain1 draws kiku-cup koi-koi`."""
 
-from skull_spiel.games.flower_cards import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.core.words import Numbering
 from skull_spiel.games.koi_koi.parameters import MAX_POINTS, MAX_ROUNDS, PLAYERS, Parameters
-from skull_spiel.games.words import Numbering
 
 _words = Numbering()
 CARD = _words.block(DECK_SIZE)

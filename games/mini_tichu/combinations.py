@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Tables
-from skull_spiel.games.machine import lowest_bit
+from skull_spiel.games.core.contract import Tables
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 from skull_spiel.games.mini_tichu.deck import (
     ALL_SUITS,
     CLUBS,

@@ -4,9 +4,9 @@ Rank 0 is the two and rank 12 the ace, whatever the size of the deck. A *shape* 
 each of its hex digits says how many cards there are of that rank.
 """
 
-from skull_spiel.games.cards import card_set, cards_in
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.machine import count_bits
+from skull_spiel.games.cards.sets import card_set, cards_in
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.mini_tichu.parameters import SHORTEST_STRAIGHT, SUITS, Parameters
 
 RANK_NAMES = "23456789TJQKA"

@@ -1,6 +1,6 @@
 """Mini-Tichu, as the contract asks for it."""
 
-from skull_spiel.games.contract import Definition, Rules
+from skull_spiel.games.core.contract import Definition, Rules
 from skull_spiel.games.mini_tichu import resampling, rules, scoring, text, view, words
 from skull_spiel.games.mini_tichu.combinations import combinations
 from skull_spiel.games.mini_tichu.deck import suit_names
@@ -18,7 +18,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=scoring.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=resampling.resample,
 )
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from skull_spiel.games import svg
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import svg
+from skull_spiel.games.drawing.scene import Card, Panel, card_back, lay_out, seat_title
 from skull_spiel.games.mini_tichu import text
 from skull_spiel.games.mini_tichu.parameters import Parameters
 from skull_spiel.games.mini_tichu.position import TEAMS
-from skull_spiel.games.scene import Card, Panel, card_back, lay_out, seat_title
 
 WIDTH, HEIGHT, PAGE_WIDTH = 38, 50, 600
 BACK = card_back(22, 32)

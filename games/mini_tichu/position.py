@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Tables, new_record, position_type, record_type
+from skull_spiel.games.core.contract import Position, Tables, new_record, position_type, record_type
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.mini_tichu.combinations import MAX_PLAYS, combination_tables, combinations
 from skull_spiel.games.mini_tichu.deck import deck_of
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters

@@ -6,17 +6,17 @@ equally likely. The suit steps then follow from the cards that each play showed.
 
 import numpy as np
 
-from skull_spiel.games.cards import draw_cards, holds
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
-from skull_spiel.games.machine import blank, count_bits, lowest_bit, scratch
+from skull_spiel.games.cards.sets import draw_cards, holds
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import blank, count_bits, lowest_bit, scratch
 from skull_spiel.games.mini_tichu import rules
 from skull_spiel.games.mini_tichu.combinations import MAX_PLAYS, PASS
 from skull_spiel.games.mini_tichu.deck import ALL_SUITS, at_rank, lowest_suits, of_rank
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, RANKS
 from skull_spiel.games.mini_tichu.suits import mask_zero, open_rank
 from skull_spiel.games.mini_tichu.words import CARD, CHOOSING, CHOSEN_SUITS, NEW_TRICK, PLAYS
-from skull_spiel.games.words import NEWS
 
 GUESS = record_type(
     # What each seat is known to have been dealt: cards where suits matter, and otherwise a shape.

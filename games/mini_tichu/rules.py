@@ -1,10 +1,12 @@
 """The rules of Mini-Tichu, in the order of a deal."""
 
-from skull_spiel.games.cards import holds, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Position, Record, Tables
-from skull_spiel.games.dealing import tell_cards
-from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.cards.dealing import tell_cards
+from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Position, Record, Tables
+from skull_spiel.games.core.options import offer, offer_chance
+from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.mini_tichu import words
 from skull_spiel.games.mini_tichu.combinations import PASS, beats, lowest_bomb_over, usable_cards
 from skull_spiel.games.mini_tichu.deck import (
@@ -19,8 +21,6 @@ from skull_spiel.games.mini_tichu.deck import (
 )
 from skull_spiel.games.mini_tichu.position import NOBODY, next_seat, team_is_out
 from skull_spiel.games.mini_tichu.suits import chooser, mask_zero, open_rank, suit_options
-from skull_spiel.games.options import offer, offer_chance
-from skull_spiel.games.words import EVERYONE, new_chapter, only, tell
 
 
 @compiled

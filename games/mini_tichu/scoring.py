@@ -1,7 +1,7 @@
 """The score of a finished Mini-Tichu deal."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Tables
+from skull_spiel.games.core.contract import Array, Position, Tables
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.mini_tichu.deck import deck_of, points_in
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters
 from skull_spiel.games.mini_tichu.position import TEAMS

@@ -1,8 +1,8 @@
 """Suit steps: a play names ranks only, and its cards are then settled from the lowest rank up."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, Position, Tables
-from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.core.contract import CHANCE, Position, Tables
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.mini_tichu.deck import ALL_SUITS, at_rank, in_straight_flushes, shape_of
 from skull_spiel.games.mini_tichu.parameters import SUITS
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skull_spiel.games.contract import GAME_OVER, Position, Tables
+from skull_spiel.games.core.contract import GAME_OVER, Position, Tables
 from skull_spiel.games.mini_tichu.combinations import KINDS, PASS
 from skull_spiel.games.mini_tichu.deck import card_names
 from skull_spiel.games.mini_tichu.position import NOBODY, TEAMS

@@ -3,17 +3,17 @@
 These read `turn` and never `to_act`, which would give away another player's suit steps.
 """
 
-from skull_spiel.games.canvas import many_hot, one_hot
-from skull_spiel.games.cards import without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
-from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.cards.sets import without_lowest
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import many_hot, one_hot
+from skull_spiel.games.core.words import show
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.mini_tichu import words
 from skull_spiel.games.mini_tichu.combinations import PASS, combinations
 from skull_spiel.games.mini_tichu.deck import POINT_STEP, at_rank, deck_of, points_in
 from skull_spiel.games.mini_tichu.parameters import RANKS, Parameters
 from skull_spiel.games.mini_tichu.position import NOBODY
-from skull_spiel.games.words import show
 
 
 @compiled
@@ -66,29 +66,29 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players, scores = tables.players, points_in(tables.deck) // POINT_STEP + 1
-    one_hot(canvas, player, players)
-    one_hot(canvas, position.turn, players)
-    one_hot(canvas, position.owner, players)
-    one_hot(canvas, position.first_out, players)
+    one_hot(tensor, player, players)
+    one_hot(tensor, position.turn, players)
+    one_hot(tensor, position.owner, players)
+    one_hot(tensor, position.first_out, players)
     for cards in (dealt_hand(position, player), position.played, position.top_cards):
-        paint_cards(canvas, tables, cards)
-    one_hot(canvas, position.top, tables.plays)
+        paint_cards(tensor, tables, cards)
+    one_hot(tensor, position.top, tables.plays)
     for seat in range(players):
-        one_hot(canvas, count_bits(dealt_hand(position, seat)), tables.hand_size + 1)
+        one_hot(tensor, count_bits(dealt_hand(position, seat)), tables.hand_size + 1)
     for seat in range(players):
-        one_hot(canvas, position.points[seat] // POINT_STEP, scores)
-    one_hot(canvas, position.trick_points // POINT_STEP, scores)
+        one_hot(tensor, position.points[seat] // POINT_STEP, scores)
+    one_hot(tensor, position.trick_points // POINT_STEP, scores)
     if tables.suits_matter:
         is_mover = player == position.turn
-        one_hot(canvas, position.unfinished if is_mover else PASS, tables.plays)
-        paint_cards(canvas, tables, position.candidates if is_mover else 0)
+        one_hot(tensor, position.unfinished if is_mover else PASS, tables.plays)
+        paint_cards(tensor, tables, position.candidates if is_mover else 0)
 
 
 @compiled
-def paint_cards(canvas: Record, tables: Tables, cards: int) -> None:
+def paint_cards(tensor: Record, tables: Tables, cards: int) -> None:
     """A row for each rank. Where suits do not matter, n cards fill its first n entries."""
     for rank in range(RANKS - tables.ranks, RANKS):
         mask = at_rank(cards, rank)
-        many_hot(canvas, mask if tables.suits_matter else (1 << count_bits(mask)) - 1, tables.suits)
+        many_hot(tensor, mask if tables.suits_matter else (1 << count_bits(mask)) - 1, tables.suits)

@@ -1,8 +1,9 @@
 """What Mini-Tichu players learn. `1:55 5c 5h` reads "seat 1 played two fives: these ones"."""
 
-from skull_spiel.games.cards import cards_in
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Tables
+from skull_spiel.games.cards.sets import cards_in
+from skull_spiel.games.core.contract import Tables
+from skull_spiel.games.core.words import Numbering
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.mini_tichu.combinations import MAX_PLAYS, PASS, combinations
 from skull_spiel.games.mini_tichu.deck import (
     ALL_SUITS,
@@ -15,7 +16,6 @@ from skull_spiel.games.mini_tichu.deck import (
 )
 from skull_spiel.games.mini_tichu.parameters import MAX_HAND_SIZE, MAX_PLAYERS, SUITS, Parameters
 from skull_spiel.games.mini_tichu.suits import MASKS
-from skull_spiel.games.words import Numbering
 
 HAND_SIZES = MAX_HAND_SIZE + 1
 SCORES = MAX_POINTS // POINT_STEP + 1

@@ -1,6 +1,6 @@
 """Piškvorky++: five in a row on any surface, after Tomasek, Havranek and Taufer."""
 
-from skull_spiel.games.contract import Listing
+from skull_spiel.games.core.contract import Listing
 from skull_spiel.games.piskvorky.geometry import Geometry
 from skull_spiel.games.piskvorky.parameters import MAX_PLAYERS, Parameters
 

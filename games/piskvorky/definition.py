@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from skull_spiel.games.contract import Definition, Rules
+from skull_spiel.games.core.contract import Definition, Rules
 from skull_spiel.games.piskvorky import rules, text, view, words
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import POSITION, TABLES, make_tables
@@ -17,7 +17,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=None,
 )
 

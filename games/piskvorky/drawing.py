@@ -4,8 +4,8 @@ import functools
 from string import ascii_lowercase
 from typing import Any
 
-from skull_spiel.games import svg
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import svg
 from skull_spiel.games.piskvorky import text
 from skull_spiel.games.piskvorky.board import Board, Cell, Edge, Join
 from skull_spiel.games.piskvorky.lines import Walk, winning_walks

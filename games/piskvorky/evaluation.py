@@ -5,9 +5,9 @@ A player scores `4^stones` for each winning set that holds no enemy stone.
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Tables, record_type
-from skull_spiel.games.machine import scratch
+from skull_spiel.games.core.contract import Array, Position, Tables, record_type
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import scratch
 from skull_spiel.games.piskvorky.position import NOBODY, TABLES
 
 _MAX_SETS = TABLES["set_cells"].shape[0]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from skull_spiel.games.contract import require_choice, require_range
+from skull_spiel.games.core.contract import require_choice, require_range
 from skull_spiel.games.piskvorky.board import MAX_SIDE, Board
 from skull_spiel.games.piskvorky.notation import read_board, write_board
 from skull_spiel.games.piskvorky.surfaces import SURFACES, named_board, require_fit

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skull_spiel.games.contract import Tables, new_record, position_type, record_type
+from skull_spiel.games.core.contract import Tables, new_record, position_type, record_type
 from skull_spiel.games.piskvorky.board import MAX_CELLS, MAX_SIDE, SIDES, Board
 from skull_spiel.games.piskvorky.lines import FRAMES, winning_walks
 from skull_spiel.games.piskvorky.parameters import MAX_LINE, PERCENT, Parameters

@@ -1,11 +1,11 @@
 """The rules of piškvorky++. The board's shape is all in the tables."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.options import offer_chance
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer_chance
+from skull_spiel.games.core.words import EVERYONE, tell
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.piskvorky import words
 from skull_spiel.games.piskvorky.position import NO_SET, NOBODY, NOWHERE
-from skull_spiel.games.words import EVERYONE, tell
 
 
 @compiled

@@ -5,7 +5,7 @@ import textwrap
 from string import ascii_lowercase
 from typing import Any
 
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.piskvorky import words
 from skull_spiel.games.piskvorky.board import Board, Join
 from skull_spiel.games.piskvorky.position import NO_SET, NOBODY, NOWHERE

@@ -1,13 +1,13 @@
 """What a piškvorky++ player sees now, in words and as planes: everything."""
 
-from skull_spiel.games.canvas import end_row, mark
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import end_row, mark
+from skull_spiel.games.core.words import show
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.piskvorky import words
 from skull_spiel.games.piskvorky.board import Board
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import NOBODY, NOWHERE
-from skull_spiel.games.words import show
 
 # After the plane of empty cells come these groups, each with a plane a seat.
 EMPTY_PLANE = 0
@@ -45,7 +45,7 @@ def seat_plane(tables: Tables, group: int, seat: int) -> int:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     """Gaps are 0 in every plane. With slips, a last plane shows the aim."""
     area, aim_plane = tables.rows * tables.cols, seat_plane(tables, GROUPS, 0)
     for row in range(tables.rows):
@@ -55,10 +55,10 @@ def paint(position: Position, tables: Tables, player: int, canvas: Record) -> No
                 continue
             owner = position.owner[cell]
             plane = EMPTY_PLANE if owner == NOBODY else seat_plane(tables, STONES, owner)
-            mark(canvas, plane * area + square)
+            mark(tensor, plane * area + square)
             if position.mover != NOBODY:
-                mark(canvas, seat_plane(tables, MOVER, position.mover) * area + square)
-            mark(canvas, seat_plane(tables, VIEWER, player) * area + square)
+                mark(tensor, seat_plane(tables, MOVER, position.mover) * area + square)
+            mark(tensor, seat_plane(tables, VIEWER, player) * area + square)
             if cell == position.aim:
-                mark(canvas, aim_plane * area + square)
-    end_row(canvas, (aim_plane + (tables.slip_chance > 0)) * area)
+                mark(tensor, aim_plane * area + square)
+    end_row(tensor, (aim_plane + (tables.slip_chance > 0)) * area)

@@ -1,8 +1,8 @@
 """What piškvorky++ players learn. `b3 >c3` reads "b3 was chosen, and the stone landed on c3"."""
 
+from skull_spiel.games.core.words import Numbering
 from skull_spiel.games.piskvorky.board import MAX_CELLS, Board
 from skull_spiel.games.piskvorky.parameters import MAX_PLAYERS, Parameters
-from skull_spiel.games.words import Numbering
 
 _words = Numbering()
 CHOOSES = _words.block(MAX_CELLS)

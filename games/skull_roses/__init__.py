@@ -1,6 +1,6 @@
 """Skull & Roses, Hervé Marly's game of bluffing."""
 
-from skull_spiel.games.contract import Listing
+from skull_spiel.games.core.contract import Listing
 from skull_spiel.games.skull_roses.parameters import MAX_PLAYERS, Parameters
 
 LISTINGS = (

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from skull_spiel.games.contract import Definition, Rules, new_record
+from skull_spiel.games.core.contract import Definition, Rules, new_record
 from skull_spiel.games.skull_roses import resampling, rules, text, view, words
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES
@@ -17,7 +17,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=resampling.resample,
 )
 

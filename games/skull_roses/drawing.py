@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from skull_spiel.games import svg
-from skull_spiel.games.contract import Position, Tables
-from skull_spiel.games.scene import Card, Panel, lay_out, seat_title
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import svg
+from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.skull_roses import text
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import KINDS

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from skull_spiel.games.contract import require_range
+from skull_spiel.games.core.contract import require_range
 
 MAX_PLAYERS = 12
 MAX_OF_A_KIND = 12

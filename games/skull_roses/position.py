@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Tables, position_type, record_type
+from skull_spiel.games.core.contract import Position, Tables, position_type, record_type
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.skull_roses.parameters import MAX_PLAYERS
 
 # The kinds of card. These are also the actions that lay one, and the chance outcomes that lose one.

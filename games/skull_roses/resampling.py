@@ -7,10 +7,11 @@ from what is left in the hand.
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
-from skull_spiel.games.machine import blank, scratch
-from skull_spiel.games.randomness import uniform
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.randomness import uniform
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import blank, scratch
 from skull_spiel.games.skull_roses import rules
 from skull_spiel.games.skull_roses.parameters import MAX_CARDS, MAX_OF_A_KIND, MAX_PLAYERS
 from skull_spiel.games.skull_roses.position import DISCARD, FLIP, PASS, ROSE, SKULL, cards_owned
@@ -25,7 +26,6 @@ from skull_spiel.games.skull_roses.words import (
     SHOWS,
     UNSEEN,
 )
-from skull_spiel.games.words import NEWS
 
 # Indexed by seat, then by how many cards that seat had lost at the time.
 EVIDENCE = record_type(

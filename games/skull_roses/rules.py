@@ -1,8 +1,9 @@
 """The rules of Skull & Roses, in the order of a round."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.options import offer, offer_chance
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer, offer_chance
+from skull_spiel.games.core.words import EVERYONE, all_but, new_chapter, only, tell
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.skull_roses import words
 from skull_spiel.games.skull_roses.position import (
     ADDING,
@@ -23,7 +24,6 @@ from skull_spiel.games.skull_roses.position import (
     next_in_play,
 )
 from skull_spiel.games.skull_roses.words import said_of
-from skull_spiel.games.words import EVERYONE, all_but, new_chapter, only, tell
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.skull_roses.position import KINDS, NOBODY, PHASES, ROSE, SKULL
 
 

@@ -1,8 +1,9 @@
 """What a Skull & Roses player sees now, in words and as a tensor."""
 
-from skull_spiel.games.canvas import flag, one_hot
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import flag, one_hot
+from skull_spiel.games.core.words import show
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.skull_roses import words
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import (
@@ -13,7 +14,6 @@ from skull_spiel.games.skull_roses.position import (
     card_in_pile,
     cards_owned,
 )
-from skull_spiel.games.words import show
 
 FACE_DOWN = len(KINDS)
 
@@ -56,29 +56,29 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players, cards = tables.players, tables.roses + tables.skulls
-    one_hot(canvas, player, players)
-    one_hot(canvas, position.to_act, players)
-    one_hot(canvas, position.starter, players)
-    one_hot(canvas, position.challenger, players)
-    one_hot(canvas, position.phase, len(PHASES))
-    one_hot(canvas, position.bid, players * cards + 1)
-    one_hot(canvas, position.owned[player, ROSE], tables.roses + 1)
-    one_hot(canvas, position.owned[player, SKULL], tables.skulls + 1)
+    one_hot(tensor, player, players)
+    one_hot(tensor, position.to_act, players)
+    one_hot(tensor, position.starter, players)
+    one_hot(tensor, position.challenger, players)
+    one_hot(tensor, position.phase, len(PHASES))
+    one_hot(tensor, position.bid, players * cards + 1)
+    one_hot(tensor, position.owned[player, ROSE], tables.roses + 1)
+    one_hot(tensor, position.owned[player, SKULL], tables.skulls + 1)
     for seat in range(players):
-        one_hot(canvas, cards_owned(position, seat), cards + 1)
+        one_hot(tensor, cards_owned(position, seat), cards + 1)
     for seat in range(players):
-        one_hot(canvas, position.wins[seat], tables.wins + 1)
+        one_hot(tensor, position.wins[seat], tables.wins + 1)
     for seat in range(players):
-        flag(canvas, position.passed[seat])
+        flag(tensor, position.passed[seat])
     for seat in range(players):
         for height in range(cards):
-            one_hot(canvas, card_as_seen(position, player, seat, height), FACE_DOWN + 1)
+            one_hot(tensor, card_as_seen(position, player, seat, height), FACE_DOWN + 1)
     for seat in range(players):
-        one_hot(canvas, position.pile_size[seat] - position.face_down[seat], cards + 1)
+        one_hot(tensor, position.pile_size[seat] - position.face_down[seat], cards + 1)
     if tables.max_rounds:
-        one_hot(canvas, position.rounds_played, tables.max_rounds + 1)
+        one_hot(tensor, position.rounds_played, tables.max_rounds + 1)
 
 
 @compiled

@@ -1,6 +1,7 @@
 """What Skull & Roses players learn. `1:bid2` reads "seat 1 bid two"."""
 
-from skull_spiel.games.compiling import compiled
+from skull_spiel.games.core.words import Numbering
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.skull_roses.parameters import (
     MAX_CARDS,
     MAX_OF_A_KIND,
@@ -9,7 +10,6 @@ from skull_spiel.games.skull_roses.parameters import (
     Parameters,
 )
 from skull_spiel.games.skull_roses.position import KINDS
-from skull_spiel.games.words import Numbering
 
 # Deeds. With a kind added, the first three say which; others see only `UNSEEN` added.
 UNSEEN = len(KINDS)

@@ -1,6 +1,6 @@
 """Truco Gaudério, the bluffing trick game of southern Brazil."""
 
-from skull_spiel.games.contract import Listing
+from skull_spiel.games.core.contract import Listing
 from skull_spiel.games.truco.parameters import MAX_PLAYERS, Parameters
 
 _TINY = Parameters(

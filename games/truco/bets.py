@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from skull_spiel.games.cards import card_set
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.cards.sets import card_set
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco.position import (
     ANSWERING,
     CONTRA_FLOR,

@@ -1,13 +1,13 @@
 """Envido and flor counts, and the showdown at which they are announced."""
 
-from skull_spiel.games.cards import without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
-from skull_spiel.games.machine import count_bits, lowest_bit
+from skull_spiel.games.cards.sets import without_lowest
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.words import EVERYONE, tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.truco.deck import PIPS, SAME_SUIT
 from skull_spiel.games.truco.position import CANNOT_BEAT, NOBODY, SILENT, seats_after
 from skull_spiel.games.truco.words import ANNOUNCES, said_of
-from skull_spiel.games.words import EVERYONE, tell
 
 SUIT_BONUS = 20
 CARDS_IN_A_FLOR = 3

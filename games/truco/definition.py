@@ -1,7 +1,7 @@
 """Truco, as the contract asks for it."""
 
-from skull_spiel.games.cards import card_set
-from skull_spiel.games.contract import Definition, Rules, new_record
+from skull_spiel.games.cards.sets import card_set
+from skull_spiel.games.core.contract import Definition, Rules, new_record
 from skull_spiel.games.truco import resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.parameters import Parameters
@@ -31,7 +31,7 @@ RULES = Rules(
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,
-    paint=view.paint,
+    write_tensor=view.write_tensor,
     resample=resampling.resample,
 )
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from skull_spiel.games import svg
-from skull_spiel.games.contract import Position, Tables
-from skull_spiel.games.scene import Card, Panel, card_back, lay_out, seat_title
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing import svg
+from skull_spiel.games.drawing.scene import Card, Panel, card_back, lay_out, seat_title
 from skull_spiel.games.truco import text
 from skull_spiel.games.truco.parameters import Parameters
 

@@ -6,8 +6,8 @@ dealing, announcing and the first lead goes by seat, counted from the mão.
 
 import numpy as np
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Tables, position_type, record_type
+from skull_spiel.games.core.contract import Tables, position_type, record_type
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco.deck import CARD_NAMES, DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_CARDS, MAX_PLAYERS
 

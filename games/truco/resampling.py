@@ -7,11 +7,11 @@ others left would not: it favours the hands that leave the next player few ways 
 
 import numpy as np
 
-from skull_spiel.games.cards import draw_cards
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Array, Position, Record, Tables, record_type
-from skull_spiel.games.dealing import write_deal
-from skull_spiel.games.machine import count_bits, scratch
+from skull_spiel.games.cards.dealing import write_deal
+from skull_spiel.games.cards.sets import draw_cards
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, scratch
 from skull_spiel.games.truco.counts import envido_count, flor_count, is_flor
 from skull_spiel.games.truco.parameters import MAX_PLAYERS
 from skull_spiel.games.truco.position import CANNOT_BEAT, FLOR, FOLD, MAX_COUNT, seats_after

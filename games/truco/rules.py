@@ -1,11 +1,12 @@
 """The rules of Truco Gaudério: whose turn it is, what they may do, and the course of a match."""
 
-from skull_spiel.games.cards import holds, without_lowest
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.dealing import can_come_next, offer_next_card, tell_cards
-from skull_spiel.games.machine import count_bits, lowest_bit
-from skull_spiel.games.options import offer
+from skull_spiel.games.cards.dealing import can_come_next, offer_next_card, tell_cards
+from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
+from skull_spiel.games.core.options import offer
+from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.truco.bets import (
     ENVIDO_CALLS,
     FLOR_POINTS,
@@ -38,7 +39,6 @@ from skull_spiel.games.truco.position import (
 )
 from skull_spiel.games.truco.tricks import play_card
 from skull_spiel.games.truco.words import NEW_HAND, OWN_CARD, said_of
-from skull_spiel.games.words import EVERYONE, new_chapter, only, tell
 
 
 @compiled

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from skull_spiel.games.cards import cards_in
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.cards.sets import cards_in
+from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.position import (
     CALL_NAMES,

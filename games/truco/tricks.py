@@ -1,7 +1,7 @@
 """Playing cards, and who wins a trick and a hand."""
 
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco.deck import STRENGTH
 from skull_spiel.games.truco.position import NOBODY, TIED, seats_after, team_of
 

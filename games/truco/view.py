@@ -1,8 +1,9 @@
 """What a Truco player sees now, in words and as a tensor."""
 
-from skull_spiel.games.canvas import flag, many_hot, one_hot
-from skull_spiel.games.compiling import compiled
-from skull_spiel.games.contract import Position, Record, Tables
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.tensors import flag, many_hot, one_hot
+from skull_spiel.games.core.words import show
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco import words
 from skull_spiel.games.truco.deck import DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_HAND_VALUE, Parameters
@@ -14,7 +15,6 @@ from skull_spiel.games.truco.position import (
     TEAMS,
     TIED,
 )
-from skull_spiel.games.words import show
 
 
 @compiled
@@ -52,29 +52,29 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 
 @compiled
-def paint(position: Position, tables: Tables, player: int, canvas: Record) -> None:
+def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players = tables.players
-    one_hot(canvas, player, players)
-    one_hot(canvas, position.to_act, players)
-    one_hot(canvas, position.mao, players)
-    one_hot(canvas, position.turn, players)
-    one_hot(canvas, position.phase, len(PHASES))
+    one_hot(tensor, player, players)
+    one_hot(tensor, position.to_act, players)
+    one_hot(tensor, position.mao, players)
+    one_hot(tensor, position.turn, players)
+    one_hot(tensor, position.phase, len(PHASES))
     for team in range(TEAMS):
-        one_hot(canvas, position.score[team], tables.target + 1)
-    many_hot(canvas, position.hand[player], DECK_SIZE)
+        one_hot(tensor, position.score[team], tables.target + 1)
+    many_hot(tensor, position.hand[player], DECK_SIZE)
     for trick in range(tables.cards):
         for owner in range(players):
-            one_hot(canvas, position.played[trick, owner], DECK_SIZE)
+            one_hot(tensor, position.played[trick, owner], DECK_SIZE)
     for trick in range(tables.cards):
-        one_hot(canvas, position.trick_winner[trick], TIED + 1)
-    one_hot(canvas, position.hand_value - 1, MAX_HAND_VALUE)
-    one_hot(canvas, position.accepted_last, TEAMS)
-    one_hot(canvas, position.pending - FIRST_CALL, len(CALL_NAMES))
+        one_hot(tensor, position.trick_winner[trick], TIED + 1)
+    one_hot(tensor, position.hand_value - 1, MAX_HAND_VALUE)
+    one_hot(tensor, position.accepted_last, TEAMS)
+    one_hot(tensor, position.pending - FIRST_CALL, len(CALL_NAMES))
     for call in range(len(CALL_NAMES)):
-        one_hot(canvas, position.called_by[call], players)
+        one_hot(tensor, position.called_by[call], players)
     for owner in range(players):
-        flag(canvas, position.has_flor[owner])
+        flag(tensor, position.has_flor[owner])
     for owner in range(players):
-        one_hot(canvas, position.announced[owner], CANNOT_BEAT + 1)
+        one_hot(tensor, position.announced[owner], CANNOT_BEAT + 1)
     if tables.max_hands:
-        one_hot(canvas, position.hands_played, tables.max_hands + 1)
+        one_hot(tensor, position.hands_played, tables.max_hands + 1)

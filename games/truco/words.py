@@ -1,10 +1,10 @@
 """What Truco players learn. `1:7o` reads "player 1 played the seven of ouros"."""
 
-from skull_spiel.games.compiling import compiled
+from skull_spiel.games.core.words import Numbering
+from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco.deck import CARD_NAMES, DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_HANDS, MAX_PLAYERS, Parameters
 from skull_spiel.games.truco.position import ACTION_NAMES, CANNOT_BEAT, FLOR
-from skull_spiel.games.words import Numbering
 
 # Deeds. An action is its own deed, and so is FLOR, which follows them.
 ANNOUNCES = FLOR + 1  # plus a count, or CANNOT_BEAT

@@ -14,7 +14,7 @@ import pyspiel
 
 from scripts.benchmarks import games
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates
-from skull_spiel.games import catalog
+from skull_spiel.games.core import registry
 
 
 def python_loop() -> Work:
@@ -64,7 +64,7 @@ def rows() -> Iterator[Row]:
     for tool in WORK:
         yield Row(f"native against fallback in {tool}", partial(_backends, tool))
     yield Row("Ctrl-C in CFRPlusSolver on skull_roses", _interrupt)
-    for name in catalog.listings():
+    for name in registry.listings():
         if not name.startswith("tiny_"):
             yield Row(f"start-up of {name}", partial(_start_up, name))
 

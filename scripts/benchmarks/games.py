@@ -10,7 +10,7 @@ from functools import partial
 import pyspiel
 
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race, rate
-from skull_spiel.algorithms.analysis.tree_size import count_histories
+from skull_spiel.algorithms.trees.size import count_histories
 
 # Each game's least share of the moves a second of `hearts`.
 UNIFORM_PLAY = {

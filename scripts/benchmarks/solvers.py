@@ -16,10 +16,10 @@ import pyspiel
 import skull_spiel
 from scripts.benchmarks.games import TINY_CARD_GAMES
 from scripts.benchmarks.harness import Outcome, Row, Work, race
-from skull_spiel.algorithms import memory
-from skull_spiel.algorithms.analysis.tree_size import count_histories
 from skull_spiel.algorithms.solvers.solver import Settings
-from skull_spiel.solving.solve import ALGORITHMS
+from skull_spiel.algorithms.support import memory
+from skull_spiel.algorithms.trees.size import count_histories
+from skull_spiel.api.solvers.solve import ALGORITHMS
 
 CFR_PLUS = {"leduc_poker": 300, "liars_dice": 300} | dict.fromkeys(TINY_CARD_GAMES, 100)
 PEERS = {

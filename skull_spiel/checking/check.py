@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import pyspiel
 
-from skull_spiel.algorithms import compiled_game
-from skull_spiel.algorithms.analysis.tree_size import count_histories
-from skull_spiel.algorithms.progress import progress_bar
-from skull_spiel.algorithms.results import require_count
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.trees.size import count_histories
+from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.checking import round_trips
 from skull_spiel.checking.report import CheckReport, Findings
 from skull_spiel.checking.resampling import Deal, ResamplingCheck
 from skull_spiel.checking.rules import RulesCheck
 from skull_spiel.checking.views import Viewer, ViewsCheck, remember
-from skull_spiel.loading import GameLike, as_game
 
 MAX_WHOLE_TREE = 150_000
 SAMPLED_HISTORIES = 5_000
@@ -45,7 +45,7 @@ def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> Che
     compiled_game.require_sequential(game)
     compiled_game.require_explicit_chance(game)
     if histories is not None:
-        require_count("histories", histories)
+        histories = as_count("histories", histories)
     size = count_histories(game, histories or MAX_WHOLE_TREE)
     checker = _Checker(game, seed, size or histories or SAMPLED_HISTORIES, size is not None)
     return checker.run()

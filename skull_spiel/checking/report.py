@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyspiel
 
-from skull_spiel.algorithms.results import Printable
+from skull_spiel.algorithms.support.results import Printable
 
 PROMISES = {
     1: "sound rules",

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 
 import pyspiel
 
-from skull_spiel.algorithms.compiled_game import is_ours
+from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.api.render import render
 from skull_spiel.checking.report import Agreement, Findings
 from skull_spiel.checking.views import View, Viewer, remember
-from skull_spiel.display.render import render
-from skull_spiel.quiet import quiet_openspiel
+from skull_spiel.openspiel.quiet import quiet_openspiel
 
 # The frequency test looks at a few information states, each with a few possible deals.
 STATES_COUNTED = 8

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 import skull_spiel
+from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.cli.output import add_command, add_seed, load, report
 
 # This many games stand side by side.
@@ -13,22 +14,24 @@ COLUMNS = 3
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "compare", compare)
     parser.add_argument("games", metavar="GAME", nargs="*", help="default: our full-size games")
-    parser.add_argument("--random-games", type=int, help="how many to play of each")
+    parser.add_argument("--random-games", type=whole_number, help="how many to play of each")
     add_seed(parser)
 
     parser = add_command(commands, "play", play, has_json=False)
     parser.add_argument("game", metavar="GAME")
     parser.add_argument("bots", metavar="BOT", nargs="*", help="one, or one a seat; `human` is you")
-    parser.add_argument("--player", type=int, default=0, help="your seat; default: 0")
-    parser.add_argument("--seed", type=int, help="default: a new one each time")
+    parser.add_argument("--player", type=whole_number, default=0, help="your seat; default: 0")
+    parser.add_argument("--seed", type=whole_number, help="default: a new one each time")
 
 
 def compare(arguments: argparse.Namespace) -> None:
     """Show games side by side: size, length, branching, chance and value."""
-    from skull_spiel.games import catalog
-    from skull_spiel.profiles import shown
+    from skull_spiel.api.profiles import shown
+    from skull_spiel.games.core import registry
 
-    names = arguments.games or [name for name in catalog.listings() if not name.startswith("tiny_")]
+    names = arguments.games or [
+        name for name in registry.listings() if not name.startswith("tiny_")
+    ]
     options = {"random_games": arguments.random_games, "seed": arguments.seed}
     table = skull_spiel.compare(list(map(load, names)), **options)
     columns = table.map(shown).T
@@ -42,8 +45,10 @@ def compare(arguments: argparse.Namespace) -> None:
 
 def play(arguments: argparse.Namespace) -> None:
     """Play against bots in the terminal."""
-    from skull_spiel.display.sitting import Sitting
+    from skull_spiel.display.interactive_game import InteractiveGame
     from skull_spiel.display.terminal import play_in_terminal
 
     game = load(arguments.game)
-    play_in_terminal(Sitting(game, arguments.bots or None, arguments.player, arguments.seed))
+    play_in_terminal(
+        InteractiveGame(game, arguments.bots or None, arguments.player, arguments.seed)
+    )

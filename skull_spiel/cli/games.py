@@ -6,35 +6,36 @@ from dataclasses import asdict
 from typing import Any
 
 import skull_spiel
+from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.cli.output import FAILED, add_command, add_seed, load, report
-from skull_spiel.games import catalog
+from skull_spiel.games.core import registry
 
 
 def add_commands(commands: Any) -> None:
     add_command(commands, "list", list_all)
     parser = add_command(commands, "check", check)
     parser.add_argument("game", metavar="GAME")
-    parser.add_argument("--histories", type=int, help="how many to look at")
+    parser.add_argument("--histories", type=whole_number, help="how many to look at")
     add_seed(parser)
 
 
 def list_all(arguments: argparse.Namespace) -> None:
     """Show the games, the bots and the solvers."""
-    from skull_spiel.algorithms.players.roster import agents
-    from skull_spiel.solving.solve import ALGORITHMS
+    from skull_spiel.api.shipped import BOTS
+    from skull_spiel.api.solvers.solve import ALGORITHMS
 
     games = [
         {"name": name, "long_name": listing.long_name, "parameters": asdict(listing.defaults)}
-        for name, listing in catalog.listings().items()
+        for name, listing in registry.listings().items()
     ]
     bots = [
         {
             "name": name,
-            "summary": str(agent.__doc__).partition("\n")[0].replace("`", ""),
-            "games": agent.games,
-            "options": agent.options(),
+            "summary": (factory.__doc__ or "").partition("\n")[0].replace("`", ""),
+            "games": getattr(factory, "games", "the games that its author meant"),
+            "options": BOTS.options(name),
         }
-        for name, agent in agents().items()
+        for name, factory in BOTS.items()
     ]
     lines = ["Games"]
     for game in games:

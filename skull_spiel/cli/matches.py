@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import skull_spiel
+from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.cli.output import (
     FAILED,
     add_command,
@@ -27,7 +28,9 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "match", match)
     parser.add_argument("game", metavar="GAME")
     parser.add_argument("bots", metavar="BOT", nargs="+", help="such as 'ismcts(simulations=500)'")
-    parser.add_argument("--games", type=int, default=1000, help="for each pair; default: 1000")
+    parser.add_argument(
+        "--games", type=whole_number, default=1000, help="for each pair; default: 1000"
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     parser.add_argument("--rows", action="store_true", help="keep a row for every game")
     parser.add_argument("--output", metavar="FILE", help="write a .csv or .json file")
@@ -41,13 +44,13 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", type=int, help="default: all cores")
+    parser.add_argument("--workers", type=whole_number, help="default: all cores")
     add_seed(parser)
 
 
 def match(arguments: argparse.Namespace) -> int:
     """Play two bots against each other, or more in a tournament."""
-    from skull_spiel.matches.series import BotError
+    from skull_spiel.api.matches.series import BotError
 
     game, output = load(arguments.game), arguments.output
     check_outputs(output)

@@ -8,10 +8,11 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel.algorithms.results import as_json
-from skull_spiel.games.cache import atomic_writer
-from skull_spiel.loading import as_game
-from skull_spiel.quiet import quiet_openspiel
+from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.support.specs import whole_number
+from skull_spiel.api.loading import as_game
+from skull_spiel.games.jit.cache import atomic_writer
+from skull_spiel.openspiel.quiet import quiet_openspiel
 
 FAILED = 1
 MISTAKE = 2
@@ -34,7 +35,7 @@ def add_command(
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument("--seed", type=whole_number, default=0, help="default: 0")
 
 
 def load(game: str) -> pyspiel.Game:
@@ -52,7 +53,7 @@ def complain(error: object) -> None:
 
 def check_outputs(*paths: str | None, plot: str | None = None) -> None:
     """Fails before the work, if a result could not be saved after it."""
-    from skull_spiel.algorithms.files import require_writable
+    from skull_spiel.algorithms.support.files import require_writable
 
     places = [require_writable(path).resolve() for path in (*paths, plot) if path]
     if len(set(places)) < len(places):

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 import skull_spiel
+from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.cli.output import (
     add_command,
     add_seed,
@@ -13,7 +14,7 @@ from skull_spiel.cli.output import (
     report,
     save_plot,
 )
-from skull_spiel.quiet import quiet_openspiel
+from skull_spiel.openspiel.quiet import quiet_openspiel
 
 
 def add_commands(commands: Any) -> None:
@@ -21,7 +22,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("game", metavar="GAME")
     parser.add_argument("--algorithm", help="see `list`; default: one that fits the game")
     parser.add_argument(
-        "--iterations", type=int, help="stop after this many, resumed ones included"
+        "--iterations", type=whole_number, help="stop after this many, resumed ones included"
     )
     parser.add_argument("--seconds", type=float, help="stop after this long")
     parser.add_argument("--target", type=float, help="stop at this exploitability")
@@ -34,14 +35,14 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, "evaluate", evaluate)
     parser.add_argument("policy", metavar="POLICY", help="a file from `solve --output`")
-    parser.add_argument("--iterations", type=int, help="for the lower bound")
+    parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
     parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
     add_seed(parser)
 
 
 def solve(arguments: argparse.Namespace) -> None:
     """Compute an equilibrium policy, its value and its exploitability."""
-    from skull_spiel.solving.solve import require_saveable
+    from skull_spiel.api.solvers.solve import require_saveable
 
     game = load(arguments.game)
     check_outputs(arguments.output, arguments.checkpoint, plot=arguments.plot)
@@ -74,7 +75,7 @@ def solve(arguments: argparse.Namespace) -> None:
 def evaluate(arguments: argparse.Namespace) -> None:
     """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
     from skull_spiel.algorithms.solvers.solver import TooLargeError
-    from skull_spiel.solving.evaluate import is_certified
+    from skull_spiel.api.evaluation.exact import is_certified
 
     with quiet_openspiel():
         policy = skull_spiel.load_policy(arguments.policy)

@@ -4,7 +4,7 @@ import sys
 
 import pyspiel
 
-from skull_spiel.games import catalog
+from skull_spiel.games.core import registry
 
 
 def install() -> None:
@@ -15,8 +15,8 @@ def install() -> None:
     previous = formatter.type_printers.get(pyspiel.State)
 
     def picture(state: pyspiel.State) -> str | None:
-        if state.get_game().get_type().short_name in catalog.listings():
-            from skull_spiel.display.render import render
+        if state.get_game().get_type().short_name in registry.listings():
+            from skull_spiel.api.render import render
 
             return render(state).svg
         if previous is not None:

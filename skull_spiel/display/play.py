@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from skull_spiel.display.sitting import Sitting
-from skull_spiel.loading import GameLike, as_game
+from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.display.interactive_game import InteractiveGame
 
 
 def play(game: GameLike, bots: Any = None, *, player: int = 0, seed: int | None = None) -> Any:
@@ -15,4 +15,4 @@ def play(game: GameLike, bots: Any = None, *, player: int = 0, seed: int | None 
     # ipywidgets is optional, so it is not imported until it is needed.
     from skull_spiel.display.widget import Table
 
-    return Table(Sitting(as_game(game), bots, player, seed))
+    return Table(InteractiveGame(as_game(game), bots, player, seed))

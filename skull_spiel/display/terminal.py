@@ -5,40 +5,40 @@ import textwrap
 
 import pyspiel
 
-from skull_spiel.algorithms.compiled_game import is_ours
-from skull_spiel.algorithms.results import did_you_mean
-from skull_spiel.display.sitting import Sitting
-from skull_spiel.loading import find_action
+from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.support.specs import did_you_mean
+from skull_spiel.api.loading import find_action
+from skull_spiel.display.interactive_game import InteractiveGame
 
 _HELP = "Type a move's name or its [number], or undo, log or quit."
 _WIDTH = 96
 _UNBREAKABLE = "\N{NO-BREAK SPACE}"
 
 
-def play_in_terminal(sitting: Sitting) -> None:
-    seats = ", ".join(f"{seat}: {name}" for seat, name in enumerate(sitting.names))
-    print(f"Seats {seats}; seed {sitting.seed}.\n{_HELP}")
+def play_in_terminal(playing: InteractiveGame) -> None:
+    seats = ", ".join(f"{seat}: {name}" for seat, name in enumerate(playing.names))
+    print(f"Seats {seats}; seed {playing.seed}.\n{_HELP}")
     try:
-        _play(sitting)
+        _play(playing)
     except EOFError:
         print()
-    history = f"replay({str(sitting.game)!r}, {sitting.state.history()})"
-    print(sitting.result() if sitting.state.is_terminal() else f"Stopped at {history}")
+    history = f"replay({str(playing.game)!r}, {playing.state.history()})"
+    print(playing.result() if playing.state.is_terminal() else f"Stopped at {history}")
 
 
-def _play(sitting: Sitting) -> None:
+def _play(playing: InteractiveGame) -> None:
     shown = 0
     while True:
-        if news := "; ".join(sitting.log(shown)):
+        if news := "; ".join(playing.log(shown)):
             print(f"\n{textwrap.fill(news, _WIDTH, break_on_hyphens=False)}")
-        print(f"\n{sitting.picture()}")
-        shown = len(sitting.states) - 1
-        if sitting.state.is_terminal():
+        print(f"\n{playing.picture()}")
+        shown = len(playing.states) - 1
+        if playing.state.is_terminal():
             return
-        print(_menu(sitting.state))
-        if not _take_turn(sitting):
+        print(_menu(playing.state))
+        if not _take_turn(playing):
             return
-        shown = min(shown, len(sitting.states) - 1)
+        shown = min(shown, len(playing.states) - 1)
 
 
 def _menu(state: pyspiel.State) -> str:
@@ -47,27 +47,27 @@ def _menu(state: pyspiel.State) -> str:
     return textwrap.fill(items, _WIDTH, break_on_hyphens=False).replace(_UNBREAKABLE, " ")
 
 
-def _take_turn(sitting: Sitting) -> bool:
+def _take_turn(playing: InteractiveGame) -> bool:
     """Asks until the state changes. False to stop."""
     while True:
-        typed = input(f"player {sitting.viewer}> ").strip().strip("\ufeff")
+        typed = input(f"player {playing.viewer}> ").strip().strip("\ufeff")
         command = typed.lower()
-        action = read_move(sitting.state, typed)
+        action = read_move(playing.state, typed)
         if action is not None:
-            sitting.move(action)
+            playing.move(action)
             return True
         if command in ("quit", "exit"):
             return False
-        if command == "undo" and sitting.undo():
+        if command == "undo" and playing.undo():
             return True
         if command == "undo":
             print("There is nothing to undo.")
         elif command == "log":
-            print(*sitting.log(), sep="\n")
+            print(*playing.log(), sep="\n")
         elif command in ("", "help", "?"):
             print(_HELP)
         else:
-            names = map(sitting.state.action_to_string, sitting.state.legal_actions())
+            names = map(playing.state.action_to_string, playing.state.legal_actions())
             print(f"{typed!r} is not a legal move.{did_you_mean(command, names)}\n{_HELP}")
 
 

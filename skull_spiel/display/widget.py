@@ -7,8 +7,8 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel.display.sitting import Sitting
-from skull_spiel.loading import find_action
+from skull_spiel.api.loading import find_action
+from skull_spiel.display.interactive_game import InteractiveGame
 
 try:
     import ipywidgets as widgets
@@ -22,11 +22,11 @@ MAX_BUTTONS = 90
 class Table(widgets.VBox):
     """The widget. `.state` is the game's present state."""
 
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+    def __init__(self, playing: InteractiveGame) -> None:
+        self._playing = playing
         self._picture, self._status, self._log = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._moves = widgets.HBox(layout={"flex_flow": "row wrap", "max_width": "840px"})
-        self._undo = _button("Undo", partial(self._act, sitting.undo))
+        self._undo = _button("Undo", partial(self._act, playing.undo))
         self._step = widgets.IntSlider(description="Step", max=0)
         self._step.observe(lambda _: self._show_step(), "value")
         back, on = (
@@ -39,10 +39,10 @@ class Table(widgets.VBox):
 
     @property
     def state(self) -> pyspiel.State:
-        return self._sitting.state.clone()
+        return self._playing.state.clone()
 
     def __repr__(self) -> str:
-        return str(self._sitting.picture())
+        return str(self._playing.picture())
 
     def _act(self, deed: Callable[[], object]) -> None:
         self._offer([])
@@ -57,17 +57,17 @@ class Table(widgets.VBox):
             self._refresh()
 
     def _refresh(self, problem: str = "") -> None:
-        sitting, state = self._sitting, self._sitting.state
-        seats = ", ".join(f"{seat}: {name}" for seat, name in enumerate(sitting.names))
-        turn = f"Your move, player {sitting.viewer}. Seats {seats}; seed {sitting.seed}."
+        playing, state = self._playing, self._playing.state
+        seats = ", ".join(f"{seat}: {name}" for seat, name in enumerate(playing.names))
+        turn = f"Your move, player {playing.viewer}. Seats {seats}; seed {playing.seed}."
         self._status.value = html.escape(
-            problem or (sitting.result() if state.is_terminal() else turn)
+            problem or (playing.result() if state.is_terminal() else turn)
         )
         self._offer(self._controls(state))
-        self._undo.disabled = sitting.last_human_step() is None
+        self._undo.disabled = playing.last_human_step() is None
         self._review.layout.display = None if state.is_terminal() else "none"
         # In this order: a browser told of the value first would cap it at the old maximum.
-        self._step.max = len(sitting.states) - 1
+        self._step.max = len(playing.states) - 1
         self._step.value = self._step.max
         self._show_step()
 
@@ -76,11 +76,11 @@ class Table(widgets.VBox):
         if len(names) <= MAX_BUTTONS:
             return [_button(name, partial(self._choose, action)) for name, action in names.items()]
         typed = widgets.Combobox(options=list(names), placeholder=f"such as {next(iter(names))}")
-        move = partial(self._act, lambda: self._sitting.move(find_action(state, typed.value)))
+        move = partial(self._act, lambda: self._playing.move(find_action(state, typed.value)))
         return [typed, _button("Play", move)]
 
     def _choose(self, action: int) -> None:
-        self._act(partial(self._sitting.move, action))
+        self._act(partial(self._playing.move, action))
 
     def _offer(self, controls: list[Any]) -> None:
         old, self._moves.children = self._moves.children, controls
@@ -93,11 +93,11 @@ class Table(widgets.VBox):
         self._step.value += steps
 
     def _show_step(self) -> None:
-        step = min(self._step.value, len(self._sitting.states) - 1)
+        step = min(self._step.value, len(self._playing.states) - 1)
         self._picture.value = (
-            f'<div style="overflow-x:auto">{self._sitting.picture(step).svg}</div>'
+            f'<div style="overflow-x:auto">{self._playing.picture(step).svg}</div>'
         )
-        lines = html.escape("\n".join(reversed(self._sitting.log(last=step))))
+        lines = html.escape("\n".join(reversed(self._playing.log(last=step))))
         style = "max-height:10em;overflow-y:auto;line-height:1.3;margin:0;color:inherit"
         self._log.value = f'<b>Log, latest first</b><pre style="{style}">{lines}</pre>'
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyspiel
 
-from skull_spiel.games.contract import Listing
+from skull_spiel.games.core.contract import Listing
 
 _CURE = "Install a C++20 compiler (g++ 10 or later), or name one in CXX"
 
@@ -53,7 +53,7 @@ def _choose() -> Backend:
                 RuntimeWarning,
                 stacklevel=1,
             )
-    from skull_spiel.openspiel import fallback, remedies
+    from skull_spiel.openspiel import crash_guards, fallback
 
-    remedies.install()
+    crash_guards.install()
     return Backend("python", fallback.PythonGame)

@@ -12,7 +12,7 @@ from pathlib import Path
 import open_spiel
 import pyspiel
 
-from skull_spiel.games.cache import announce_compiling, cache_folder, digest
+from skull_spiel.games.jit.cache import announce_compiling, cache_folder, digest
 
 SOURCE = Path(__file__).with_name("bridge.cc")
 FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-shared", "-fPIC")

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from skull_spiel.games import catalog, situation
-from skull_spiel.games.contract import CHANCE, GAME_OVER, Listing
-from skull_spiel.games.engine import Engine
-from skull_spiel.games.situation import Situation
+from skull_spiel.games.core import registry, snapshot
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Listing
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.openspiel import pickling
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
 
@@ -22,8 +22,8 @@ _SEED_BITS = 53
 
 class PythonGame(pyspiel.Game):
     def __init__(self, listing: Listing, parameters: Any) -> None:
-        self.engine = catalog.engine_for(parameters)
-        self.start = _Shared(Situation.after(self.engine))
+        self.engine = registry.engine_for(parameters)
+        self.start = _Shared(Snapshot.after(self.engine))
         definition = self.engine.definition
         info = pyspiel.GameInfo(
             num_distinct_actions=len(definition.action_names),
@@ -91,7 +91,7 @@ class PythonGame(pyspiel.Game):
 class _Shared:
     """A state's one attribute. OpenSpiel deep-copies it to clone, and pickles it to serialise."""
 
-    def __init__(self, now: Situation) -> None:
+    def __init__(self, now: Snapshot) -> None:
         self.now = now
 
     def __deepcopy__(self, memo: Any) -> "_Shared":
@@ -108,7 +108,7 @@ class PythonState(pyspiel.State):
         self._shared: _Shared | int = game.start
 
     @property
-    def _now(self) -> Situation:
+    def _now(self) -> Snapshot:
         if not isinstance(self._shared, _Shared):
             pickling.check_version(self._shared)
             self._shared = _Shared(self.get_game().state_after(self.history())._now)
@@ -207,14 +207,14 @@ class PythonState(pyspiel.State):
     def serialize(self) -> str:
         return "\n".join(map(str, self.history())) + "\n"
 
-    def _moves(self) -> list[situation.Move]:
+    def _moves(self) -> list[snapshot.Move]:
         return [(move.player, move.action) for move in self.full_history()]
 
     def _to_struct(self) -> dict[str, Any]:
-        return situation.as_dict(self._now.engine, self._now.position, self._moves())
+        return snapshot.as_dict(self._now.engine, self._now.position, self._moves())
 
     def __str__(self) -> str:
-        return situation.describe(self._now.engine, self._now.position, self._moves())
+        return snapshot.describe(self._now.engine, self._now.position, self._moves())
 
     def __reduce__(self) -> Any:
         return pickling.reduce_state(self)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import pyspiel
 
-from skull_spiel.games.contract import Definition, Listing
+from skull_spiel.games.core.contract import Definition, Listing
 
 
 def game_type(

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from skull_spiel.games import catalog, situation
-from skull_spiel.games.contract import Listing, Record
-from skull_spiel.games.engine import Engine
+from skull_spiel.games.core import registry, snapshot
+from skull_spiel.games.core.contract import Listing, Record
+from skull_spiel.games.core.engine import Engine
 from skull_spiel.openspiel.bridge_build import load_bridge
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
 from skull_spiel.openspiel.native_calls import compile_calls
@@ -41,7 +41,7 @@ class Bridge:
         )
         host = [call.address for call in self._calls]
         host += [ctypes.cast(function, ctypes.c_void_p).value for function in borrowed]
-        listing = next(iter(catalog.listings().values()))
+        listing = next(iter(registry.listings().values()))
         private = replace(listing, name=PRIVATE_NAME, long_name="Private to skull_spiel")
         self._library.skull_spiel_connect(
             (ctypes.c_void_p * len(host))(*host),
@@ -49,7 +49,7 @@ class Bridge:
         )
 
     def load(self, listing: Listing, parameters: Any) -> pyspiel.Game:
-        engine = catalog.engine_for(parameters)
+        engine = registry.engine_for(parameters)
         self._library.skull_spiel_prepare(_description(listing, parameters, engine))
         return pyspiel.load_game(PRIVATE_NAME)
 
@@ -62,9 +62,9 @@ class Bridge:
             flat = moves[: 2 * move_count] if move_count else []
             pairs = zip(flat[::2], flat[1::2], strict=True)
             if as_json:
-                text = json.dumps(situation.as_dict(engine, fields, pairs))
+                text = json.dumps(snapshot.as_dict(engine, fields, pairs))
             else:
-                text = situation.describe(engine, fields, pairs)
+                text = snapshot.describe(engine, fields, pairs)
             succeeded = True
         except BaseException as error:  # ctypes would swallow it
             text = "Interrupted" if isinstance(error, KeyboardInterrupt) else repr(error)
@@ -76,7 +76,7 @@ class Bridge:
 @functools.lru_cache(maxsize=16)
 def _engine_named(game: bytes) -> Engine:
     values = pyspiel.game_parameters_from_string(game.decode())
-    return catalog.engine_for(catalog.read_parameters(values.pop("name"), values))
+    return registry.engine_for(registry.read_parameters(values.pop("name"), values))
 
 
 @functools.lru_cache(maxsize=16)

@@ -5,13 +5,13 @@ from typing import Any
 import numba
 import numpy as np
 
-from skull_spiel.games import views
-from skull_spiel.games.compiling import entry_point
-from skull_spiel.games.contract import Record
-from skull_spiel.games.engine import ENGINE
-from skull_spiel.games.machine import blank
-from skull_spiel.games.randomness import RANDOM
-from skull_spiel.games.words import MAX_NEWS
+from skull_spiel.games.core import views
+from skull_spiel.games.core.contract import Record
+from skull_spiel.games.core.engine import ENGINE
+from skull_spiel.games.core.randomness import RANDOM
+from skull_spiel.games.core.words import MAX_NEWS
+from skull_spiel.games.jit.compiling import entry_point
+from skull_spiel.games.jit.intrinsics import blank
 
 
 def _write_words(

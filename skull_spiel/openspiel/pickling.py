@@ -9,7 +9,7 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel.games import catalog
+from skull_spiel.games.core import registry
 
 FORMAT_VERSION = 1
 _PROTOCOL = 2
@@ -22,14 +22,14 @@ def install() -> None:
 
 
 def reduce_game(game: pyspiel.Game) -> Any:
-    if game.get_type().short_name not in catalog.listings():
+    if game.get_type().short_name not in registry.listings():
         return game.__reduce_ex__(_PROTOCOL)
     return restore_game, (FORMAT_VERSION, str(game))
 
 
 def reduce_state(state: pyspiel.State) -> Any:
     game = state.get_game()
-    if game.get_type().short_name not in catalog.listings():
+    if game.get_type().short_name not in registry.listings():
         return state.__reduce_ex__(_PROTOCOL)
     return restore_state, (FORMAT_VERSION, str(game), state.history())
 

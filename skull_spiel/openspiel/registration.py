@@ -5,8 +5,8 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel.games import catalog
-from skull_spiel.games.contract import Listing
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import Listing
 from skull_spiel.openspiel import pickling
 from skull_spiel.openspiel.backends import chosen_backend
 from skull_spiel.openspiel.game_types import game_type
@@ -23,7 +23,7 @@ class _Factory:
 
     def __new__(cls, values: dict[str, Any]) -> Any:
         try:
-            parameters = catalog.read_parameters(cls.listing.name, values)
+            parameters = registry.read_parameters(cls.listing.name, values)
         except ValueError as error:
             raise pyspiel.SpielError(f"{cls.listing.name}: {error}") from None
         return chosen_backend().load(cls.listing, parameters)
@@ -31,7 +31,7 @@ class _Factory:
 
 def register_games() -> None:
     taken = {known.short_name: known.long_name for known in pyspiel.registered_games()}
-    for name, listing in catalog.listings().items():
+    for name, listing in registry.listings().items():
         # OpenSpiel would replace the other game without a word.
         if taken.get(name, listing.long_name) != listing.long_name:
             warnings.warn(f"skull_spiel replaces another game named {name}", stacklevel=1)

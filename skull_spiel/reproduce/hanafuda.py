@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.analysis.estimates import Estimate
-from skull_spiel.algorithms.analysis.hanafuda_benchmark import ACTION_KINDS, Benchmark, benchmark
-from skull_spiel.algorithms.analysis.hanafuda_search_space import search_space
-from skull_spiel.matches.workers import all_cores
+from skull_spiel.algorithms.per_game.hanafuda.benchmark import ACTION_KINDS, Benchmark, benchmark
+from skull_spiel.algorithms.per_game.hanafuda.search_space import search_space
+from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.workers import all_cores
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PAPER = (

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.players.agent import CompiledAgent
-from skull_spiel.algorithms.players.tichu import study_hand
-from skull_spiel.algorithms.players.tichu.parts import Parts
+from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.per_game.mini_tichu.parts import Parts
+from skull_spiel.algorithms.per_game.mini_tichu.study import study_hand
+from skull_spiel.api.matches.match import match
 from skull_spiel.games.mini_tichu.combinations import FOUR, PASS, combinations
 from skull_spiel.games.mini_tichu.position import TEAMS
-from skull_spiel.matches.match import match
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PAPER = (
@@ -37,7 +37,7 @@ class ShedsLowest(CompiledAgent):
         }
 
     def choose(self, state: pyspiel.State) -> int:
-        actions, owner = state.legal_actions(), self.situation(state).fields["owner"]
+        actions, owner = state.legal_actions(), self.snapshot(state).fields["owner"]
         if PASS in actions and owner % TEAMS == self.player % TEAMS:
             return PASS
         plays = (action for action in actions if action in self._costs)

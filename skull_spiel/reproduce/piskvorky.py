@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.analysis.estimates import Estimate, RatioTally, Tally, wilson
-from skull_spiel.algorithms.players.roster import make_agent
-from skull_spiel.algorithms.progress import progress_bar
 from skull_spiel.algorithms.search import counts
 from skull_spiel.algorithms.search.variation import Finding
-from skull_spiel.loading import as_game
-from skull_spiel.matches.match import match
-from skull_spiel.matches.match_result import MatchResult
+from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally, wilson
+from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.api.bots import make_bot
+from skull_spiel.api.loading import as_game
+from skull_spiel.api.matches.match import match
+from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PAPER = "piškvorky++: Tomasek, Havranek and Taufer, Game algorithms (slides, 2012)"
@@ -194,7 +194,7 @@ def _times(results: Results) -> Section:
 
 
 def _search(spec: str, state: pyspiel.State, seed: int) -> Finding:
-    bot: Any = make_agent(spec, state.get_game(), state.current_player(), seed)
+    bot: Any = make_bot(spec, state.get_game(), state.current_player(), seed)
     bot.step(state)
     return bot.finding
 

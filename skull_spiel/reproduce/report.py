@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from skull_spiel.algorithms.results import Printable
+from skull_spiel.algorithms.support.results import Printable
 
 _WIDTH = 100
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.analysis.estimates import Z_95, Estimate, Tally, wilson
-from skull_spiel.algorithms.players.entrants import Entrant
-from skull_spiel.algorithms.players.truco.hands import BETTING_MODULES, all_hands
-from skull_spiel.algorithms.players.truco.markov import TrucoMarkov
-from skull_spiel.games.contract import Array
+from skull_spiel.algorithms.bots.entrants import Entrant
+from skull_spiel.algorithms.per_game.truco.hands import BETTING_MODULES, all_hands
+from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
+from skull_spiel.algorithms.support.estimates import Z_95, Estimate, Tally, wilson
+from skull_spiel.api.matches.match import match
+from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.deck import STRENGTH
 from skull_spiel.games.truco.parameters import MAX_CARDS
-from skull_spiel.matches.match import match
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PAPER = 'Rossato, Silva and Assunção, "A Markovian model for the Game of Truco" (SBGames 2020)'

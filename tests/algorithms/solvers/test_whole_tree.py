@@ -7,10 +7,10 @@ from open_spiel.python import policy as policies
 from open_spiel.python.algorithms import discounted_cfr, exploitability
 
 import skull_spiel
-from skull_spiel.algorithms.compiled_game import engine_of
-from skull_spiel.algorithms.solvers.compiled_walk import walk_compiled
-from skull_spiel.algorithms.solvers.foreign_walk import walk_foreign
-from skull_spiel.algorithms.solvers.tree import arrange
+from skull_spiel.algorithms.support.compiled_game import engine_of
+from skull_spiel.algorithms.trees.arrays import arrange
+from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
+from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
 
 THREE_SKULLS = "tiny_skull_roses(players=3,max_rounds=1)"
 

@@ -4,8 +4,8 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.games.cards import card_set
-from skull_spiel.games.flower_cards import CARD_NAMES
+from skull_spiel.games.cards.flower_cards import CARD_NAMES
+from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.hanafuda.scoring import score
 from tests.support import census, cfr_plus_value, legal_names, random_states, recorded
 

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import skull_spiel
-from skull_spiel.games.contract import CHANCE
-from skull_spiel.games.engine import Engine
+from skull_spiel.games.core.contract import CHANCE
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.koi_koi.definition import define
 from skull_spiel.games.koi_koi.parameters import Parameters
-from skull_spiel.games.situation import Situation
 from tests.support import everything_seen, random_states
 
 TO_0, TO_1, TO_TABLE, TO_STOCK = range(48, 52)
@@ -44,21 +44,21 @@ def valid_deals(deck, hand):
     )
 
 
-def chance_of(situation, moves):
+def chance_of(snapshot, moves):
     """Zero if they cannot be played."""
     chance = 1.0
     for move in moves:
-        if not situation.is_legal(move):
+        if not snapshot.is_legal(move):
             return 0.0
-        if situation.to_act == CHANCE:
-            chance *= dict(situation.chance_outcomes())[move]
-        situation = situation.child(move)
+        if snapshot.to_act == CHANCE:
+            chance *= dict(snapshot.chance_outcomes())[move]
+        snapshot = snapshot.child(move)
     return chance
 
 
 @pytest.mark.parametrize(("deck", "hand"), [(48, 8), (SMALL_DECK, SMALL_HAND)])
 def test_a_deal_has_the_chance_that_redealing_gives(deck, hand):
-    start = Situation.after(Engine(define(Parameters(), deck, hand)))
+    start = Snapshot.after(Engine(define(Parameters(), deck, hand)))
     deal = [TO_0, TO_1, TO_TABLE] * hand + [TO_STOCK] * (deck - 3 * hand)
     rng, deals, verdicts = random.Random(0), valid_deals(deck, hand), set()
     for attempt in range(150):
@@ -108,16 +108,16 @@ def test_resampled_hands_follow_enumeration_in_every_round():
     # Player 0 takes the three poetry ribbons and stops.
     first_round = [*deal, 3, 0, 12, 1, 7, 4, 13, 5, 11, 8, STOP]
     second_round = [*deal, 3, 0, 12, 1]
-    firsts = fitting_deals(Situation.after(engine), first_round, opponent=1)
-    seconds = fitting_deals(Situation.after(engine, first_round), second_round, opponent=1)
+    firsts = fitting_deals(Snapshot.after(engine), first_round, opponent=1)
+    seconds = fitting_deals(Snapshot.after(engine, first_round), second_round, opponent=1)
     assert (len(firsts), len(seconds)) == (math.comb(5, 2) - 1, math.comb(9, 3) - 1)
     weights = {
         first + second: firsts[first] * seconds[second]
         for first, second in itertools.product(firsts, seconds)
     }
 
-    situation, draws = Situation.after(engine, first_round + second_round), 20 * len(weights)
-    drawn = Counter(tuple(situation.resampled_history(0, seed)) for seed in range(draws))
+    snapshot, draws = Snapshot.after(engine, first_round + second_round), 20 * len(weights)
+    drawn = Counter(tuple(snapshot.resampled_history(0, seed)) for seed in range(draws))
     assert drawn.keys() == weights.keys()
     scale = draws / sum(weights.values())
     expected = [scale * weights[history] for history in drawn]

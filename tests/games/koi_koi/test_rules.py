@@ -4,8 +4,8 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.games.cards import card_set
-from skull_spiel.games.flower_cards import CARD_NAMES
+from skull_spiel.games.cards.flower_cards import CARD_NAMES
+from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.koi_koi.scoring import total
 from tests.support import legal_names, recorded
 

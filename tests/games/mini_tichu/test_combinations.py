@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skull_spiel.games import catalog
-from skull_spiel.games.cards import card_set
-from skull_spiel.games.contract import CHANCE
+from skull_spiel.games.cards.sets import card_set
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import CHANCE
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.mini_tichu.combinations import KINDS, PASS, combinations
 from skull_spiel.games.mini_tichu.deck import CARD_NAMES, card_names
 from skull_spiel.games.mini_tichu.parameters import Parameters
-from skull_spiel.games.situation import Situation
 from tests.games.mini_tichu.table import RANKS, dealt, load
 from tests.support import legal_names, random_states, recorded
 
@@ -29,23 +29,23 @@ RECORDED_FORMS = [as_recorded(play) for play in PLAYS]
 
 def facing(hand, top):
     """Seat 0 to play from a hand of any size. The others hold a card, so the deal goes on."""
-    situation = Situation.after(catalog.engine_for(Parameters()))
-    fields = situation.fields
+    snapshot = Snapshot.after(registry.engine_for(Parameters()))
+    fields = snapshot.fields
     fields.to_act = fields.turn = fields.undealt = 0
     fields.hand = [card_set(map(CARD_NAMES.index, hand)), 1, 1, 1]
     fields.top, fields.owner = top, 3
-    return situation
+    return snapshot
 
 
-def card_sets(situation):
+def card_sets(snapshot):
     """The cards that end on the table, for each way through the suit steps."""
-    if situation.fields.unfinished == PASS:
-        return [tuple(card_names(situation.fields.played))]
-    actions = situation.legal_actions()
+    if snapshot.fields.unfinished == PASS:
+        return [tuple(card_names(snapshot.fields.played))]
+    actions = snapshot.legal_actions()
     assert len(actions) > 1
-    if situation.to_act == CHANCE:
-        assert situation.chance_outcomes() == [(action, 1 / len(actions)) for action in actions]
-    return [cards for action in actions for cards in card_sets(situation.child(action))]
+    if snapshot.to_act == CHANCE:
+        assert snapshot.chance_outcomes() == [(action, 1 / len(actions)) for action in actions]
+    return [cards for action in actions for cards in card_sets(snapshot.child(action))]
 
 
 def test_the_legal_plays_are_those_of_an_independent_engine():
@@ -53,13 +53,13 @@ def test_the_legal_plays_are_those_of_an_independent_engine():
     assert len(cases) == 200
     for case in cases:
         top = RECORDED_FORMS.index(case["beat"]) if case["beat"] else PASS
-        situation = facing(case["hand"].split(), top)
-        legal = situation.legal_actions()
-        assert legal == [action for action in range(363) if situation.is_legal(action)], case
+        snapshot = facing(case["hand"].split(), top)
+        legal = snapshot.legal_actions()
+        assert legal == [action for action in range(363) if snapshot.is_legal(action)], case
         assert (PASS in legal) == (top != PASS)
         plays = [action for action in legal if action != PASS]
         assert [RECORDED_FORMS[action] for action in plays] == case["plays"], case
-        found = [cards for action in plays for cards in card_sets(situation.child(action))]
+        found = [cards for action in plays for cards in card_sets(snapshot.child(action))]
         assert len(found) == len(set(found)) == case["card_sets"], case
 
 

@@ -2,11 +2,11 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.analysis.tree_size import count_histories
-from skull_spiel.games import catalog
-from skull_spiel.games.contract import GAME_OVER
+from skull_spiel.algorithms.trees.size import count_histories
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import GAME_OVER
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.mini_tichu.parameters import Parameters
-from skull_spiel.games.situation import Situation
 from tests.games.mini_tichu.table import dealt, load, then
 from tests.support import census, cfr_plus_value, legal_names
 
@@ -56,14 +56,14 @@ def test_reference_values(size, terminals, information_states, uniform_value):
 def test_terminals_of_the_smallest_game_with_suit_steps():
     counted = {}
 
-    def terminals(situation):
-        key = situation.position.tobytes()
+    def terminals(snapshot):
+        key = snapshot.position.tobytes()
         if key not in counted:
-            below = sum(terminals(situation.child(action)) for action in situation.legal_actions())
-            counted[key] = 1 if situation.to_act == GAME_OVER else below
+            below = sum(terminals(snapshot.child(action)) for action in snapshot.legal_actions())
+            counted[key] = 1 if snapshot.to_act == GAME_OVER else below
         return counted[key]
 
-    assert terminals(Situation.after(catalog.engine_for(Parameters(2, 5, 2, 5)))) == 15_035_154
+    assert terminals(Snapshot.after(registry.engine_for(Parameters(2, 5, 2, 5)))) == 15_035_154
 
 
 @pytest.mark.native

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import skull_spiel
-from skull_spiel.algorithms.analysis.tree_size import count_histories
+from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.games.piskvorky import Geometry
 from skull_spiel.games.piskvorky.surfaces import SURFACES
 from tests.games.piskvorky.boards import board_tokens

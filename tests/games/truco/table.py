@@ -4,7 +4,7 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.games.cards import card_set
+from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.truco.deck import CARD_NAMES
 
 

@@ -1,8 +1,8 @@
 """Hands that people and other programs played."""
 
 import skull_spiel
+from skull_spiel.api.loading import find_action
 from skull_spiel.games.truco.counts import envido_count, flor_count, is_flor
-from skull_spiel.loading import find_action
 from tests.games.truco.table import after, deal, hand_of, load, score
 from tests.support import legal_names, recorded
 

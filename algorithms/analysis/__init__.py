@@ -1,1 +1,0 @@
-"""Measurements of games: their sizes, random play and statistics."""

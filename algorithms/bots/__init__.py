@@ -1,0 +1,1 @@
+"""Searches and policies as `pyspiel.Bot`s."""

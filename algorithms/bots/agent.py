@@ -1,0 +1,104 @@
+"""What all our agents share."""
+
+import copy
+from typing import Any, ClassVar, Self
+
+import pyspiel
+
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.games.core.snapshot import Snapshot
+
+
+class Agent(pyspiel.Bot):
+    """A seeded bot. Its options are the keyword-only arguments of `__init__`, with defaults.
+
+    The first line of a subclass's docstring is what `skull-spiel list` shows.
+    """
+
+    name: ClassVar[str]
+    # The games that `fits` accepts, in words.
+    games: ClassVar[str] = "any sequential game"
+    # Whether it looks at hidden cards. Matches then say so beside its name.
+    peeks = False
+    # Whether one game changes how it plays the next. A match then keeps one instance, moves it
+    # from seat to seat by setting `player`, and plays the games in order.
+    learns = False
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
+        super().__init__()
+        compiled_game.require_sequential(game)
+        if not self.fits(game):
+            raise ValueError(f"{self.name} plays {self.games}, not {game}")
+        self.game, self.player = game, player
+
+    @classmethod
+    def fits(cls, game: pyspiel.Game) -> bool:
+        return True
+
+    def choose(self, state: pyspiel.State) -> int:
+        """The action at a state where it is this agent's turn."""
+        raise NotImplementedError
+
+    def step(self, state: pyspiel.State) -> int:
+        if state.current_player() != self.player:
+            raise pyspiel.SpielError(f"{self.name} is player {self.player}, and it is not its turn")
+        return int(self.choose(state))
+
+    def player_id(self) -> int:
+        return self.player
+
+    def restart(self) -> None:
+        pass
+
+    def restart_at(self, state: pyspiel.State) -> None:
+        self.restart()
+
+    def is_clonable(self) -> bool:
+        return True
+
+    def clone(self) -> Self:
+        """A bot that would play on exactly as this one would, and shares nothing that changes."""
+        # Games and policies never change, and a policy may be large.
+        shared = self.game, getattr(self, "policy", None)
+        return copy.deepcopy(self, {id(each): each for each in shared})
+
+    def __reduce__(self) -> Any:
+        return _blank, (type(self),), vars(self)
+
+    def __repr__(self) -> str:
+        return f"<bot {self.name}, player {self.player}{', sees hidden cards' * self.peeks}>"
+
+
+def _blank(kind: type[Agent]) -> Agent:
+    """An agent without attributes, whose C++ half is made."""
+    agent = kind.__new__(kind)
+    pyspiel.Bot.__init__(agent)
+    return agent
+
+
+class CompiledAgent(Agent):
+    """An agent that works on the compiled rules of one of our games."""
+
+    games = "any skull_spiel game"
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
+        super().__init__(game, player, seed)
+        self.engine = compiled_game.engine_of(game)
+        self._parameters = self.engine.parameters
+
+    @classmethod
+    def fits(cls, game: pyspiel.Game) -> bool:
+        return compiled_game.is_ours(game)
+
+    def snapshot(self, state: pyspiel.State) -> Snapshot:
+        """The whole truth, hidden cards too: a fair agent reads only its own part."""
+        game = state.get_game()
+        # The rules trust their caller, so another game's moves must never reach them.
+        if game is not self.game and compiled_game.parameters_of(game) != self._parameters:
+            raise pyspiel.SpielError(f"{self.name} was made for {self.game}, not for {game}")
+        return compiled_game.snapshot_of(state, self.engine)
+
+
+def family_of(game: pyspiel.Game) -> str:
+    """The game's name without `tiny_`, or "" if it is not one of ours."""
+    return game.get_type().short_name.removeprefix("tiny_") if compiled_game.is_ours(game) else ""

@@ -1,0 +1,78 @@
+"""Whatever can take a seat: a spec, a policy, or a function that makes bots."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms.bots.agent import Agent
+from skull_spiel.algorithms.bots.any_game import PolicyAgent
+from skull_spiel.algorithms.bots.roster import BOTS
+from skull_spiel.algorithms.policies.tabular import require_policy_for
+from skull_spiel.algorithms.support.results import as_count, as_seat
+
+Entrant: TypeAlias = str | Policy | pyspiel.Policy | Callable[[pyspiel.Game, int, int], pyspiel.Bot]
+
+PEEKING = " [sees hidden cards]"
+
+
+def is_policy(entrant: object) -> bool:
+    return hasattr(entrant, "action_probabilities") and not isinstance(entrant, type)
+
+
+def resolve(entrant: Any) -> Any:
+    """A spec as its factory, which also works in a process where the name is not registered."""
+    return BOTS.factory_for(entrant) if isinstance(entrant, str) else entrant
+
+
+def seat(entrant: Any, game: pyspiel.Game, player: int, seed: int) -> pyspiel.Bot:
+    seed = as_count("seed", seed, least=0)
+    player = as_seat(player, game.num_players())
+    entrant = resolve(entrant)
+    if is_policy(entrant):
+        require_policy_for(game, entrant)
+        return PolicyAgent(game, player, seed, entrant)
+    if not callable(entrant):
+        raise TypeError(
+            "a bot is entered as a spec, a Policy, or a function (game, player, seed) that makes "
+            f"one for any seat; not as a {type(entrant).__name__}"
+        )
+    bot = entrant(game, player, seed)
+    if not isinstance(bot, pyspiel.Bot):
+        raise TypeError(f"{name_of(entrant)} made a {type(bot).__name__}, not a pyspiel.Bot")
+    return bot
+
+
+def name_of(entrant: Any) -> str:
+    if isinstance(entrant, str):
+        return entrant.strip()
+    named = getattr(entrant, "func", entrant)  # a `functools.partial` hides the name
+    return getattr(named, "__name__", type(named).__name__)
+
+
+def label(name: str, bot: pyspiel.Bot) -> str:
+    peeks = getattr(bot, "peeks", False) and not name.endswith(PEEKING)
+    return name + PEEKING if peeks else name
+
+
+def listens(bot: pyspiel.Bot) -> bool:
+    """Most of our agents need no news of each move, which saves many calls."""
+    return not isinstance(bot, Agent) or inspect.isfunction(type(bot).inform_action)
+
+
+def legal_step(bot: pyspiel.Bot, state: pyspiel.State) -> int:
+    # It gets a copy, so that a careless bot cannot change the game.
+    action = bot.step(state.clone())
+    if not hasattr(action, "__index__") or action not in state.legal_actions():
+        raise ValueError(f"illegal action {action!r}; the legal ones are {state.legal_actions()}")
+    return int(action)
+
+
+def restart_at(bot: pyspiel.Bot, state: pyspiel.State) -> None:
+    """OpenSpiel's default raises an error, though a bot that keeps no state needs nothing done."""
+    try:
+        bot.restart_at(state)
+    except pyspiel.SpielError:
+        bot.restart()

@@ -1,0 +1,1 @@
+"""How exploitable a policy is: best responses and lower bounds."""

@@ -1,0 +1,1 @@
+"""What serves one game only. It reaches the rest through the registries."""

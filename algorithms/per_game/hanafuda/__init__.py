@@ -1,0 +1,1 @@
+"""The bots and the benchmark of the Amê slides."""

@@ -1,0 +1,1 @@
+"""The player of Vlachou-Konchylaki and Vassos (FDG 2013) for Mini-Tichu."""

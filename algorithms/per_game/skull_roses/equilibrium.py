@@ -1,0 +1,31 @@
+"""The certified strategy for two-player Skull & Roses.
+
+To rebuild it, from the project's root:
+scripts/run solve skull_roses --algorithm belief \\
+    --output algorithms/per_game/skull_roses/equilibrium.npz
+"""
+
+from pathlib import Path
+
+import pyspiel
+
+from skull_spiel.algorithms.bots.any_game import PolicyAgent
+from skull_spiel.algorithms.policies.policy_files import shared_policy
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.games.skull_roses.parameters import Parameters
+
+STRATEGY = Path(__file__).with_suffix(".npz")
+
+
+class SkullEquilibrium(PolicyAgent):
+    """Plays a certified near-equilibrium."""
+
+    name = "skull_equilibrium"
+    games = "skull_roses with its default parameters"
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
+        super().__init__(game, player, seed, shared_policy(STRATEGY))
+
+    @classmethod
+    def fits(cls, game: pyspiel.Game) -> bool:
+        return compiled_game.is_ours(game) and compiled_game.parameters_of(game) == Parameters()

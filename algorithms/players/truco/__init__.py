@@ -1,5 +1,0 @@
-"""The agent of Rossato, Silva and Assunção, "A Markovian model for the Game of Truco" (2020)."""
-
-from skull_spiel.algorithms.players.truco.markov import TrucoMarkov
-
-AGENTS = (TrucoMarkov,)

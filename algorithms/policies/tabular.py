@@ -1,0 +1,193 @@
+"""Policies as plain arrays."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
+from skull_spiel.algorithms.runtime.keys import KEYS, key_of
+from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support.compiled_game import ByName, is_ours
+from skull_spiel.algorithms.trees.size import histories_within, walk
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.compiling import compiled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The largest tree that is walked in Python, to list or to copy a policy.
+MAX_TABULAR_HISTORIES = 5_000_000
+# How far a policy's probabilities may be from summing to 1.
+TOLERANCE = 1e-6
+
+
+class Rows(NamedTuple):
+    """For each key, ascending, where its probabilities start. They follow the legal actions."""
+
+    keys: Array
+    starts: Array
+    probabilities: Array
+
+    @staticmethod
+    def sorted(keys: Array, starts: Array, probabilities: Array) -> "Rows":
+        order = np.argsort(keys)
+        return Rows(keys[order], starts[order].astype(np.int64), probabilities)
+
+
+NO_ROWS = Rows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+
+@compiled
+def find_row(rows: Rows, key: int, actions: int) -> int:
+    """Where this state's probabilities start, or `NOT_FOUND`."""
+    low, high = 0, len(rows.keys)
+    while low < high:
+        middle = (low + high) // 2
+        if rows.keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    if low == len(rows.keys) or rows.keys[low] != key:
+        return NOT_FOUND
+    return rows.starts[low] if rows.starts[low] + actions <= len(rows.probabilities) else NOT_FOUND
+
+
+class KeyedPolicy(Policy):
+    """A table of probabilities by information state or by observation. The rest is uniform."""
+
+    FORMAT, VERSION = "policy", 1
+
+    def __init__(self, game: pyspiel.Game, rows: Rows = NO_ROWS, key: str = KEYS[0]) -> None:
+        super().__init__(game, list(range(game.num_players())))
+        self.rows, self.key = rows, key
+
+    @property
+    def perfect_recall(self) -> bool:
+        return self.key == KEYS[0]
+
+    def action_probabilities(
+        self, state: pyspiel.State, player_id: int | None = None
+    ) -> dict[int, float]:
+        actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
+        if len(actions) > 1 and not state.is_chance_node():
+            require_state_of(self.game, state)
+            start = find_row(self.rows, key_of(self._string(state), len(actions)), len(actions))
+            if start != NOT_FOUND:
+                chances = self.rows.probabilities[start : start + len(actions)].tolist()
+                return dict(zip(actions, chances, strict=True))
+        return {action: 1 / len(actions) for action in actions}
+
+    def _string(self, state: pyspiel.State) -> str:
+        return (
+            state.information_state_string() if self.perfect_recall else state.observation_string()
+        )
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each state with a choice and a column for each action; illegal ones are NaN."""
+        import pandas as pd
+
+        rows, first_ids = {}, {}
+        for state in choices(self.game):
+            chances = self.action_probabilities(state)
+            names = {state.action_to_string(action): action for action in chances}
+            first_ids.update(names)
+            row = {name: chances[action] for name, action in names.items()}
+            rows[state.current_player(), self._string(state)] = row
+        frame = pd.DataFrame(
+            list(rows.values()), columns=sorted(first_ids, key=first_ids.__getitem__)
+        )
+        frame.index = pd.MultiIndex.from_tuples(list(rows), names=["player", self.key])
+        return frame.sort_index()
+
+    def __repr__(self) -> str:
+        return f"<policy for {self.game}: {len(self.rows.keys):,} states, keyed by {self.key}>"
+
+    def _repr_html_(self) -> str | None:
+        """Only a table that is quick to make."""
+        if histories_within(self.game, MAX_TABULAR_HISTORIES // 20) is None:
+            return None
+        return self.table().to_html(max_rows=20, na_rep="", float_format="{:.3f}".format)
+
+    def save(self, path: files.PathLike) -> None:
+        files.save(
+            path, self.FORMAT, self.VERSION, self.game, self.rows._asdict(), {"key": self.key}
+        )
+
+    @staticmethod
+    def read(saved: files.Saved) -> "KeyedPolicy":
+        keys, chances = saved.array("keys", np.int64), saved.array("probabilities", np.float64)
+        starts = saved.array("starts", np.int64, keys.shape)
+        saved.require(saved.facts.get("key") in KEYS, "its key is unknown")
+        saved.require((keys[1:] >= keys[:-1]).all(), "its keys are out of order")
+        saved.require(((starts >= 0) & (starts < len(chances))).all(), "a row is out of range")
+        sums = np.add.reduceat(chances, np.sort(starts)) if len(starts) else np.empty(0)
+        is_sound = (chances >= 0).all() and (abs(sums - 1) < TOLERANCE).all()
+        saved.require(is_sound, "its probabilities do not sum to 1")
+        return KeyedPolicy(saved.game, Rows(keys, starts, chances), saved.facts["key"])
+
+
+def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
+    """One state for each information state with more than one action."""
+    if histories_within(game, MAX_TABULAR_HISTORIES) is None:
+        raise ValueError(
+            f"{game} has over {MAX_TABULAR_HISTORIES:,} histories, too many to ask a policy about "
+            "every state in Python, as a table needs, or an exact figure for a policy that `solve` "
+            "did not make. Use action_probabilities(state), or exploitability_lower_bound."
+        )
+    seen = set()
+    for state in walk(game.new_initial_state()):
+        if state.is_player_node() and len(state.legal_actions()) > 1:
+            string = state.information_state_string()
+            if string not in seen:
+                seen.add(string)
+                yield state
+
+
+def probabilities_at(policy: Any, state: pyspiel.State) -> list[float]:
+    """What a Python or C++ policy gives each legal action, checked."""
+    answer: Mapping[int, float] = policy.action_probabilities(state)
+    chances = [float(answer.get(action, 0)) for action in state.legal_actions()]
+    if not (abs(sum(chances) - 1) < TOLERANCE and min(chances) >= 0):
+        raise ValueError(
+            f"the policy's probabilities for the legal actions {state.legal_actions()} must sum "
+            f"to 1, but after {state.history()} it gave {dict(answer)}"
+        )
+    return chances
+
+
+def tabulate(game: pyspiel.Game, policy: Any) -> KeyedPolicy:
+    """Any policy of a small game, copied into our arrays."""
+    keys, starts, chances = [], [], []  # type: list[int], list[int], list[float]
+    for state in choices(game):
+        row = probabilities_at(policy, state)
+        keys.append(key_of(state.information_state_string(), len(row)))
+        starts.append(len(chances))
+        chances += row
+    rows = Rows.sorted(np.array(keys, np.int64), np.array(starts), np.array(chances, float))
+    return KeyedPolicy(game, rows)
+
+
+def require_state_of(game: pyspiel.Game, state: pyspiel.State) -> None:
+    """Another game's states may have the same strings, and would get plausible answers."""
+    found = state.get_game()
+    if found is not game and not _is_same(ByName(game), ByName(found)):
+        raise ValueError(f"this policy was made for {game}, not for {found}")
+
+
+@functools.lru_cache(maxsize=16)
+def _is_same(first: ByName, second: ByName) -> bool:
+    return files.same_game(first.game, second.game)
+
+
+def require_policy_for(game: pyspiel.Game, policy: Any) -> None:
+    if not hasattr(policy, "action_probabilities"):
+        raise TypeError(f"expected an OpenSpiel Policy, not {type(policy).__name__}")
+    # Its game tells only where it is one of ours or in our arrays: others may be wrapped.
+    made_for = getattr(policy, "game", None)
+    can_tell = made_for is not None and (is_ours(made_for) or isinstance(policy, KeyedPolicy))
+    if can_tell and not files.same_game(made_for, game):
+        raise ValueError(f"this policy was made for {made_for}, not for {game}")

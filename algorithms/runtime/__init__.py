@@ -1,0 +1,1 @@
+"""Running any game's compiled rules: position stack, hash table, sampled worlds and playouts."""

@@ -1,0 +1,120 @@
+"""Uniform random play: compiled for our games, and through OpenSpiel for others."""
+
+import random as python_random
+from dataclasses import dataclass
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally
+from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.support.random_moves import random_action
+from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import below, new_random, uniform
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import scratch
+
+BATCH = 2000
+# The columns of a batch, which has a row a game. Each player's return follows them.
+DECISIONS, CHOICES, CHANCE_NODES, RETURNS = range(4)
+
+
+@compiled
+def draw_outcome(options: Record, random: Record) -> int:
+    """The index of one chance outcome, by its probability."""
+    left, index = uniform(random) - options.chances[0], 0
+    while left >= 0 and index + 1 < options.count:
+        index += 1
+        left -= options.chances[index]
+    return index
+
+
+@compiled
+def play_out(engine: Record, position: Array, random: Record) -> tuple[int, int, int]:
+    """Plays to the end, in place. Returns the decisions, their options and the chance nodes."""
+    options, news = scratch(OPTIONS), scratch(NEWS)
+    decisions = choices = chance_nodes = 0
+    while dispatch.to_act(position) != GAME_OVER:
+        dispatch.list_options(engine, position, options)
+        if dispatch.to_act(position) == CHANCE:
+            index = draw_outcome(options, random)
+            chance_nodes += 1
+        else:
+            index = below(random, options.count)
+            decisions += 1
+            choices += options.count
+        dispatch.apply(engine, position, options.actions[index], news)
+    return decisions, choices, chance_nodes
+
+
+@compiled
+def _play_batch(engine: Record, position: Array, random: Record, batch: Array) -> None:
+    news = scratch(NEWS)
+    for game in range(len(batch)):
+        row = batch[game]
+        dispatch.start(engine, position, news)
+        row[DECISIONS], row[CHOICES], row[CHANCE_NODES] = play_out(engine, position, random)
+        dispatch.returns(engine, position, row[RETURNS:])
+
+
+def _play_foreign_batch(game: pyspiel.Game, rng: python_random.Random, batch: Array) -> None:
+    for row in batch:
+        state, decisions, choices = game.new_initial_state(), 0, 0
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                decisions, choices = decisions + 1, choices + len(state.legal_actions())
+            state.apply_action(random_action(state, rng))
+        row[:] = decisions, choices, len(state.history()) - decisions, *state.returns()
+
+
+@dataclass(frozen=True)
+class RandomPlay:
+    games: int
+    moves: int
+    # Players' decisions in a game.
+    length: Estimate
+    length_deviation: float
+    # Legal actions at a decision, pooled over games.
+    branching: Estimate
+    chance_share: Estimate
+    returns: tuple[Estimate, ...]
+    # Player 0's return less the mean of everyone's.
+    first_player_edge: Estimate
+
+
+def random_play(game: pyspiel.Game, games: int, seed: int = 0) -> RandomPlay:
+    games = as_count("games", games)
+    branching, chance, edge = RatioTally(), RatioTally(), Tally()
+    returns = [Tally() for _ in range(game.num_players())]
+    random, rng = new_random(seed), python_random.Random(seed)
+    with progress_bar("random play", games, " games") as bar:
+        for first in range(0, games, BATCH):
+            batch = np.zeros((min(BATCH, games - first), RETURNS + len(returns)))
+            if is_ours(game):
+                engine = engine_of(game)
+                _play_batch(engine.record, engine.new_position(), random, batch)
+            else:
+                _play_foreign_batch(game, rng, batch)
+            decisions, choices, chance_nodes, *payoffs = batch.T
+            branching.add_many(choices, decisions)
+            chance.add_many(chance_nodes, chance_nodes + decisions)
+            edge.add_many(payoffs[0] - np.mean(payoffs, axis=0))
+            for tally, column in zip(returns, payoffs, strict=True):
+                tally.add_many(column)
+            bar.update(len(batch))
+    length = branching.bottoms
+    return RandomPlay(
+        games=games,
+        moves=round(chance.bottoms.total),
+        length=length.estimate(),
+        length_deviation=length.standard_error() * games**0.5,
+        branching=branching.estimate(),
+        chance_share=chance.estimate(),
+        returns=tuple(tally.estimate() for tally in returns),
+        first_player_edge=edge.estimate(),
+    )

@@ -1,0 +1,120 @@
+"""A line of play in compiled code: a stack of positions, with every player's keys."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skull_spiel.algorithms.runtime.keys import PLAYER_WORD, extend, seal, word_keys
+from skull_spiel.games.core import dispatch, views
+from skull_spiel.games.core.contract import Array, Record, record_type
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.words import CHAPTER_MARK, MAX_NEWS, MAX_PLAYERS, NEWS, hears, word_of
+from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
+
+MEMORY = record_type(
+    log_end=np.int64,
+    chapter=np.int64,
+    chapter_start=np.int64,
+    # Each player's information state so far, not yet sealed.
+    keys=(np.int64, MAX_PLAYERS),
+)
+PAYOFFS = record_type(of=(np.float64, MAX_PLAYERS))
+# No game has this seat, so it hears only what is told to everyone, or to all but one.
+ONLOOKER = MAX_PLAYERS - 1
+
+
+class PositionStack(NamedTuple):
+    positions: Array
+    memories: Array
+    # Shared by all levels: each reads up to its own end.
+    log: Array
+    word_keys: Array
+
+
+def new_stack(engine: Engine, levels: int = 1) -> PositionStack:
+    definition, record = engine.definition, engine.record
+    entries = definition.players * definition.max_words + record.max_moves + MAX_NEWS
+    return PositionStack(
+        np.zeros((levels, record.position_size), np.int64),
+        np.zeros(levels, MEMORY),
+        np.empty(entries, np.int32),
+        word_keys(engine),
+    )
+
+
+@compiled
+def begin(engine: Record, stack: PositionStack) -> None:
+    """Puts the start of the game on level 0."""
+    news, memory = scratch(NEWS), stack.memories[0]
+    memory.log_end = memory.chapter = memory.chapter_start = 0
+    for player in range(engine.players):
+        memory.keys[player] = extend(0, stack.word_keys[PLAYER_WORD + player])
+    dispatch.start(engine, stack.positions[0], news)
+    _remember(engine, stack, memory, news)
+    memory.chapter = 0
+
+
+@inlined
+def play(engine: Record, stack: PositionStack, level: int, action: int) -> None:
+    """Makes a move in place."""
+    news = scratch(NEWS)
+    dispatch.apply(engine, stack.positions[level], action, news)
+    _remember(engine, stack, stack.memories[level], news)
+
+
+@inlined
+def branch(engine: Record, stack: PositionStack, level: int, action: int) -> None:
+    """Makes a move on a copy, one level up."""
+    copy_into(stack.positions[level + 1], stack.positions[level])
+    copy_into(stack.memories[level + 1], stack.memories[level])
+    play(engine, stack, level + 1, action)
+
+
+@inlined
+def _remember(engine: Record, stack: PositionStack, memory: Record, news: Record) -> None:
+    for index in range(news.count):
+        entry = news.entries[index]
+        stack.log[memory.log_end] = entry
+        memory.log_end += 1
+        if entry == CHAPTER_MARK:
+            memory.chapter += 1
+            memory.chapter_start = memory.log_end
+        for player in range(engine.players):
+            if hears(player, entry):
+                memory.keys[player] = extend(memory.keys[player], stack.word_keys[word_of(entry)])
+
+
+@inlined
+def key_at(
+    engine: Record, stack: PositionStack, level: int, perfect_recall: bool, actions: int
+) -> int:
+    """The key of the acting player's information state or observation."""
+    if perfect_recall:
+        return seal(stack.memories[level].keys[stack.positions[level, 0]], actions)
+    return seal(_observation_key(engine, stack, level), actions)
+
+
+@compiled
+def _observation_key(engine: Record, stack: PositionStack, level: int) -> int:
+    summary, memory = scratch(NEWS), stack.memories[level]
+    player = dispatch.to_act(stack.positions[level])
+    views.summarise(engine, stack.positions[level], player, summary)
+    key = extend(0, stack.word_keys[PLAYER_WORD + player])
+    for index in range(summary.count):
+        key = extend(key, stack.word_keys[summary.entries[index]])
+    if engine.recent.rows:
+        for entry in stack.log[memory.chapter_start : memory.log_end]:
+            if hears(player, entry):
+                key = extend(key, stack.word_keys[word_of(entry)])
+    return key
+
+
+@compiled
+def public_key(stack: PositionStack, level: int, log_start: int) -> int:
+    """The key of what an onlooker heard from this point of the log on."""
+    key = 0
+    for entry in stack.log[log_start : stack.memories[level].log_end]:
+        if hears(ONLOOKER, entry):
+            key = extend(key, stack.word_keys[word_of(entry)])
+    return key

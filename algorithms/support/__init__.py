@@ -1,0 +1,1 @@
+"""What every algorithm may need: results, estimates, files, memory, workers and specs."""

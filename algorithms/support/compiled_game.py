@@ -1,0 +1,72 @@
+"""From OpenSpiel's games and states to the compiled rules behind ours."""
+
+from typing import Any
+
+import pyspiel
+
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.snapshot import Snapshot
+
+
+class ByName:
+    """A game as the key of a cache."""
+
+    def __init__(self, game: pyspiel.Game) -> None:
+        # Another game's string may not tell all: it may have been read from a file or from text.
+        # Holding the game keeps its id from being used again.
+        self.game, self._name = game, str(game) if is_ours(game) else id(game)
+
+    def __hash__(self) -> int:
+        return hash(self._name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByName) and self._name == other._name
+
+
+def is_ours(game: pyspiel.Game) -> bool:
+    """False also for one of ours inside a wrapper, which may change the rules."""
+    return game.get_type().short_name in registry.listings()
+
+
+def parameters_of(game: pyspiel.Game) -> Any:
+    name = game.get_type().short_name
+    if not is_ours(game):
+        raise ValueError(f"this needs one of skull_spiel's own games, and {name} is not one")
+    return registry.read_parameters(name, game.get_parameters())
+
+
+def engine_of(game: pyspiel.Game) -> Engine:
+    return registry.engine_for(parameters_of(game))
+
+
+def snapshot_of(state: pyspiel.State, engine: Engine | None = None) -> Snapshot:
+    """Pass the engine where it is at hand: finding it takes longer than the replay."""
+    return Snapshot.after(engine or engine_of(state.get_game()), state.history())
+
+
+def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
+    """Each player's team. OpenSpiel's own games do not say, so there everyone plays alone."""
+    return tuple(engine_of(game).definition.teams if is_ours(game) else range(game.num_players()))
+
+
+def require_sequential(game: pyspiel.Game) -> None:
+    kind = game.get_type()
+    if kind.dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:
+        raise ValueError(
+            f"{kind.short_name} is not a sequential game. For simultaneous moves, use "
+            f"turn_based_simultaneous_game(game={kind.short_name}())"
+        )
+
+
+def require_explicit_chance(game: pyspiel.Game) -> None:
+    kind = game.get_type()
+    if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        raise ValueError(f"{kind.short_name} samples its own chance moves, so it has no fixed tree")
+
+
+def require_solvable(game: pyspiel.Game) -> None:
+    require_sequential(game)
+    require_explicit_chance(game)
+    if not game.get_type().provides_information_state_string:
+        raise ValueError(f"{game} has no information-state strings, which solvers need")

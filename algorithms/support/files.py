@@ -1,0 +1,131 @@
+"""The one container for all that we save: a NumPy `.npz` of plain arrays, with a JSON header.
+
+The header names the format and its version, and the game and the version of its rules.
+"""
+
+import errno
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours, parameters_of
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.cache import atomic_writer
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_HEADER = "header"
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    format: str
+    game: pyspiel.Game
+    facts: dict[str, Any]
+    arrays: dict[str, Array]
+
+    def array(self, name: str, dtype: Any, shape: tuple[int, ...] | None = None) -> Array:
+        """An array that is as expected: flat unless a shape is given, and finite."""
+        found = self.arrays.get(name)
+        self.require(found is not None and found.dtype == dtype, f"{name} is missing or mistyped")
+        assert found is not None
+        self.require(found.shape == shape if shape else found.ndim == 1, f"{name} is misshapen")
+        self.require(found.dtype.kind != "f" or np.isfinite(found).all(), f"{name} is not finite")
+        return np.ascontiguousarray(found)
+
+    def require(self, holds: object, otherwise: str) -> None:
+        if not holds:
+            raise ValueError(f"{self.path} is damaged: {otherwise}")
+
+    def require_game(self, game: pyspiel.Game) -> None:
+        if not same_game(self.game, game):
+            raise ValueError(f"{self.path} was made for {self.game}, not for {game}")
+
+
+def same_game(first: pyspiel.Game, second: pyspiel.Game) -> bool:
+    """Whatever the spelling: defaults may be left out, and a tiny name only sets defaults."""
+    if is_ours(first) and is_ours(second):
+        return bool(parameters_of(first) == parameters_of(second))
+    same_name = first.get_type().short_name == second.get_type().short_name
+    return bool(same_name and _all_parameters(first) == _all_parameters(second))
+
+
+def _all_parameters(game: pyspiel.Game) -> dict[str, Any]:
+    return {**game.get_type().parameter_specification, **game.get_parameters()}
+
+
+def _rules_version(game: pyspiel.Game) -> int:
+    return engine_of(game).definition.rules.version if is_ours(game) else 0
+
+
+def require_writable(path: PathLike) -> Path:
+    """Fails now, and not after the work whose result was to go there."""
+    path = Path(path).expanduser()
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "This is a folder, not a file", str(path))
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "Cannot write in this folder", str(path.parent))
+    return path
+
+
+def save(
+    path: PathLike,
+    format: str,
+    version: int,
+    game: pyspiel.Game,
+    arrays: Mapping[str, Array],
+    facts: Mapping[str, Any] | None = None,
+    compress: bool = False,
+) -> None:
+    header = {
+        "format": f"skull_spiel {format}",
+        "version": version,
+        "game": str(game),
+        "rules_version": _rules_version(game),
+        "facts": dict(facts or {}),
+    }
+    write: Any = np.savez_compressed if compress else np.savez
+    with atomic_writer(require_writable(path)) as file:
+        write(file, **{_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8)}, **arrays)
+
+
+def load(path: PathLike, versions: Mapping[str, int]) -> Saved:
+    """Reads a file of one of these formats, each given with the newest version that we know."""
+    path = Path(path).expanduser()
+    with path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                arrays = {name: np.asarray(archive[name]) for name in archive.files}
+            header = json.loads(arrays.pop(_HEADER).tobytes())
+            format, version = header["format"].removeprefix("skull_spiel "), int(header["version"])
+            name, rules, facts = str(header["game"]), header["rules_version"], dict(header["facts"])
+        except (
+            *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+            *(AttributeError, KeyError, TypeError, ValueError),
+        ) as error:
+            raise ValueError(f"{path} is damaged, or not a skull_spiel file ({error})") from None
+    if format not in versions:
+        raise ValueError(f"{path} holds a {format}, not a {' or '.join(versions)}")
+    if version > versions[format]:
+        raise ValueError(
+            f"{path} is in version {version} of its format, which is newer than this skull_spiel "
+            f"reads ({versions[format]}). Upgrade skull_spiel."
+        )
+    game = pyspiel.load_game(name)
+    if rules != _rules_version(game):
+        raise ValueError(
+            f"{path} was made under version {rules} of the rules of {game}, "
+            f"and these are version {_rules_version(game)}"
+        )
+    return Saved(path, format, game, facts, arrays)

@@ -1,0 +1,1 @@
+"""A game walked into arrays, and the kernels over them."""

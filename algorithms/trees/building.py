@@ -1,0 +1,48 @@
+"""Gets a game's tree, if it fits in memory."""
+
+import functools
+
+import pyspiel
+
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.trees.arrays import Tree, arrange
+from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
+from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
+from skull_spiel.algorithms.trees.size import histories_within
+
+# The most that the arrays, a solver and its policy take together: 100 bytes with two players.
+BYTES_A_HISTORY, BYTES_A_PLAYER = 76, 12
+# Other games are walked in Python, which keeps a string and a history for each state.
+FOREIGN_BYTES_A_HISTORY = 400
+MAX_FOREIGN_HISTORIES = 20_000_000
+# Sequences are numbered in 32 bits.
+MAX_HISTORIES = 2**31
+# Trees up to this size are kept for the next call.
+KEPT_HISTORIES = 3_000_000
+
+
+def most_histories(game: pyspiel.Game, memory: int) -> int:
+    """The largest tree that these bytes hold."""
+    each = BYTES_A_HISTORY + BYTES_A_PLAYER * game.num_players()
+    if compiled_game.is_ours(game):
+        return min(MAX_HISTORIES, memory // each)
+    return min(MAX_FOREIGN_HISTORIES, memory // (each + FOREIGN_BYTES_A_HISTORY))
+
+
+def tree_within(game: pyspiel.Game, limit: int, perfect_recall: bool = True) -> Tree | None:
+    """None if the game has more histories than `limit`."""
+    histories = histories_within(game, limit)
+    if histories is None:
+        return None
+    build = _kept if histories <= KEPT_HISTORIES else _build
+    return build(compiled_game.ByName(game), histories, perfect_recall)
+
+
+def _build(named: compiled_game.ByName, histories: int, perfect_recall: bool) -> Tree:
+    game = named.game
+    if compiled_game.is_ours(game):
+        return arrange(walk_compiled(compiled_game.engine_of(game), histories, perfect_recall))
+    return arrange(walk_foreign(game, histories))
+
+
+_kept = functools.lru_cache(maxsize=6)(_build)

@@ -1,0 +1,204 @@
+"""Walks one of our games into sequence form, in compiled code and without strings."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from skull_spiel.algorithms.runtime.position_stack import (
+    PAYOFFS,
+    PositionStack,
+    begin,
+    branch,
+    key_at,
+    new_stack,
+    public_key,
+)
+from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.trees.arrays import INDEX, Found
+from skull_spiel.algorithms.trees.size import MAX_DEPTH
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import (
+    CHANCE,
+    GAME_OVER,
+    Array,
+    Record,
+    new_record,
+    record_type,
+)
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.words import MAX_PLAYERS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import blank, copy_into
+
+# Ctrl-C is heard between slices of this many histories.
+SLICE = 1 << 20
+
+BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
+LEVEL = record_type(
+    sequences=BY_PLAYER, chance=np.float64, first_sequence=np.int64, tried=np.int64, options=OPTIONS
+)
+PROGRESS = record_type(level=np.int64, infostates=np.int64, terminals=np.int64, sequences=BY_PLAYER)
+
+
+class Index(NamedTuple):
+    """Finds a infostate by its key: a hash table of infostate numbers plus one."""
+
+    slots: Array
+    keys: Array
+    first_sequences: Array
+
+
+class Exits(NamedTuple):
+    """By terminal: its chance, the key of what everyone saw, and the position after it."""
+
+    chances: Array
+    public_keys: Array
+    positions: Array
+
+
+class Walker:
+    def __init__(
+        self, engine: Engine, histories: int, perfect_recall: bool, one_chapter: bool = False
+    ) -> None:
+        """Without `perfect_recall`, infostates carry the keys of their observations.
+
+        They are still told apart in full, unless the walk stops after one chapter.
+        """
+        # A choice has two children or more. Pages that are never written take no memory.
+        players, most = engine.definition.players, histories // 2 + 1
+        self._engine, self._perfect_recall = engine, perfect_recall
+        self._found = Found(
+            *(np.empty(most, kind) for kind in (np.int8, np.int64, INDEX, np.int16)),
+            *(np.empty((players, histories), kind) for kind in (INDEX, np.float64)),
+        )
+        keys = self._found.keys if perfect_recall or one_chapter else np.empty(most, np.int64)
+        self._index = Index(np.zeros(2 << most.bit_length(), INDEX), keys, np.empty(most, INDEX))
+        rows = histories * one_chapter
+        positions = np.empty((rows, engine.record.position_size), np.int64)
+        self._exits = Exits(np.empty(rows), np.empty(rows, np.int64), positions)
+        depth = min(engine.record.max_moves + 1, MAX_DEPTH)
+        self._stack, self._levels = new_stack(engine, depth), np.zeros(depth, LEVEL)
+        self._progress = new_record(PROGRESS)
+
+    def reserve_sequences(self, count: int) -> None:
+        """Leaves every player's first sequences for the roots, as sequence 0 always is."""
+        self._progress.sequences.of[:] = count - 1
+
+    def walk(self, position: Array | None = None, sequences: Sequence[int] = ()) -> Iterator[None]:
+        """From the start, or from a chapter's first position. It pauses after each slice."""
+        record, root = self._engine.record, self._levels[0]
+        begin(record, self._stack)
+        if position is not None:
+            self._stack.positions[0] = position
+        root.sequences.of[: len(sequences)] = sequences
+        root.chance, self._progress.level = 1, 0
+        outputs = self._found, self._index, self._exits
+        while self._progress.level >= 0:
+            _walk(record, self._stack, self._levels, self._progress, *outputs, self._perfect_recall)
+            yield
+
+    def result(self) -> tuple[Found, Exits]:
+        infostates, terminals = self._progress.infostates, self._progress.terminals
+        by_infostate, by_terminal = self._found[:4], self._found[4:]
+        found = Found(
+            *(each[:infostates] for each in by_infostate),
+            *(each[:, :terminals] for each in by_terminal),
+        )
+        return found, Exits(*(each[:terminals] for each in self._exits))
+
+
+def walk_compiled(engine: Engine, histories: int, perfect_recall: bool) -> Found:
+    walker = Walker(engine, histories, perfect_recall)
+    with progress_bar("walking the tree", histories, " histories") as bar:
+        for _ in walker.walk():
+            bar.update(min(SLICE, histories - bar.n))
+    return walker.result()[0]
+
+
+@compiled
+def _walk(
+    engine: Record,
+    stack: PositionStack,
+    levels: Array,
+    progress: Record,
+    found: Found,
+    index: Index,
+    exits: Exits,
+    perfect_recall: bool,
+) -> None:
+    """Visits the history at `progress.level`, moves to the next one, and so on for a slice."""
+    payoffs, one_chapter = blank(PAYOFFS), len(exits.chances) > 0
+    for _ in range(SLICE):
+        level, position = levels[progress.level], stack.positions[progress.level]
+        mover, options = dispatch.to_act(position), level.options
+        level.tried = level.first_sequence = options.count = 0
+        if mover == GAME_OVER or (one_chapter and stack.memories[progress.level].chapter > 0):
+            if mover == GAME_OVER:
+                dispatch.returns(engine, position, payoffs.of)
+            if one_chapter:
+                exits.chances[progress.terminals] = level.chance
+                exits.public_keys[progress.terminals] = public_key(
+                    stack, progress.level, stack.memories[0].log_end
+                )
+                copy_into(exits.positions[progress.terminals], position)
+            for player in range(engine.players):
+                found.terminals[player, progress.terminals] = level.sequences.of[player]
+                found.payoffs[player, progress.terminals] = (
+                    level.chance * payoffs.of[player] * (mover == GAME_OVER)
+                )
+            progress.terminals += 1
+        else:
+            dispatch.list_options(engine, position, options)
+            if mover != CHANCE and options.count > 1:
+                _note_infostate(
+                    engine, stack, level, progress, found, index, perfect_recall, one_chapter
+                )
+
+        while levels[progress.level].tried == levels[progress.level].options.count:
+            progress.level -= 1
+            if progress.level < 0:
+                return
+        parent, child = levels[progress.level], levels[progress.level + 1]
+        mover = dispatch.to_act(stack.positions[progress.level])
+        copy_into(child.sequences, parent.sequences)
+        child.chance = parent.chance
+        if mover == CHANCE:
+            child.chance *= parent.options.chances[parent.tried]
+        elif parent.first_sequence:
+            child.sequences.of[mover] = parent.first_sequence + parent.tried
+        branch(engine, stack, progress.level, parent.options.actions[parent.tried])
+        parent.tried += 1
+        progress.level += 1
+
+
+@compiled
+def _note_infostate(
+    engine: Record,
+    stack: PositionStack,
+    level: Record,
+    progress: Record,
+    found: Found,
+    index: Index,
+    perfect_recall: bool,
+    one_chapter: bool,
+) -> None:
+    mover, actions = dispatch.to_act(stack.positions[progress.level]), level.options.count
+    key, mask = (
+        key_at(engine, stack, progress.level, not one_chapter, actions),
+        len(index.slots) - 1,
+    )
+    slot = key >> 1 & mask
+    while index.slots[slot] and index.keys[index.slots[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    if not index.slots[slot]:
+        infostate = progress.infostates
+        index.slots[slot] = progress.infostates = infostate + 1
+        index.keys[infostate] = key
+        index.first_sequences[infostate] = progress.sequences.of[mover] + 1
+        progress.sequences.of[mover] += actions
+        found.keys[infostate] = key_at(engine, stack, progress.level, perfect_recall, actions)
+        found.owners[infostate], found.sizes[infostate] = mover, actions
+        found.parents[infostate] = level.sequences.of[mover]
+    level.first_sequence = index.first_sequences[index.slots[slot] - 1]

@@ -1,0 +1,108 @@
+"""How many histories a game has: counted, up to a limit."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.support.compiled_game import ByName, engine_of, is_ours
+from skull_spiel.algorithms.trees.size_estimate import estimate_histories
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import GAME_OVER, Array, Record
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.words import NEWS
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
+
+# No tree that can be walked is this deep, and the walk keeps its options for every level.
+MAX_DEPTH = 2048
+# A tree this small is counted sooner than estimated.
+QUICK_COUNT = 10_000
+# The estimate errs low, so one this many times past a limit is believed.
+HOPELESS = 5
+# Ctrl-C is heard between slices of this many histories.
+SLICE = 1 << 22
+COUNT, DEPTH = range(2)
+
+
+def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
+    """Every history from this one on, parents first."""
+    waiting = [iter([state])]
+    while waiting:
+        if (node := next(waiting[-1], None)) is None:
+            waiting.pop()
+        else:
+            yield node
+            waiting.append(map(node.child, node.legal_actions()))
+
+
+def count_information_states(game: pyspiel.Game) -> int:
+    """At all players' decisions, forced ones too."""
+    decisions = (state for state in walk(game.new_initial_state()) if state.is_player_node())
+    return len({(state.current_player(), state.information_state_string()) for state in decisions})
+
+
+def count_histories(game: pyspiel.Game, limit: int) -> int | None:
+    """The exact number of histories, or None if there are more than `limit`."""
+    if is_ours(game):
+        engine = engine_of(game)
+        depth = min(engine.record.max_moves + 1, MAX_DEPTH)
+        positions = np.zeros((depth, engine.record.position_size), np.int64)
+        untried, cursor = np.empty(depth, OPTIONS), np.zeros(2, np.int64)
+        while cursor[DEPTH] >= 0 and cursor[COUNT] <= limit:
+            _count(engine.record, positions, untried, cursor, limit)
+        count = int(cursor[COUNT])
+    else:
+        count = sum(1 for _ in zip(range(limit + 1), walk(game.new_initial_state()), strict=False))
+    return count if count <= limit else None
+
+
+@compiled
+def _count(engine: Record, positions: Array, untried: Array, cursor: Array, limit: int) -> None:
+    """Counts on from the cursor, for one slice."""
+    news = scratch(NEWS)
+    count, depth = cursor[COUNT], cursor[DEPTH]
+    if count == 0:
+        dispatch.start(engine, positions[0], news)
+        dispatch.list_options(engine, positions[0], untried[0])
+        count = 1
+    pause = min(limit, count + SLICE)
+    while depth >= 0 and count <= pause:
+        options = untried[depth]
+        if options.count == 0:
+            depth -= 1
+        elif depth + 1 == len(positions):
+            count = limit + 1
+        else:
+            options.count -= 1
+            child = positions[depth + 1]
+            copy_into(child, positions[depth])
+            dispatch.apply(engine, child, options.actions[options.count], news)
+            count += 1
+            if dispatch.to_act(child) != GAME_OVER:
+                depth += 1
+                dispatch.list_options(engine, child, untried[depth])
+    cursor[COUNT], cursor[DEPTH] = count, depth
+
+
+def histories_within(game: pyspiel.Game, limit: int) -> int | None:
+    """Like `count_histories`, but it remembers, and gives up at once on a far larger tree."""
+    size = _size_of(ByName(game))
+    if size.exact is None and size.more_than < limit and size.estimate <= HOPELESS * limit:
+        size.exact, size.more_than = count_histories(game, limit), limit
+    return size.exact if size.exact is not None and size.exact <= limit else None
+
+
+@dataclass
+class _Size:
+    exact: int | None
+    more_than: int
+    estimate: int
+
+
+@functools.lru_cache(maxsize=32)
+def _size_of(named: ByName) -> _Size:
+    exact = count_histories(named.game, QUICK_COUNT)
+    return _Size(exact, QUICK_COUNT, exact or estimate_histories(named.game, effort=0.2))

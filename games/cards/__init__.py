@@ -1,0 +1,1 @@
+"""What card games share: sets of cards, dealing, and the flower cards."""

@@ -1,0 +1,56 @@
+"""Dealing a hand one card at a time, in ascending order, so that each hand occurs only once."""
+
+import math
+
+import numpy as np
+
+from skull_spiel.games.cards.sets import MAX_DECK, above, holds, without_lowest
+from skull_spiel.games.core.contract import Array, Record
+from skull_spiel.games.core.words import tell
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
+
+# WAYS[n, k] is the number of ways to choose k cards from n.
+WAYS = np.array(
+    [[math.comb(n, k) for k in range(MAX_DECK + 1)] for n in range(MAX_DECK + 1)], float
+)
+
+
+@compiled
+def offer_next_card(options: Record, undealt: int, last_card: int, needed: int) -> None:
+    """Offers each card that can come next, with its chance of being the lowest still to come.
+
+    `last_card` is the hand's highest so far, or -1, and `needed` counts this card too.
+    """
+    candidates = above(undealt, last_card)
+    left = count_bits(candidates)
+    share = 1 / WAYS[left, needed]
+    options.count = left - needed + 1
+    for index in range(options.count):
+        options.actions[index] = lowest_bit(candidates)
+        options.chances[index] = WAYS[left - 1 - index, needed - 1] * share
+        candidates = without_lowest(candidates)
+
+
+@compiled
+def can_come_next(card: int, undealt: int, last_card: int, needed: int) -> bool:
+    leaves_enough = count_bits(above(undealt, card)) >= needed - 1
+    return card > last_card and holds(undealt, card) and leaves_enough
+
+
+@compiled
+def tell_cards(news: Record, audience: int, first_word: int, cards: int) -> None:
+    """Tells the word `first_word + card` for each of the cards."""
+    while cards:
+        tell(news, audience, first_word + lowest_bit(cards))
+        cards = without_lowest(cards)
+
+
+@compiled
+def write_deal(actions: Array, length: int, cards: int) -> int:
+    """Adds the outcomes that deal these cards to a history, and returns its new length."""
+    while cards:
+        actions[length] = lowest_bit(cards)
+        length += 1
+        cards = without_lowest(cards)
+    return length

@@ -1,0 +1,65 @@
+"""Hanafuda cards for someone who has never seen the deck: month, class and picture, spelled out."""
+
+from collections.abc import Sequence
+
+from skull_spiel.games.cards.flower_cards import (
+    BLUE_RIBBONS,
+    CARD_NAMES,
+    MONTH_SIZE,
+    POETRY_RIBBONS,
+    RIBBONS,
+    names_of,
+)
+from skull_spiel.games.drawing import svg
+from skull_spiel.games.drawing.scene import Card, card_back
+
+WIDTH, HEIGHT = 62, 70
+BACK = card_back(26, HEIGHT)
+# Twelve cards fit in a row.
+PAGE_WIDTH = 836
+
+_MONTH_COLOURS = (
+    *("#2e6b34", "#b3264f", "#c2558f", "#6a4bb0", "#2f5fb3", "#8c2a8c"),
+    *("#8a5a2b", "#565c66", "#9a7400", "#c4491f", "#0f7a80", "#5d7016"),
+)
+_STAR = "M0-11L3-4L11-3L5 2L7 10L0 6L-7 10L-5 2L-11-3L-3-4Z"
+_TOES = "M-10-4a3 3 0 1 0 .1 0M-4-10a3 3 0 1 0 .1 0M4-10a3 3 0 1 0 .1 0M10-4a3 3 0 1 0 .1 0"
+_PAW = "M-7 8Q-7-1 0-1Q7-1 7 8Z" + _TOES
+_RIBBON = "M-2-11H7L3 11L-1 6L-6 9Z"
+_LEAF = "M-7 8Q-9-7 8-8Q9 7-7 8Z"
+
+
+def flower_card(name: str, brights: int, animals: int, caption: str) -> Card:
+    """The two games put different cards in the classes, so each passes its own."""
+    card = CARD_NAMES.index(name)
+    month, picture = name.split("-")
+    if brights >> card & 1:
+        emblem = svg.shape(_STAR, "#e0a100")
+    elif animals >> card & 1:
+        emblem = svg.shape(_PAW, "#8a5a2b")
+    elif RIBBONS >> card & 1:
+        emblem = svg.shape(_RIBBON, "#2f5fb3" if BLUE_RIBBONS >> card & 1 else svg.RED)
+        if POETRY_RIBBONS >> card & 1:
+            emblem += svg.shape("M2-8l-2 11", "none", stroke=svg.CHALK, stroke_dasharray="2 1.5")
+    else:
+        emblem = svg.shape(_LEAF, "#9dbb9a")
+    middle = WIDTH / 2
+    art = (
+        svg.box(WIDTH, HEIGHT, svg.CHALK),
+        svg.box(WIDTH, 17, _MONTH_COLOURS[card // MONTH_SIZE]),
+        svg.centred(
+            f"{card // MONTH_SIZE + 1} {month}", middle, 12, 10, "#fff", font_weight="bold"
+        ),
+        svg.at(middle, 31, emblem),
+        svg.centred(picture, middle, 54, 10, svg.INK),
+        svg.centred(caption, middle, 65, 9, "#666b73"),
+    )
+    return Card(name, WIDTH, HEIGHT, "".join(art))
+
+
+def spelled_combo(cards: int) -> str:
+    """A combo's cards, as briefly as tells them apart."""
+    pairs: Sequence[list[str]] = [name.split("-") for name in names_of(cards)]
+    return ", ".join(
+        f"{month} ribbon" if picture == "ribbon" else picture for month, picture in pairs
+    )

@@ -1,0 +1,1 @@
+"""The public calls: they check the arguments, join the algorithms and shape the result."""

@@ -1,0 +1,37 @@
+"""`make_bot` and `register_bot`."""
+
+from collections.abc import Callable
+
+import pyspiel
+
+from skull_spiel.algorithms.bots.entrants import Entrant, seat
+from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.api.shipped import BOTS
+
+
+def make_bot(spec: Entrant, game: GameLike, player: int, seed: int = 0) -> pyspiel.Bot:
+    """Makes a bot for one seat.
+
+    Args:
+        spec: A spec such as `"alpha_beta(depth=3)"`, an OpenSpiel `Policy`, or a function
+            `(game, player, seed)` that makes a bot.
+        game: A game, or a game string.
+        player: The seat, from 0.
+        seed: The same seed gives the same moves.
+
+    Returns:
+        A `pyspiel.Bot`, which also works in OpenSpiel's `evaluate_bots`.
+    """
+    return seat(spec, as_game(game), player, seed)
+
+
+def register_bot(name: str, factory: Callable[..., pyspiel.Bot]) -> None:
+    """Adds a bot that specs can name, in every call and command that takes a bot.
+
+    Args:
+        name: Letters, digits and `_`. A name that ships with skull_spiel or with OpenSpiel is
+            refused. One of your own may be registered again.
+        factory: A function or class `(game, player, seed, ...)` that makes a `pyspiel.Bot`. Each
+            further parameter needs a default, and is an option of the spec, of its default's type.
+    """
+    BOTS.register(name, factory)

@@ -1,0 +1,94 @@
+"""From what users type to games and states."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import pyspiel
+
+from skull_spiel.algorithms.support import specs
+from skull_spiel.games.core import registry
+from skull_spiel.games.core.contract import GAME_OVER, require_range
+
+GameLike: TypeAlias = pyspiel.Game | str
+
+# OpenSpiel keeps a parameter in a C++ `int`.
+_INT_LIMIT = 2**31
+
+
+def as_game(game: GameLike) -> pyspiel.Game:
+    """Loads a game string, whatever its spacing and the case of its names."""
+    if isinstance(game, pyspiel.Game):
+        return game
+    if not isinstance(game, str):
+        raise TypeError(f"a game is a pyspiel.Game or a game string, not {type(game).__name__}")
+    try:
+        parameters = _read_game(game)
+    except ValueError as error:
+        raise pyspiel.SpielError(str(error)) from None
+    return pyspiel.load_game(parameters.pop("name"), parameters)
+
+
+def _read_game(text: str) -> dict[str, Any]:
+    """A game string as OpenSpiel's parameters. Its own reader drops what it cannot place."""
+    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
+    name = specs.read_name(text, "game", kinds)
+    defaults = kinds[name].parameter_specification
+    values = specs.read_options(text, defaults)
+    if name in registry.listings():
+        try:
+            registry.read_parameters(name, values)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+    for parameter, value in values.items():
+        if isinstance(defaults[parameter], dict):  # a wrapper's inner game
+            values[parameter] = _read_game(value)
+        elif isinstance(value, int):
+            require_range(f"{name}: {parameter}", value, -_INT_LIMIT, _INT_LIMIT - 1)
+    return {"name": name, **values}
+
+
+def find_action(state: pyspiel.State, name: str) -> int:
+    """The legal action of this name. Letter case and spacing matter only to break a tie."""
+    if state.current_player() == GAME_OVER:
+        raise pyspiel.SpielError(f"Illegal action {name!r}: the game is over")
+    legal = {state.action_to_string(action): action for action in state.legal_actions()}
+    if name in legal:
+        return legal[name]
+    alike = [action for known, action in legal.items() if _plain(known) == _plain(name)]
+    if len(alike) != 1:
+        raise pyspiel.SpielError(
+            f"Illegal action {name!r}; the legal actions are {', '.join(legal)}"
+        )
+    return alike[0]
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().split())
+
+
+def replay(game: GameLike, actions: Iterable[str | int]) -> pyspiel.State:
+    """The state after these actions, given by name or by id. Chance outcomes count as actions."""
+    if isinstance(actions, str):
+        raise TypeError("actions must be a list of names or ids, not one string")
+    state = as_game(game).new_initial_state()
+    for step, action in enumerate(actions, start=1):
+        if not (isinstance(action, str) or hasattr(action, "__index__")):
+            raise TypeError(f"Step {step}: an action is a name or a whole number, not {action!r}")
+        try:
+            chosen = find_action(state, action) if isinstance(action, str) else action
+            state.apply_action_with_legality_check(chosen)
+        except pyspiel.SpielError as error:
+            raise pyspiel.SpielError(f"Step {step}: {error}") from None
+    return state
+
+
+def short_name(game: pyspiel.Game) -> str:
+    """The game string without the parameters that have their default."""
+    kind = game.get_type()
+    given = pyspiel.game_parameters_from_string(str(game))
+    changed = {
+        name: value
+        for name, value in given.items()
+        if kind.parameter_specification.get(name) != value
+    }
+    return pyspiel.game_parameters_to_string(changed).removesuffix("()")

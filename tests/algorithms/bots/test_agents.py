@@ -1,0 +1,108 @@
+"""What holds for every agent, in every game that it plays."""
+
+import random
+
+import pyspiel
+import pytest
+
+import skull_spiel
+from skull_spiel.api.shipped import BOTS
+from tests.games.every_game import FULL_SIZE
+from tests.support import random_states
+
+# Small budgets for those that have one.
+BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2}
+NEEDS_A_FILE = {"policy"}
+
+
+def spec_of(name):
+    budgets = [f"{option}={BUDGETS[option]}" for option in BOTS.options(name) if option in BUDGETS]
+    return f"{name}({','.join(budgets)})"
+
+
+def games_of(name):
+    games = [game for game in map(pyspiel.load_game, FULL_SIZE) if BOTS[name].fits(game)]
+    assert games
+    return games
+
+
+every_agent = pytest.mark.parametrize("name", sorted(BOTS.keys() - NEEDS_A_FILE))
+
+
+@every_agent
+def test_plays_in_evaluate_bots_and_repeats_with_its_seed(name):
+    def history(game):
+        state, seats = game.new_initial_state(), range(game.num_players())
+        bots = [skull_spiel.make_bot(spec_of(name), game, seat, 5 + seat) for seat in seats]
+        pyspiel.evaluate_bots(state, bots, 1)
+        return state.history()
+
+    for game in games_of(name):
+        assert history(game) == history(game)
+
+
+def peeks(spec, game):
+    """Whether it ever acts differently in two states that it cannot tell apart."""
+    sampler, compared = random.Random(0).random, 0
+    for seed in range(100):
+        states = [s for s in random_states(game, seed) if s.is_player_node()]
+        for state in [s for s in states if len(s.legal_actions()) > 1][seed % 3 :: 3][:6]:
+            player = state.current_player()
+            twin = state.resample_from_infostate(player, sampler)
+            first, second = (skull_spiel.make_bot(spec, game, player, seed) for _ in range(2))
+            if first.step(state) != second.step(twin):
+                return True
+            compared += twin.history() != state.history()
+            if compared == 25:
+                return False
+    raise AssertionError("too few states to compare")
+
+
+@every_agent
+def test_peeks_only_if_it_says_so(name):
+    for game in games_of(name):
+        if game.get_type().information != pyspiel.GameType.Information.PERFECT_INFORMATION:
+            bot = skull_spiel.make_bot(spec_of(name), game, 0)
+            assert peeks(spec_of(name), game) == bot.peeks, game
+
+
+def test_ismcts_does_not_pass_into_a_likely_loss():
+    """It has two roses down, and passing hands the game to any opponent who laid a rose."""
+    game = "skull_roses(wins=1)"
+    state = skull_spiel.replay(game, ["rose", "rose", "rose", "bid 1"])
+    assert state.action_to_string(skull_spiel.make_bot("ismcts", game, 0).step(state)) != "pass"
+
+
+def test_ismcts_beats_random():
+    result = skull_spiel.match("skull_roses", ["ismcts(simulations=200)", "random"], games=60)
+    assert result.win_rate.low > 0.6
+
+
+def test_specs_read_as_people_type_them():
+    bot = skull_spiel.make_bot(" ISMCTS ( Simulations = 7 , exploration=2, ) ", "skull_roses", 0)
+    assert bot._budget == (7, 2.0)
+
+
+@pytest.mark.parametrize(
+    ("spec", "game", "cause"),
+    [
+        ("ismcst", "skull_roses", "Did you mean ismcts"),
+        ("ismcts(depth=3)", "skull_roses", "its options are simulations="),
+        ("ismcts(simulations=many)", "skull_roses", "simulations must be a whole number"),
+        ("ismcts(simulations=0)", "skull_roses", "simulations must be from 1"),
+        ("ismcts(simulations=1,simulations=2)", "skull_roses", "twice"),
+        ("ismcts(", "skull_roses", "no bot spec"),
+        ("ismcts", "kuhn_poker", "plays any skull_spiel game"),
+    ],
+)
+def test_bad_specs_are_refused_by_name(spec, game, cause):
+    with pytest.raises(ValueError, match=cause):
+        skull_spiel.make_bot(spec, game, 0)
+
+
+def test_a_bot_refuses_another_game_or_turn():
+    bot = skull_spiel.make_bot("ismcts", "tiny_skull_roses", 0)
+    with pytest.raises(pyspiel.SpielError, match="was made for"):
+        bot.step(skull_spiel.replay("skull_roses(players=12)", []))
+    with pytest.raises(pyspiel.SpielError, match="not its turn"):
+        bot.step(skull_spiel.replay("tiny_skull_roses", ["rose"]))

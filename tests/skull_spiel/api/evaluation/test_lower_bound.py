@@ -1,0 +1,75 @@
+import pyspiel
+import pytest
+
+import skull_spiel
+from tests.games.every_game import TINY
+
+SAMPLERS = ["external_mccfr", "outcome_mccfr"]
+
+
+def width(estimate):
+    return estimate.high - estimate.low
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_the_bound_finds_nine_tenths_of_the_uniform_policys_figure(name):
+    exact = skull_spiel.exploitability(name, pyspiel.UniformPolicy())
+    bound = skull_spiel.exploitability_lower_bound(name, "random", iterations=150)
+    assert 0.9 * exact <= bound.mean <= exact + width(bound)
+    assert "Lower bound" in str(bound)
+
+
+@pytest.mark.parametrize("name", ["tiny_skull_roses", "tiny_truco", "tiny_hanafuda"])
+def test_the_bound_finds_nothing_in_an_equilibrium(name):
+    """A responder that peeked would."""
+    solution = skull_spiel.solve(name)
+    bound = skull_spiel.exploitability_lower_bound(name, solution.policy, iterations=40)
+    assert bound.mean <= solution.exploitability + width(bound)
+
+
+def test_the_search_gains_where_nothing_comes_up_twice():
+    bound = skull_spiel.exploitability_lower_bound("mini_tichu", "random", iterations=100)
+    assert "searched" in bound.responses
+    assert bound.low > 0
+    assert "its partner keeps to the policy" in str(bound)
+
+
+def test_a_bot_in_python_is_exploited_like_its_policy():
+    class Cautious(pyspiel.Bot):
+        def __init__(self, game, player, seed):
+            super().__init__()
+
+        def step(self, state):
+            return state.legal_actions()[0]
+
+    bound = skull_spiel.exploitability_lower_bound("tiny_skull_roses", Cautious, iterations=30)
+    exact = skull_spiel.exploitability(
+        "tiny_skull_roses", pyspiel.PreferredActionPolicy(list(range(20)))
+    )
+    assert 0.9 * exact <= bound.mean <= exact + width(bound)
+
+
+def test_a_timed_bound_reports_the_count_that_repeats_it():
+    timed = skull_spiel.exploitability_lower_bound("skull_roses", "random", seconds=0.2, seed=2)
+    options = {"iterations": timed.iterations, "seed": 2}
+    assert skull_spiel.exploitability_lower_bound("skull_roses", "random", **options) == timed
+
+
+def test_the_bound_keeps_each_seats_own_policy():
+    game = "tiny_skull_roses"
+    solved = skull_spiel.solve(game, iterations=2000).policy
+
+    def weak_starter(game, player, seed):
+        return skull_spiel.make_bot(solved if player else "random", game, player, seed)
+
+    bound = skull_spiel.exploitability_lower_bound(game, weak_starter, iterations=40)
+    assert bound.returns[0].low < skull_spiel.best_response(game, solved, 0).value
+    assert bound.returns[1].low > 0.2
+
+
+def test_a_bound_that_found_nothing_says_so_and_names_a_peeking_bot():
+    found = skull_spiel.exploitability_lower_bound(
+        "tiny_truco", "mcts(simulations=50)", iterations=2
+    )
+    assert "does not show that none can" in str(found)
+    assert "sees hidden cards" in str(found)

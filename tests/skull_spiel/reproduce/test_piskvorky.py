@@ -1,0 +1,25 @@
+import json
+
+from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.reproduce import piskvorky
+from skull_spiel.reproduce.report import Effort
+
+
+def test_report(monkeypatch):
+    monkeypatch.setattr(piskvorky, "LARGEST_TREE", 100)
+    monkeypatch.setattr(piskvorky, "ALPHA_BETA", "alpha_beta(depth=2)")
+    monkeypatch.setattr(piskvorky, "DEPTH", 3)
+    report = piskvorky.reproduce(Effort(workers=1, scale=0.01))
+    wins, moves, _, nodes, positions = (section.table for section in report.sections)
+
+    assert "172 of 200" in str(report)
+    scores = [list(map(int, text.split()[0].split("-"))) for text in wins["ours"][:4]]
+    assert list(map(sum, scores)) == [4] * 4
+    assert set(wins["ours"][4:]) == {"not run"}
+    # The first player makes one move more in the games that they win, and only in those.
+    for index, (won, _, lost) in enumerate(scores):
+        alpha_beta, mcts = moves["ours"][2 * index : 2 * index + 2]
+        assert 4 * (alpha_beta.mean - mcts.mean) == (-lost if index % 2 else won)
+    assert nodes.set_index("search")["over alpha_beta"]["alpha_beta"].mean == 1
+    assert positions["depth first"].sum() == 138_538
+    assert len(json.loads(as_json(report.to_dict()))["sections"]) == 5
