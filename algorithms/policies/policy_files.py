@@ -25,7 +25,7 @@ def read_policy(path: files.PathLike, game: pyspiel.Game | None = None) -> Polic
 
 def shared_policy(path: files.PathLike) -> Policy:
     """A match makes many bots from one file, which is read again only if it has changed."""
-    place = Path(path).expanduser().resolve()
+    place = Path(os.path.expanduser(path)).resolve()
     status = os.stat(place)
     return _read_once(place, status.st_ino, status.st_mtime_ns, status.st_size)
 

@@ -3,7 +3,6 @@
 The header names the format and its version, and the game and the version of its rules.
 """
 
-import errno
 import json
 import os
 import zipfile
@@ -11,16 +10,16 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours, parameters_of
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.jit.cache import atomic_writer
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from skull_spiel.games.jit.atomic import PathLike as PathLike
+from skull_spiel.games.jit.atomic import atomic_writer
+from skull_spiel.games.jit.atomic import require_writable as require_writable
 
 _HEADER = "header"
 
@@ -67,18 +66,6 @@ def _rules_version(game: pyspiel.Game) -> int:
     return engine_of(game).definition.rules.version if is_ours(game) else 0
 
 
-def require_writable(path: PathLike) -> Path:
-    """Fails now, and not after the work whose result was to go there."""
-    path = Path(path).expanduser()
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "This is a folder, not a file", str(path))
-    if not path.parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
-    if not os.access(path.parent, os.W_OK):
-        raise PermissionError(errno.EACCES, "Cannot write in this folder", str(path.parent))
-    return path
-
-
 def save(
     path: PathLike,
     format: str,
@@ -96,13 +83,13 @@ def save(
         "facts": dict(facts or {}),
     }
     write: Any = np.savez_compressed if compress else np.savez
-    with atomic_writer(require_writable(path)) as file:
+    with atomic_writer(path) as file:
         write(file, **{_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8)}, **arrays)
 
 
 def load(path: PathLike, versions: Mapping[str, int]) -> Saved:
     """Reads a file of one of these formats, each given with the newest version that we know."""
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     with path.open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:

@@ -11,7 +11,7 @@ import pyspiel
 from skull_spiel.algorithms.support.results import as_json
 from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.api.loading import as_game
-from skull_spiel.games.jit.cache import atomic_writer
+from skull_spiel.games.jit.atomic import atomic_writer, require_writable
 from skull_spiel.openspiel.quiet import quiet_openspiel
 
 FAILED = 1
@@ -53,9 +53,7 @@ def complain(error: object) -> None:
 
 def check_outputs(*paths: str | None, plot: str | None = None) -> None:
     """Fails before the work, if a result could not be saved after it."""
-    from skull_spiel.algorithms.support.files import require_writable
-
-    places = [require_writable(path).resolve() for path in (*paths, plot) if path]
+    places = [require_writable(path).resolve() for path in (*paths, plot) if path is not None]
     if len(set(places)) < len(places):
         raise ValueError("each output needs a file of its own")
     if plot and _extension(plot) not in PLOT_FORMATS:
@@ -63,7 +61,7 @@ def check_outputs(*paths: str | None, plot: str | None = None) -> None:
 
 
 def save_plot(figure: Any, path: str) -> None:
-    with atomic_writer(Path(path).expanduser()) as file:
+    with atomic_writer(path) as file:
         figure.savefig(file, format=_extension(path))
 
 
