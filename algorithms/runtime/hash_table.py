@@ -1,4 +1,4 @@
-"""A growing hash table with two numbers for each action of each state."""
+"""A growing hash table of information states, with two numbers for each of their actions."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from skull_spiel.games.jit.compiling import compiled, inlined
 
 NOT_FOUND = -1
 SLOT = record_type(key=np.int64, start=np.uint32, actions=np.uint32)
-STATES, CELLS, SHIFT = range(3)
+INFOSTATES, CELLS, SHIFT = range(3)
 MAX_CELLS = 2**32
 _FIRST_SIZE = 1 << 10
 _SIGN = np.int64(-(2**63))
@@ -20,9 +20,9 @@ _SIGN = np.int64(-(2**63))
 class Table(NamedTuple):
     # At most half full. A key's top bits choose its slot, so the slots are nearly in key order.
     slots: Array
-    # A state's first numbers for all its actions, then its second ones.
+    # An infostate's first numbers for all its actions, then its second ones.
     cells: Array
-    # The states and cells in use, and the shift that turns a key into a slot.
+    # The infostates and cells in use, and the shift that turns a key into a slot.
     counts: Array
 
     @property
@@ -31,13 +31,14 @@ class Table(NamedTuple):
 
 
 def new_table(slots: int = _FIRST_SIZE, cells: int = _FIRST_SIZE) -> Table:
+    """`slots` is a power of two."""
     counts = np.array([0, 0, 65 - slots.bit_length()], np.int64)
-    return Table(np.zeros(slots, SLOT), np.zeros(cells), counts)
+    return Table(np.zeros(slots, SLOT), np.empty(cells), counts)
 
 
-def with_room(table: Table, states: int, cells: int, most_bytes: float) -> Table | None:
+def with_room(table: Table, infostates: int, cells: int, most_bytes: float) -> Table | None:
     """A table that can take this much more, or None if that would pass `most_bytes`."""
-    wanted = 2 * (int(table.counts[STATES]) + states), int(table.counts[CELLS]) + cells
+    wanted = 2 * (int(table.counts[INFOSTATES]) + infostates), int(table.counts[CELLS]) + cells
     slots, cells = (
         max(len(now), 1 << (size - 1).bit_length())
         for now, size in zip(table, wanted, strict=False)
@@ -52,7 +53,7 @@ def with_room(table: Table, states: int, cells: int, most_bytes: float) -> Table
         larger.counts[:SHIFT] = table.counts[:SHIFT]
         _move(table.slots, larger)
     if cells > len(table.cells):
-        larger = larger._replace(cells=np.zeros(cells))
+        larger = larger._replace(cells=np.empty(cells))
         larger.cells[: table.counts[CELLS]] = table.cells[: table.counts[CELLS]]
     return larger
 
@@ -80,7 +81,7 @@ def read_table(saved: files.Saved) -> Table:
 
 
 @inlined
-def _slot_for(table: Table, key: int) -> int:
+def slot_for(table: Table, key: int) -> int:
     """Where the key is, or would go."""
     slot = np.int64(np.uint64(key ^ _SIGN) >> np.uint64(table.counts[SHIFT]))
     while table.slots[slot].key != key and table.slots[slot].key != 0:
@@ -89,25 +90,27 @@ def _slot_for(table: Table, key: int) -> int:
 
 
 @inlined
-def has_room(table: Table, states: int, cells: int) -> bool:
-    has_slots = 2 * (table.counts[STATES] + states) <= len(table.slots)
+def has_room(table: Table, infostates: int, cells: int) -> bool:
+    has_slots = 2 * (table.counts[INFOSTATES] + infostates) <= len(table.slots)
     return has_slots and table.counts[CELLS] + cells <= len(table.cells)
 
 
 @inlined
 def find(table: Table, key: int) -> int:
-    """Where the state's cells start, or `NOT_FOUND`."""
-    slot = table.slots[_slot_for(table, key)]
+    """Where the infostate's cells start, or `NOT_FOUND`."""
+    slot = table.slots[slot_for(table, key)]
     return int(slot.start) if slot.key else NOT_FOUND
 
 
 @inlined
 def find_or_add(table: Table, key: int, actions: int) -> int:
     """The caller has made sure of room."""
-    slot = table.slots[_slot_for(table, key)]
+    slot = table.slots[slot_for(table, key)]
     if not slot.key:
         slot.key, slot.start, slot.actions = key, table.counts[CELLS], actions
-        table.counts[STATES] += 1
+        table.counts[INFOSTATES] += 1
+        for cell in range(2 * actions):
+            table.cells[table.counts[CELLS] + cell] = 0
         table.counts[CELLS] += 2 * actions
     return int(slot.start)
 
@@ -116,4 +119,4 @@ def find_or_add(table: Table, key: int, actions: int) -> int:
 def _move(slots: Array, table: Table) -> None:
     for index in range(len(slots)):
         if slots[index].key:
-            table.slots[_slot_for(table, slots[index].key)] = slots[index]
+            table.slots[slot_for(table, slots[index].key)] = slots[index]

@@ -32,13 +32,17 @@ class PositionStack(NamedTuple):
     word_keys: Array
 
 
+def log_size(engine: Engine) -> int:
+    """Room for the log of any game."""
+    definition = engine.definition
+    return int(definition.players * definition.max_words + engine.record.max_moves + MAX_NEWS)
+
+
 def new_stack(engine: Engine, levels: int = 1) -> PositionStack:
-    definition, record = engine.definition, engine.record
-    entries = definition.players * definition.max_words + record.max_moves + MAX_NEWS
     return PositionStack(
-        np.zeros((levels, record.position_size), np.int64),
+        np.zeros((levels, engine.record.position_size), np.int64),
         np.zeros(levels, MEMORY),
-        np.empty(entries, np.int32),
+        np.empty(log_size(engine), np.int32),
         word_keys(engine),
     )
 

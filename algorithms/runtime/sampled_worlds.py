@@ -1,15 +1,14 @@
-"""Positions that one player cannot tell from the true one."""
+"""Determinization: sampling a world that one player cannot tell from the true one."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.games.core import dispatch, views
+from skull_spiel.algorithms.runtime.position_stack import PositionStack, begin, play
+from skull_spiel.games.core import views
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 
 class Knowledge(NamedTuple):
@@ -17,26 +16,29 @@ class Knowledge(NamedTuple):
 
     player: int
     words: Array
-    # The position if the game hides nothing, and otherwise zeros.
-    public_position: Array
-    # Room for a history.
-    actions: Array
+    # The true history if the game hides nothing, and otherwise room for a sampled one.
+    history: Array
 
 
 def knowledge_of(snapshot: Snapshot, player: int) -> Knowledge:
-    engine = snapshot.engine
-    position = engine.new_position() if engine.record["resample"] else snapshot.position
-    actions = np.empty(engine.record["max_moves"], np.int64)
-    return Knowledge(player, snapshot.words(player), position, actions)
+    record = snapshot.engine.record
+    history = np.empty(record["max_moves"], np.int64) if record["resample"] else snapshot.history
+    return Knowledge(player, snapshot.words(player), history)
 
 
 @compiled
-def determinize(engine: Record, known: Knowledge, random: Record, world: Array) -> None:
+def sample_history(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> int:
+    """Fills the start of `known.history`, and returns its length. The stack is scratch."""
     if not engine.resample:
-        copy_into(world, known.public_position)
-        return
-    news = scratch(NEWS)
-    length = views.resample(engine, known.player, known.words, random, world, known.actions)
-    dispatch.start(engine, world, news)
+        return len(known.history)
+    position = stack.positions[0]
+    return views.resample(engine, known.player, known.words, random, position, known.history)
+
+
+@compiled
+def determinize(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> None:
+    """Puts a sampled world on level 0."""
+    length = sample_history(engine, known, stack, random)
+    begin(engine, stack)
     for step in range(length):
-        dispatch.apply(engine, world, known.actions[step], news)
+        play(engine, stack, 0, known.history[step])

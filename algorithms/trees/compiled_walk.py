@@ -5,6 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skull_spiel.algorithms.runtime.hash_table import (
+    INFOSTATES,
+    Table,
+    has_room,
+    new_table,
+    slot_for,
+    with_room,
+)
 from skull_spiel.algorithms.runtime.position_stack import (
     PAYOFFS,
     PositionStack,
@@ -39,15 +47,7 @@ BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
 LEVEL = record_type(
     sequences=BY_PLAYER, chance=np.float64, first_sequence=np.int64, tried=np.int64, options=OPTIONS
 )
-PROGRESS = record_type(level=np.int64, infostates=np.int64, terminals=np.int64, sequences=BY_PLAYER)
-
-
-class Index(NamedTuple):
-    """Finds a infostate by its key: a hash table of infostate numbers plus one."""
-
-    slots: Array
-    keys: Array
-    first_sequences: Array
+PROGRESS = record_type(level=np.int64, histories=np.int64, terminals=np.int64, sequences=BY_PLAYER)
 
 
 class Exits(NamedTuple):
@@ -73,8 +73,8 @@ class Walker:
             *(np.empty(most, kind) for kind in (np.int8, np.int64, INDEX, np.int16)),
             *(np.empty((players, histories), kind) for kind in (INDEX, np.float64)),
         )
-        keys = self._found.keys if perfect_recall or one_chapter else np.empty(most, np.int64)
-        self._index = Index(np.zeros(2 << most.bit_length(), INDEX), keys, np.empty(most, INDEX))
+        # An infostate's `start` there is its first sequence.
+        self._table = new_table(cells=0)
         rows = histories * one_chapter
         positions = np.empty((rows, engine.record.position_size), np.int64)
         self._exits = Exits(np.empty(rows), np.empty(rows, np.int64), positions)
@@ -86,21 +86,22 @@ class Walker:
         """Leaves every player's first sequences for the roots, as sequence 0 always is."""
         self._progress.sequences.of[:] = count - 1
 
-    def walk(self, position: Array | None = None, sequences: Sequence[int] = ()) -> Iterator[None]:
-        """From the start, or from a chapter's first position. It pauses after each slice."""
+    def walk(self, position: Array | None = None, sequences: Sequence[int] = ()) -> Iterator[int]:
+        """From the start, or from a chapter's first position. It yields its count of histories."""
         record, root = self._engine.record, self._levels[0]
         begin(record, self._stack)
         if position is not None:
             self._stack.positions[0] = position
         root.sequences.of[: len(sequences)] = sequences
         root.chance, self._progress.level = 1, 0
-        outputs = self._found, self._index, self._exits
         while self._progress.level >= 0:
+            self._table = with_room(self._table, 1, 0, np.inf) or self._table
+            outputs = self._found, self._table, self._exits
             _walk(record, self._stack, self._levels, self._progress, *outputs, self._perfect_recall)
-            yield
+            yield int(self._progress.histories)
 
     def result(self) -> tuple[Found, Exits]:
-        infostates, terminals = self._progress.infostates, self._progress.terminals
+        infostates, terminals = self._table.counts[INFOSTATES], self._progress.terminals
         by_infostate, by_terminal = self._found[:4], self._found[4:]
         found = Found(
             *(each[:infostates] for each in by_infostate),
@@ -112,8 +113,8 @@ class Walker:
 def walk_compiled(engine: Engine, histories: int, perfect_recall: bool) -> Found:
     walker = Walker(engine, histories, perfect_recall)
     with progress_bar("walking the tree", histories, " histories") as bar:
-        for _ in walker.walk():
-            bar.update(min(SLICE, histories - bar.n))
+        for walked in walker.walk():
+            bar.update(walked - bar.n)
     return walker.result()[0]
 
 
@@ -124,13 +125,16 @@ def _walk(
     levels: Array,
     progress: Record,
     found: Found,
-    index: Index,
+    table: Table,
     exits: Exits,
     perfect_recall: bool,
 ) -> None:
     """Visits the history at `progress.level`, moves to the next one, and so on for a slice."""
     payoffs, one_chapter = blank(PAYOFFS), len(exits.chances) > 0
     for _ in range(SLICE):
+        if not has_room(table, 1, 0):
+            return
+        progress.histories += 1
         level, position = levels[progress.level], stack.positions[progress.level]
         mover, options = dispatch.to_act(position), level.options
         level.tried = level.first_sequence = options.count = 0
@@ -153,7 +157,7 @@ def _walk(
             dispatch.list_options(engine, position, options)
             if mover != CHANCE and options.count > 1:
                 _note_infostate(
-                    engine, stack, level, progress, found, index, perfect_recall, one_chapter
+                    engine, stack, level, progress, found, table, perfect_recall, one_chapter
                 )
 
         while levels[progress.level].tried == levels[progress.level].options.count:
@@ -180,25 +184,19 @@ def _note_infostate(
     level: Record,
     progress: Record,
     found: Found,
-    index: Index,
+    table: Table,
     perfect_recall: bool,
     one_chapter: bool,
 ) -> None:
     mover, actions = dispatch.to_act(stack.positions[progress.level]), level.options.count
-    key, mask = (
-        key_at(engine, stack, progress.level, not one_chapter, actions),
-        len(index.slots) - 1,
-    )
-    slot = key >> 1 & mask
-    while index.slots[slot] and index.keys[index.slots[slot] - 1] != key:
-        slot = (slot + 1) & mask
-    if not index.slots[slot]:
-        infostate = progress.infostates
-        index.slots[slot] = progress.infostates = infostate + 1
-        index.keys[infostate] = key
-        index.first_sequences[infostate] = progress.sequences.of[mover] + 1
+    key = key_at(engine, stack, progress.level, not one_chapter, actions)
+    slot = table.slots[slot_for(table, key)]
+    if not slot.key:
+        infostate = table.counts[INFOSTATES]
+        table.counts[INFOSTATES] += 1
+        slot.key, slot.start = key, progress.sequences.of[mover] + 1
         progress.sequences.of[mover] += actions
         found.keys[infostate] = key_at(engine, stack, progress.level, perfect_recall, actions)
         found.owners[infostate], found.sizes[infostate] = mover, actions
         found.parents[infostate] = level.sequences.of[mover]
-    level.first_sequence = index.first_sequences[index.slots[slot] - 1]
+    level.first_sequence = slot.start

@@ -101,7 +101,7 @@ def _respond(engine: Record, episode: Episode, table: Table, options: Record) ->
         ]
         # Only where nothing is hidden does the search get the true history.
         history = episode.sampled_history if engine.resample else episode.history[: status.length]
-        known = Knowledge(status.seat, words, history[:0], history)
+        known = Knowledge(status.seat, words, history)
         best, moves = searched.search(
             engine,
             known,

@@ -16,9 +16,9 @@ from skull_spiel.algorithms.runtime.position_stack import (
     branch,
     play,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge
-from skull_spiel.games.core import dispatch, views
-from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Record, record_type
+from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, sample_history
+from skull_spiel.games.core import dispatch
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import blank, scratch
@@ -45,7 +45,8 @@ def search(
     totals, options, payoffs = blank(TOTALS), scratch(OPTIONS), scratch(PAYOFFS)
     moves = 0
     for _ in range(max(LEAST_WORLDS, PLAYOUTS // choices.count)):
-        weight, length = _determinize(engine, known, stack, rows, perfect_recall, random)
+        length = sample_history(engine, known, stack, random)
+        weight = _weigh(engine, known.history[:length], known.player, stack, rows, perfect_recall)
         moves += length
         for index in range(choices.count):
             branch(engine, stack, 0, choices.actions[index])
@@ -63,24 +64,21 @@ def search(
 
 
 @compiled
-def _determinize(
+def _weigh(
     engine: Record,
-    known: Knowledge,
+    history: Array,
+    player: int,
     stack: PositionStack,
     rows: Rows,
     perfect_recall: bool,
-    random: Record,
-) -> tuple[float, int]:
-    """Puts a world on level 0. Returns its weight and its length."""
+) -> float:
+    """Replays a history on level 0. Returns the likelihood of the others' latest chapter."""
     position, options = stack.positions[0], scratch(OPTIONS)
-    length = len(known.actions)
-    if engine.resample:
-        length = views.resample(engine, known.player, known.words, random, position, known.actions)
     begin(engine, stack)
     weight = 1.0
-    for action in known.actions[:length]:
+    for action in history:
         chapter = stack.memories[0].chapter
-        if engine.resample and dispatch.to_act(position) not in (CHANCE, known.player):
+        if engine.resample and dispatch.to_act(position) not in (CHANCE, player):
             weigh_options(engine, stack, 0, rows, perfect_recall, options)
             for index in range(options.count):
                 if options.actions[index] == action:
@@ -89,4 +87,4 @@ def _determinize(
         # Over a whole game, one world would take all the weight.
         if stack.memories[0].chapter != chapter:
             weight = 1.0
-    return weight, length
+    return weight

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, determinize, knowledge_of
+from skull_spiel.algorithms.runtime.position_stack import new_stack
+from skull_spiel.algorithms.runtime.sampled_worlds import determinize, knowledge_of
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, new_record
 from skull_spiel.games.core.options import OPTIONS
@@ -58,25 +59,24 @@ def action_values(snapshot: Snapshot, samples: int, random: Record) -> dict[int,
     if not deals:
         return {}
     engine, player, actions = snapshot.engine, snapshot.to_act, snapshot.legal_actions()
+    stack = new_stack(engine, _MAX_DEPTH)
     search = _Search(
         player,
-        np.empty((_MAX_DEPTH, len(snapshot.position)), np.int64),
+        stack.positions,
         np.empty(_MAX_DEPTH, OPTIONS),
         new_record(NEWS),
         np.empty(MAX_PLAYERS),
     )
     known, totals = knowledge_of(snapshot, player), np.zeros(len(actions))
     for _ in range(deals):
-        _search_a_deal(engine.record, known, random, search, totals)
+        determinize(engine.record, known, stack, random)
+        _search_a_deal(engine.record, search, totals)
     return dict(zip(actions, (totals / deals).tolist(), strict=True))
 
 
 @compiled
-def _search_a_deal(
-    engine: Record, known: Knowledge, random: Record, search: _Search, totals: Array
-) -> None:
+def _search_a_deal(engine: Record, search: _Search, totals: Array) -> None:
     world, options = search.positions[0], search.options[0]
-    determinize(engine, known, random, world)
     dispatch.list_options(engine, world, options)
     for index in range(options.count):
         totals[index] += _value(engine, search, 1, options.actions[index], -math.inf, math.inf)
