@@ -25,6 +25,7 @@ from .api.render import Picture as Picture
 from .api.render import render as render
 from .api.saved_policies import load_policy as load_policy
 from .api.solvers.convergence import plot_convergence as plot_convergence
+from .api.solvers.registering import register_solver as register_solver
 from .api.solvers.solution import Solution as Solution
 from .api.solvers.solve import solve as solve
 from .checking.check import check as check

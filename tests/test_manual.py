@@ -7,8 +7,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from skull_spiel.api.shipped import BOTS
-from skull_spiel.api.solvers.solve import ALGORITHMS
+from skull_spiel.api.shipped import BOTS, SOLVERS
 from skull_spiel.games.core import registry
 from tests.games.every_game import FULL_SIZE
 from tests.support import ROOT, environment
@@ -73,7 +72,7 @@ def test_every_bot_option_and_solver_is_described():
     for name in BOTS:
         for word in (name, *BOTS.options(name)):
             assert re.search(rf"[`(,]{word}\b", pages), f"{name}: {word}"
-    assert all(f"`{name}`" in read(DOCS / "solving.md") for name in ALGORITHMS)
+    assert all(f"`{name}`" in read(DOCS / "solving.md") for name in SOLVERS)
 
 
 @pytest.mark.parametrize("name", [path.name for path in sorted(DOCS.glob("*.ipynb"))])

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyspiel
-from open_spiel.python.policy import Policy
+from open_spiel.python.policy import Policy, UniformRandomPolicy
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import KEYS, key_of
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import ByName, is_ours
+from skull_spiel.algorithms.trees import building
+from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import histories_within, walk
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 MAX_TABULAR_HISTORIES = 5_000_000
 # How far a policy's probabilities may be from summing to 1.
 TOLERANCE = 1e-6
+# Up to this size, by whether the game is ours, a file's rows are checked against the tree.
+MAX_CHECKED_HISTORIES = {True: 1_000_000, False: 20_000}
 
 
 class Rows(NamedTuple):
@@ -53,7 +57,13 @@ def find_row(rows: Rows, key: int, actions: int) -> int:
             high = middle
     if low == len(rows.keys) or rows.keys[low] != key:
         return NOT_FOUND
-    return rows.starts[low] if rows.starts[low] + actions <= len(rows.probabilities) else NOT_FOUND
+    start, total = rows.starts[low], 0.0
+    for index in range(start, min(start + actions, len(rows.probabilities))):
+        total += rows.probabilities[index]
+    # A key does not reveal its number of actions, so in a large game a short row shows only here.
+    if start + actions > len(rows.probabilities) or abs(total - 1) > TOLERANCE:
+        raise ValueError("the policy is damaged: a row does not fit its state's legal actions")
+    return start
 
 
 class KeyedPolicy(Policy):
@@ -127,7 +137,35 @@ class KeyedPolicy(Policy):
         sums = np.add.reduceat(chances, np.sort(starts)) if len(starts) else np.empty(0)
         is_sound = (chances >= 0).all() and (abs(sums - 1) < TOLERANCE).all()
         saved.require(is_sound, "its probabilities do not sum to 1")
-        return KeyedPolicy(saved.game, Rows(keys, starts, chances), saved.facts["key"])
+        policy = KeyedPolicy(saved.game, Rows(keys, starts, chances), saved.facts["key"])
+        saved.require(_rows_fit(policy), "a row does not fit its state's legal actions")
+        return policy
+
+
+def _rows_fit(policy: KeyedPolicy) -> bool:
+    keys, starts, chances = policy.rows
+    if not len(keys):
+        return True
+    order, lengths = np.argsort(starts), np.empty_like(starts)
+    lengths[order] = np.diff(starts[order], append=len(chances))
+    if lengths.min() < 2:  # a state without a choice has no row
+        return False
+    limit = MAX_CHECKED_HISTORIES[is_ours(policy.game)]
+    try:
+        tree = building.tree_within(policy.game, limit, policy.perfect_recall)
+    except ImperfectRecallError:
+        tree = None
+    if tree is None:
+        return True
+    places = np.searchsorted(keys, tree.keys).clip(max=len(keys) - 1)
+    return bool((lengths[places] == np.diff(tree.starts))[keys[places] == tree.keys].all())
+
+
+def as_keyed(game: pyspiel.Game, policy: Any) -> KeyedPolicy | None:
+    """The policy in our arrays, if that takes no walk. A subclass may play otherwise."""
+    if type(policy) in (UniformRandomPolicy, pyspiel.UniformPolicy):
+        return KeyedPolicy(game)
+    return policy if type(policy) is KeyedPolicy else None
 
 
 def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
@@ -150,10 +188,17 @@ def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
 def probabilities_at(policy: Any, state: pyspiel.State) -> list[float]:
     """What a Python or C++ policy gives each legal action, checked."""
     answer: Mapping[int, float] = policy.action_probabilities(state)
-    chances = [float(answer.get(action, 0)) for action in state.legal_actions()]
+    legal = state.legal_actions()
+    for action in answer.keys() - legal:
+        if answer[action] != 0:
+            raise ValueError(
+                f"the policy gives {answer[action]} to the action {action!r}, which is illegal in "
+                f"the state after {state.history()}; the legal actions are {legal}"
+            )
+    chances = [float(answer.get(action, 0)) for action in legal]
     if not (abs(sum(chances) - 1) < TOLERANCE and min(chances) >= 0):
         raise ValueError(
-            f"the policy's probabilities for the legal actions {state.legal_actions()} must sum "
+            f"the policy's probabilities for the legal actions {legal} must sum "
             f"to 1, but after {state.history()} it gave {dict(answer)}"
         )
     return chances

@@ -1,20 +1,17 @@
 """Counterfactual regret minimisation on a whole tree. Players are updated in turn."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.solvers.solver import (
-    Measurement,
-    Settings,
-    Solver,
-    sampler_for,
-    too_large,
-)
+from skull_spiel.algorithms.solvers.solver import Solver, sampler_for, too_large
 from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support.memory import MEGABYTE
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.arrays import (
     ONE,
@@ -28,35 +25,32 @@ from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.cache import digest
 from skull_spiel.games.jit.compiling import compiled
 
-CFR, CFR_PLUS, DCFR, PCFR_PLUS = range(4)
 # Sequences and terminals to visit between looks at the clock.
 SLICE = 10_000_000
 ROUNDING = 1e-14
 
 
-class Update(NamedTuple):
-    # What is kept of a positive and of a negative regret, once this iteration's is added.
-    keep_gains: float
-    keep_losses: float
-    # This iteration's weight in the average strategy.
-    weight: float
-    # How much of this iteration's regret is expected again in the next.
-    foresight: float
+class Rule(NamedTuple):
+    """The family of discounted CFR (Brown and Sandholm, 2019), with a prediction added.
+
+    After iteration t, a positive regret is multiplied by t^alpha / (t^alpha + 1), and a negative
+    one by the same with beta. The iteration has the weight t^gamma in the average strategy.
+    """
+
+    alpha: float
+    beta: float
+    gamma: float
+    # How much of this iteration's regret is predicted to come again in the next.
+    prediction: float = 0.0
 
 
 @compiled
-def update_rule(rule: int, iteration: float) -> Update:
-    if rule == CFR:
-        # Zinkevich, Johanson, Bowling and Piccione (2007).
-        return Update(1.0, 1.0, 1.0, 0.0)
-    if rule == CFR_PLUS:
-        # Tammelin (2014): no negative regrets, and a linear average.
-        return Update(1.0, 0.0, iteration, 0.0)
-    if rule == DCFR:
-        # Brown and Sandholm (2019), with alpha 1.5, beta 0 and gamma 2.
-        return Update(iteration**1.5 / (iteration**1.5 + 1), 0.5, iteration**2, 0.0)
-    # Farina, Kroer and Sandholm (2021): predictive CFR+, with a quadratic average.
-    return Update(1.0, 0.0, iteration**2, 1.0)
+def _discount(iteration: float, exponent: float) -> float:
+    """An exponent of infinity keeps all of a regret, and minus infinity none, from the start."""
+    power = iteration**exponent
+    if math.isinf(exponent) or math.isinf(power):
+        return 1.0 if exponent > 0 else 0.0
+    return power / (power + 1)
 
 
 class Learning(NamedTuple):
@@ -71,20 +65,22 @@ class Learning(NamedTuple):
 
 
 @compiled
-def _iterate(tree: Tree, learning: Learning, rule: int, iterations: int) -> None:
+def _iterate(tree: Tree, learning: Learning, rule: Rule, iterations: int) -> None:
     for _ in range(iterations):
         learning.iterations[0] += 1
-        update = update_rule(rule, float(learning.iterations[0]))
         for player in range(len(tree.terminals)):
             gather_payoffs(tree, player, learning.reach, learning.values)
-            _learn(tree, player, learning, update)
+            _learn(tree, player, learning, rule)
             spread_reach(tree, player, learning.strategy, learning.reach)
 
 
 @compiled
-def _learn(tree: Tree, player: int, learning: Learning, update: Update) -> None:
+def _learn(tree: Tree, player: int, learning: Learning, rule: Rule) -> None:
     """Regret matching at each infostate, children first. It leaves `values` zeroed."""
     _, regrets, average, strategy, reach, values = learning
+    iteration = float(learning.iterations[0])
+    positive, negative = _discount(iteration, rule.alpha), _discount(iteration, rule.beta)
+    weight, prediction = iteration**rule.gamma, rule.prediction
     infostate = tree.first_infostate[player + 1]
     while infostate > tree.first_infostate[player]:
         infostate -= ONE
@@ -93,12 +89,12 @@ def _learn(tree: Tree, player: int, learning: Learning, update: Update) -> None:
             expected += strategy[sequence] * values[sequence]
         values[tree.parents[infostate]] += expected
         for sequence in sequences_of(tree, infostate):
-            gain = _sum(values[sequence], -expected)
-            regret = _sum(regrets[sequence], gain)
-            regret *= update.keep_gains if regret > 0 else update.keep_losses
+            immediate = _sum(values[sequence], -expected)
+            regret = _sum(regrets[sequence], immediate)
+            regret *= positive if regret > 0 else negative
             regrets[sequence], values[sequence] = regret, 0.0
-            average[sequence] += update.weight * reach[sequence]
-            strategy[sequence] = max(regret + update.foresight * gain, 0.0)
+            average[sequence] += weight * reach[sequence]
+            strategy[sequence] = max(regret + prediction * immediate, 0.0)
             total += strategy[sequence]
         even = 0.0 if total > 0 else 1.0
         total += even * len(sequences_of(tree, infostate))
@@ -116,12 +112,14 @@ def _sum(first: float, second: float) -> float:
 
 class WholeTreeCfr(Solver):
     _SAVED = ("iterations", "regrets", "average", "strategy")
+    # It takes all its memory at the start.
+    is_full = False
 
-    def __init__(self, rule: int, game: pyspiel.Game, settings: Settings) -> None:
-        limit = building.most_histories(game, settings.memory)
+    def __init__(self, game: pyspiel.Game, rule: Rule, most_bytes: int) -> None:
+        limit = building.most_histories(game, most_bytes)
         tree = building.tree_within(game, limit)
         if tree is None:
-            method = f"a whole-tree solver in {settings.memory / 1e6:,.0f} MB"
+            method = f"a whole-tree solver in {most_bytes / MEGABYTE:,.0f} MB"
             raise too_large(game, method, limit, f"the algorithm {sampler_for(game)}")
         self._game, self._rule, self._tree = game, rule, tree
         self._learning = Learning(np.zeros(1, np.int64), *np.zeros((5, tree.sequences)))
@@ -147,7 +145,7 @@ class WholeTreeCfr(Solver):
         normalise(self._tree, self._learning.average, strategy)
         return strategy
 
-    def policy(self) -> KeyedPolicy:
+    def average_policy(self) -> KeyedPolicy:
         return KeyedPolicy(self._game, best_response.rows_of(self._tree, self._average()))
 
     def measure(self) -> Measurement:

@@ -6,15 +6,16 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
 from skull_spiel.algorithms.runtime import hash_table as tables
 from skull_spiel.algorithms.runtime.keys import KEYS
 from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.solvers import sampling_kernels as kernels
-from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver
+from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.support import compiled_game, files
 from skull_spiel.algorithms.trees import building
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.contract import Array, require_choice
 from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.jit.compiling import compiled
 
@@ -28,19 +29,25 @@ class Mccfr(Solver):
     first_mark = 100
     mark_growth = 1.5
     default_seconds = 10.0
+    reports_unvisited = True
+    # Set when the memory limit allows no larger table.
+    is_full = False
 
-    def __init__(self, is_external: bool, game: pyspiel.Game, settings: Settings) -> None:
+    def __init__(
+        self, game: pyspiel.Game, seed: int, key: str, most_bytes: int, is_external: bool
+    ) -> None:
+        require_choice("key", key, KEYS)
         if not compiled_game.is_ours(game):
             raise ValueError(
                 f"our sampling solvers need one of our own games; for {game} use "
                 "openspiel_external_mccfr or openspiel_outcome_mccfr"
             )
-        self._game, self._key, self._engine = game, settings.key, compiled_game.engine_of(game)
-        self._most_bytes = settings.memory * TABLE_SHARE
+        self._game, self._key, self._engine = game, key, compiled_game.engine_of(game)
+        self._most_bytes = most_bytes * TABLE_SHARE
         self._kernel: Callable[..., None] = (
             kernels.sample_externally if is_external else kernels.sample_outcomes
         )
-        definition, perfect_recall = self._engine.definition, settings.key == KEYS[0]
+        definition, perfect_recall = self._engine.definition, key == KEYS[0]
         actions, depth = len(definition.action_names), definition.max_decisions + 1
         forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
         self._stack, self._table = new_stack(self._engine, forks + 1), tables.new_table()
@@ -54,8 +61,8 @@ class Mccfr(Solver):
             np.empty((forks, actions)),
         )
         self._status = self._sampler.status[0]
-        self._status.random.state = new_random(settings.seed).state
-        limit = min(MAX_MEASURED_HISTORIES, building.most_histories(game, settings.memory // 4))
+        self._status.random.state = new_random(seed).state
+        limit = min(MAX_MEASURED_HISTORIES, building.most_histories(game, most_bytes // 4))
         self._tree = building.tree_within(game, limit, perfect_recall)
         self.can_measure = self._tree is not None
         self.advance(0)  # so that compiling counts as set-up
@@ -77,7 +84,7 @@ class Mccfr(Solver):
             self._table = table
             self._kernel(self._engine.record, self._stack, table, sampler, most)
 
-    def policy(self) -> KeyedPolicy:
+    def average_policy(self) -> KeyedPolicy:
         states, cells, _ = self._table.counts
         rows = Rows(np.empty(states, np.int64), np.empty(states, np.int64), np.empty(cells // 2))
         states, cells = _average(self._table, rows)
@@ -86,7 +93,7 @@ class Mccfr(Solver):
 
     def measure(self) -> Measurement:
         assert self._tree is not None
-        strategy = best_response.strategy_of(self._tree, self.policy().rows)
+        strategy = best_response.strategy_of(self._tree, self.average_policy().rows)
         return best_response.measure(self._tree, strategy)
 
     def arrays(self) -> dict[str, Array]:

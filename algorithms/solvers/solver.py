@@ -1,29 +1,18 @@
-"""What `solve` needs from a solver."""
+"""What our solvers share. `register_solver` describes every member that `solve` looks for."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any
 
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.evaluation.best_response import Measurement
-from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.algorithms.trees.size_estimate import estimate_histories, roughly
 from skull_spiel.games.core import registry
-from skull_spiel.games.core.contract import Array
-
-
-@dataclass(frozen=True)
-class Settings:
-    key: str
-    seed: int
-    # In bytes.
-    memory: int
 
 
 class Solver(ABC):
+    """A solver that works in slices. Its attributes are also the defaults for any other."""
+
     # Exploitability is measured after this many iterations, and then each time that they have
     # grown by this factor. Fixed marks make a run to a target repeat exactly.
     first_mark = 1
@@ -33,9 +22,8 @@ class Solver(ABC):
     default_target_share: float | None = 1e-4
 
     can_measure = True
-    can_checkpoint = True
-    # Set when the memory limit allows no more.
-    is_full = False
+    # Whether to sample how often self-play meets a state that the policy lacks.
+    reports_unvisited = False
     # Set when more iterations would add nothing.
     is_finished = False
 
@@ -53,23 +41,16 @@ class Solver(ABC):
         """Works for a moment, so that Ctrl-C and clocks get their turn, on `most` iterations."""
 
     @abstractmethod
-    def policy(self) -> Policy:
+    def average_policy(self) -> Policy:
         """The answer so far."""
 
-    @abstractmethod
-    def measure(self) -> Measurement:
-        """Only where `can_measure`."""
-
-    def findings(self) -> dict[str, Any]:
-        """Values for the fields of `Solution` that only this solver fills."""
-        return {}
-
-    def arrays(self) -> dict[str, Array]:
-        """All that a checkpoint needs, between iterations."""
-        raise NotImplementedError
-
-    def restore(self, saved: files.Saved) -> None:
-        raise NotImplementedError
+    def evaluate_and_update_policy(self) -> None:
+        """One iteration."""
+        before = self.iterations
+        while self.iterations == before:
+            self.advance(1)
+            if getattr(self, "is_full", False):
+                raise MemoryError(f"the solver reached memory_mb after {before:,} iterations")
 
 
 class TooLargeError(ValueError):

@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours, parameters_of
+from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.support.game_identity import fingerprint, rebuild
+from skull_spiel.algorithms.support.game_identity import same_game as same_game
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.atomic import PathLike as PathLike
 from skull_spiel.games.jit.atomic import atomic_writer
@@ -32,6 +34,10 @@ class Saved:
     facts: dict[str, Any]
     arrays: dict[str, Array]
 
+    def __getitem__(self, name: str) -> Array:
+        self.require(name in self.arrays, f"{name} is missing")
+        return self.arrays[name]
+
     def array(self, name: str, dtype: Any, shape: tuple[int, ...] | None = None) -> Array:
         """An array that is as expected: flat unless a shape is given, and finite."""
         found = self.arrays.get(name)
@@ -44,22 +50,6 @@ class Saved:
     def require(self, holds: object, otherwise: str) -> None:
         if not holds:
             raise ValueError(f"{self.path} is damaged: {otherwise}")
-
-    def require_game(self, game: pyspiel.Game) -> None:
-        if not same_game(self.game, game):
-            raise ValueError(f"{self.path} was made for {self.game}, not for {game}")
-
-
-def same_game(first: pyspiel.Game, second: pyspiel.Game) -> bool:
-    """Whatever the spelling: defaults may be left out, and a tiny name only sets defaults."""
-    if is_ours(first) and is_ours(second):
-        return bool(parameters_of(first) == parameters_of(second))
-    same_name = first.get_type().short_name == second.get_type().short_name
-    return bool(same_name and _all_parameters(first) == _all_parameters(second))
-
-
-def _all_parameters(game: pyspiel.Game) -> dict[str, Any]:
-    return {**game.get_type().parameter_specification, **game.get_parameters()}
 
 
 def _rules_version(game: pyspiel.Game) -> int:
@@ -82,13 +72,21 @@ def save(
         "rules_version": _rules_version(game),
         "facts": dict(facts or {}),
     }
+    if mark := fingerprint(game):
+        header["fingerprint"] = mark
+    for name, array in arrays.items():
+        if np.asarray(array).dtype.hasobject:
+            raise TypeError(f"{name} is not a plain array, and would have to be pickled")
     write: Any = np.savez_compressed if compress else np.savez
     with atomic_writer(path) as file:
         write(file, **{_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8)}, **arrays)
 
 
-def load(path: PathLike, versions: Mapping[str, int]) -> Saved:
-    """Reads a file of one of these formats, each given with the newest version that we know."""
+def load(path: PathLike, versions: Mapping[str, int], game: pyspiel.Game | None = None) -> Saved:
+    """Reads a file of one of these formats, each given with the newest version that we know.
+
+    Given a game, it refuses another game's file.
+    """
     path = Path(os.path.expanduser(path))
     with path.open("rb") as file:
         try:
@@ -109,10 +107,25 @@ def load(path: PathLike, versions: Mapping[str, int]) -> Saved:
             f"{path} is in version {version} of its format, which is newer than this skull_spiel "
             f"reads ({versions[format]}). Upgrade skull_spiel."
         )
-    game = pyspiel.load_game(name)
+    game = _game_of(path, name, header.get("fingerprint"), game)
     if rules != _rules_version(game):
         raise ValueError(
             f"{path} was made under version {rules} of the rules of {game}, "
             f"and these are version {_rules_version(game)}"
         )
     return Saved(path, format, game, facts, arrays)
+
+
+def _game_of(path: Path, name: str, mark: str | None, given: pyspiel.Game | None) -> pyspiel.Game:
+    is_told = given is not None and (mark is not None or str(given) == name)
+    game = given if is_told else rebuild(name)
+    if game is None and given is None:
+        raise ValueError(
+            f"{path} was made for {name}, which cannot be rebuilt from that string. "
+            "Pass the game itself, as in load_policy(path, game)."
+        )
+    if game is None or (given is not None and not same_game(game, given)):
+        raise ValueError(f"{path} was made for {name}, not for {given}")
+    if mark is not None and mark != fingerprint(game):
+        raise ValueError(f"{path} was made for {name}, whose rules are not those of this {game}")
+    return game

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import psutil
 
 DEFAULT_SHARE = 0.75
+MEGABYTE = 10**6
 
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
@@ -45,6 +46,11 @@ def available_bytes() -> int:
 
 def default_budget() -> int:
     return int(available_bytes() * DEFAULT_SHARE)
+
+
+def budget(memory_mb: float | None) -> int:
+    """In bytes."""
+    return default_budget() if memory_mb is None else int(memory_mb * MEGABYTE)
 
 
 def _ulimit_room() -> Iterator[int]:

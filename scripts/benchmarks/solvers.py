@@ -16,10 +16,8 @@ import pyspiel
 import skull_spiel
 from scripts.benchmarks.games import TINY_CARD_GAMES
 from scripts.benchmarks.harness import Outcome, Row, Work, race
-from skull_spiel.algorithms.solvers.solver import Settings
-from skull_spiel.algorithms.support import memory
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.api.solvers.solve import ALGORITHMS
+from skull_spiel.api.shipped import SOLVERS
 
 CFR_PLUS = {"leduc_poker": 300, "liars_dice": 300} | dict.fromkeys(TINY_CARD_GAMES, 100)
 PEERS = {
@@ -66,7 +64,7 @@ def rows() -> Iterator[Row]:
 def _ours(algorithm: str, game: pyspiel.Game) -> tuple[Work, float]:
     """Iterations, and the seconds of set-up."""
     began = time.process_time()
-    solver = ALGORITHMS[algorithm](game, Settings("information_state", 0, memory.default_budget()))
+    solver = SOLVERS[algorithm](game, 0)
 
     def iterate() -> int:
         before = solver.iterations

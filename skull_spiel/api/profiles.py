@@ -1,6 +1,6 @@
 """`profile` and `compare`: the size and shape of any sequential OpenSpiel game."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +11,15 @@ from skull_spiel.algorithms.runtime.playouts import random_play
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.results import Printable, as_count
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.algorithms.trees import size_estimate
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import count_information_states, histories_within
 from skull_spiel.algorithms.trees.size_estimate import TreeSize
 from skull_spiel.api.evaluation.exact import best_response, exploitability
 from skull_spiel.api.loading import GameLike, as_game, short_name
-from skull_spiel.api.solvers.solve import solve
+from skull_spiel.api.solvers.run import Limits
+from skull_spiel.api.solvers.solve import Request
 
 # Ours are counted in compiled code, and others in Python.
 MAX_COUNTED = {True: 60_000_000, False: 1_000_000}
@@ -29,27 +31,51 @@ VALUE_SHARE, MAX_ITERATIONS = 1e-6, 5_000
 
 @dataclass(frozen=True, repr=False)
 class Profile(Printable):
+    """The size and shape of a game.
+
+    A figure is None where the game is too large for it, where it has no meaning, or where Ctrl-C
+    came first.
+
+    Attributes:
+        game: The game string, without its default parameters.
+        players: How many play.
+        actions: The number of distinct actions.
+        tensor_size: The length of the information-state tensor.
+        observation_size: The length of the observation tensor.
+        length: The players' decisions in a game. This and the next three are under uniform random
+            play, with 95% intervals.
+        branching: The legal actions at a decision.
+        chance_share: The share of the moves that chance makes.
+        first_player_edge: Player 0's return less the mean of everyone's.
+        histories: The size of the tree, counted or estimated.
+        information_states: Their number, over all players.
+        uniform_exploitability: That of the uniform random policy.
+        value: Player 0's in a two-player constant-sum game. Its interval is proven, not sampled.
+        stopped_by: `"interrupt"` if Ctrl-C cut the profile short.
+    """
+
     game: str
     players: int
     actions: int
-    # The size of the information-state tensor, and of the observation tensor.
     tensor_size: int | None
     observation_size: int | None
-    # These four are under uniform random play. Length counts players' decisions.
-    length: Estimate
-    branching: Estimate
-    chance_share: Estimate
-    # Player 0's return less the mean of everyone's.
-    first_player_edge: Estimate
-    histories: TreeSize
-    # The rest are None where the game is too large, or where they have no meaning.
+    length: Estimate | None = None
+    branching: Estimate | None = None
+    chance_share: Estimate | None = None
+    first_player_edge: Estimate | None = None
+    histories: TreeSize | None = None
     information_states: int | None = None
     uniform_exploitability: float | None = None
-    # Player 0's in a two-player constant-sum game. Its interval is proven, not sampled.
     value: Estimate | None = None
+    stopped_by: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        """Gives the facts, for a table or for JSON.
+
+        Returns:
+            The fields by name, with `stopped_by` only if it is set.
+        """
+        return {name: each for name, each in vars(self).items() if name != "stopped_by" or each}
 
     def __str__(self) -> str:
         figures = {name: value for name, value in vars(self).items() if value is not None}
@@ -64,15 +90,29 @@ def shown(figure: object) -> str:
 
 
 def profile(game: GameLike, *, games: int | None = None, seed: int = 0) -> Profile:
-    """Measures one game. `games` is the number of random games to play."""
-    game = as_game(game)
+    """Measures one game. Ctrl-C returns the figures that are ready.
+
+    Args:
+        game: Any sequential game, or its string.
+        games: How many random games to play; by default 20,000 of ours, or 2,000 of another.
+        seed: The same seed gives the same figures.
+
+    Returns:
+        Its size, length, branching and chance and, if it is small, its value.
+    """
+    found = _profile(as_game(game), None if games is None else as_count("games", games), seed)
+    if found.stopped_by:
+        warn_stopped("profile", found.stopped_by, "some of its figures")
+    return found
+
+
+def _profile(game: pyspiel.Game, games: int | None, seed: int) -> Profile:
     compiled_game.require_sequential(game)
-    seed = as_count("seed", seed, least=0)
-    kind, is_ours = game.get_type(), compiled_game.is_ours(game)
-    play = random_play(game, RANDOM_GAMES[is_ours] if games is None else games, seed)
-    has_tree = kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
-    count = histories_within(game, MAX_COUNTED[is_ours]) if has_tree else None
-    is_small = count is not None and count <= MAX_SOLVED and kind.provides_information_state_string
+    seed, kind = as_count("seed", seed, least=0), game.get_type()
+    figures: dict[str, Any] = {}
+    with until_interrupted() as stop:
+        for name, figure in _figures(game, games, seed):
+            figures[name] = figure
     return Profile(
         game=short_name(game),
         players=game.num_players(),
@@ -83,37 +123,59 @@ def profile(game: GameLike, *, games: int | None = None, seed: int = 0) -> Profi
         observation_size=game.observation_tensor_size()
         if kind.provides_observation_tensor
         else None,
-        length=play.length,
-        branching=play.branching,
-        chance_share=play.chance_share,
-        first_player_edge=play.first_player_edge,
-        histories=TreeSize(count, count, count, True)
-        if count
-        else size_estimate.estimate_size(game, seed),
-        **(_exact_figures(game) if is_small else {}),
+        stopped_by=INTERRUPT if stop.was_interrupted else None,
+        **figures,
     )
 
 
-def _exact_figures(game: pyspiel.Game) -> dict[str, Any]:
-    figures: dict[str, Any] = {"information_states": count_information_states(game)}
+def _figures(game: pyspiel.Game, games: int | None, seed: int) -> Iterator[tuple[str, Any]]:
+    """Each by its name, as soon as it is known."""
+    kind, is_ours = game.get_type(), compiled_game.is_ours(game)
+    play = random_play(game, games or RANDOM_GAMES[is_ours], seed)
+    for name in ("length", "branching", "chance_share", "first_player_edge"):
+        yield name, getattr(play, name)
+    has_tree = kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+    count = histories_within(game, MAX_COUNTED[is_ours]) if has_tree else None
+    if count is None:
+        yield "histories", size_estimate.estimate_size(game, seed)
+        return
+    yield "histories", TreeSize(count, count, count, True)
+    if count > MAX_SOLVED or not kind.provides_information_state_string:
+        return
+    yield "information_states", count_information_states(game)
     try:
-        figures["uniform_exploitability"] = exploitability(game, pyspiel.UniformPolicy())
+        yield "uniform_exploitability", exploitability(game, pyspiel.UniformPolicy())
     except ImperfectRecallError:
-        return figures
+        return
     if game.num_players() == 2 and game.utility_sum() is not None:
-        target = VALUE_SHARE * (game.max_utility() - game.min_utility())
-        found = solve(game, "dcfr", target=target, iterations=MAX_ITERATIONS)
-        # Neither player's best response can do worse than the game's value.
-        first, second = (best_response(game, found.policy, seat).value for seat in (0, 1))
-        low, high = sorted((game.utility_sum() - second, first))
-        figures["value"] = Estimate(min(max(found.value[0], low), high), low, high)
-    return figures
+        yield "value", _value(game)
+
+
+def _value(game: pyspiel.Game) -> Estimate:
+    target = VALUE_SHARE * (game.max_utility() - game.min_utility())
+    found = Request(game, "dcfr", Limits(MAX_ITERATIONS, target=target or None)).solve()
+    if found.stopped_by == INTERRUPT:
+        raise KeyboardInterrupt
+    # Neither player's best response can do worse than the game's value.
+    first, second = (best_response(game, found.policy, seat).value for seat in (0, 1))
+    low, high = sorted((game.utility_sum() - second, first))
+    return Estimate(min(max(found.value[0], low), high) if found.value else low, low, high)
 
 
 def compare(
     games: Iterable[GameLike], *, random_games: int | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """The games' profiles, one row a game. A sampled cell is an estimate, with its interval."""
+    """Profiles several games.
+
+    Args:
+        games: Games, or game strings.
+        random_games: How many random games to play of each; by default, as in `profile`.
+        seed: The same seed gives the same figures.
+
+    Returns:
+        A row for each game, and a column for each field of `Profile`. A sampled cell is an
+        `Estimate`. After Ctrl-C it has the games that were begun, and the column `stopped_by`.
+    """
     if isinstance(games, str | pyspiel.Game):
         raise TypeError("compare takes a list of games; profile takes one")
     if random_games is not None:
@@ -121,5 +183,14 @@ def compare(
     loaded = list(map(as_game, games))
     if not loaded:
         raise ValueError("there are no games to compare")
-    rows = [profile(game, games=random_games, seed=seed).to_dict() for game in loaded]
+    for game in loaded:
+        compiled_game.require_sequential(game)
+    rows = []
+    for game in loaded:
+        found = _profile(game, random_games, seed)
+        rows.append(found.to_dict())
+        if found.stopped_by:
+            warn_stopped("compare", found.stopped_by, f"{len(rows) - 1} of {len(loaded)} games")
+            rows = [{**row, "stopped_by": row.get("stopped_by")} for row in rows]
+            break
     return pd.DataFrame(rows, dtype=object).set_index("game")

@@ -1,21 +1,49 @@
-"""Registers the bots that ship with the package, as a user registers theirs."""
+"""Registers what ships with the package, as a user registers theirs."""
 
-from skull_spiel.algorithms.bots import any_game, searchers
-from skull_spiel.algorithms.bots.roster import BOTS
-from skull_spiel.algorithms.per_game.hanafuda import agents as hanafuda
-from skull_spiel.algorithms.per_game.mini_tichu.player import TichuFsm
-from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
-from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
+import functools
 
-__all__ = ["BOTS"]
+from skull_spiel.algorithms.evaluation.certifiers import CERTIFIERS
+from skull_spiel.algorithms.per_game.skull_roses import offers as skull_roses
+from skull_spiel.algorithms.policies.policy_files import KINDS
+from skull_spiel.algorithms.solvers.factories import FACTORIES
+from skull_spiel.algorithms.solvers.roster import SOLVERS
+from skull_spiel.algorithms.support.registry import Registry
 
-for agent in (
-    *any_game.AGENTS,
-    *hanafuda.AGENTS,
-    *searchers.AGENTS,
-    SkullEquilibrium,
-    TichuFsm,
-    TrucoMarkov,
-):
-    BOTS.register(agent.name, agent)
-BOTS.protect()
+__all__ = ["BOTS", "CERTIFIERS", "KINDS", "SOLVERS"]
+
+for factory in (*FACTORIES, skull_roses.belief):
+    SOLVERS.register(factory.__name__, factory)
+SOLVERS.protect()
+CERTIFIERS.append(skull_roses.RoundByRound())
+KINDS[skull_roses.STRATEGY_FORMAT] = skull_roses.strategy_kind
+
+# The bots bring every search with them, so they are registered when this name is first imported.
+BOTS: Registry
+
+
+def __getattr__(name: str) -> Registry:
+    if name != "BOTS":
+        raise AttributeError(name)
+    return _bots()
+
+
+@functools.cache
+def _bots() -> Registry:
+    from skull_spiel.algorithms.bots import any_game, searchers
+    from skull_spiel.algorithms.bots.roster import BOTS
+    from skull_spiel.algorithms.per_game.hanafuda import agents as hanafuda
+    from skull_spiel.algorithms.per_game.mini_tichu.player import TichuFsm
+    from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
+    from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
+
+    for agent in (
+        *any_game.AGENTS,
+        *hanafuda.AGENTS,
+        *searchers.AGENTS,
+        SkullEquilibrium,
+        TichuFsm,
+        TrucoMarkov,
+    ):
+        BOTS.register(agent.name, agent)
+    BOTS.protect()
+    return BOTS

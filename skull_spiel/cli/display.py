@@ -41,6 +41,8 @@ def compare(arguments: argparse.Namespace) -> None:
     ]
     note = "Brackets are 95% intervals under random play, but a value's are proven bounds."
     report(arguments, "\n\n".join([*blocks, note]), table.reset_index().to_dict("records"))
+    if "stopped_by" in table:
+        raise KeyboardInterrupt
 
 
 def play(arguments: argparse.Namespace) -> None:

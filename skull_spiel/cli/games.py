@@ -21,8 +21,7 @@ def add_commands(commands: Any) -> None:
 
 def list_all(arguments: argparse.Namespace) -> None:
     """Show the games, the bots and the solvers."""
-    from skull_spiel.api.shipped import BOTS
-    from skull_spiel.api.solvers.solve import ALGORITHMS
+    from skull_spiel.api.shipped import BOTS, SOLVERS
 
     games = [
         {"name": name, "long_name": listing.long_name, "parameters": asdict(listing.defaults)}
@@ -31,7 +30,7 @@ def list_all(arguments: argparse.Namespace) -> None:
     bots = [
         {
             "name": name,
-            "summary": (factory.__doc__ or "").partition("\n")[0].replace("`", ""),
+            "summary": _summary(factory),
             "games": getattr(factory, "games", "the games that its author meant"),
             "options": BOTS.options(name),
         }
@@ -45,8 +44,16 @@ def list_all(arguments: argparse.Namespace) -> None:
         lines += _entry(
             bot["name"], f"{bot['summary']} For {bot['games']}.", _settings(bot["options"])
         )
-    lines += ["", "Solvers", *_entry("", ", ".join(ALGORITHMS))]
-    report(arguments, "\n".join(lines), {"games": games, "bots": bots, "solvers": list(ALGORITHMS)})
+    lines += ["", "Solvers"]
+    options = {name: SOLVERS.options(name) for name in SOLVERS}
+    for name, factory in SOLVERS.items():
+        lines += _entry(name, _summary(factory), _settings(options[name]))
+    facts = {"games": games, "bots": bots, "solvers": list(SOLVERS), "solver_options": options}
+    report(arguments, "\n".join(lines), facts)
+
+
+def _summary(factory: object) -> str:
+    return (factory.__doc__ or "").strip().partition("\n")[0].replace("`", "")
 
 
 def _settings(values: Any) -> str:
@@ -54,8 +61,10 @@ def _settings(values: Any) -> str:
 
 
 def _entry(name: object, *paragraphs: object) -> list[str]:
-    lines = [line for text in paragraphs for line in textwrap.wrap(str(text), 76)]
-    return [f"  {name if index == 0 else '':<21}{line}" for index, line in enumerate(lines)]
+    lines = [line for text in paragraphs for line in textwrap.wrap(str(text), 72)] or [""]
+    return [
+        f"  {name if index == 0 else '':<24} {line}".rstrip() for index, line in enumerate(lines)
+    ]
 
 
 def check(arguments: argparse.Namespace) -> int:

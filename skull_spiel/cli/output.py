@@ -29,9 +29,25 @@ def add_command(
         name, help=command.__doc__, description=command.__doc__, inherited_absl_flags=None
     )
     parser.set_defaults(command=command)
+    parser.register(
+        "type", whole_number, _explained(whole_number, "whole number, such as 1000 or 1e6")
+    )
+    parser.register("type", float, _explained(float, "number, such as 0.5 or 1e-3"))
     if has_json:
         parser.add_argument("--json", action="store_true", help="print JSON, for programs")
     return parser
+
+
+def _explained(read: Callable[[str], Any], kind: str) -> Callable[[str], Any]:
+    """By itself, argparse would give only the name of the function that failed."""
+
+    def read_or_explain(text: str) -> Any:
+        try:
+            return read(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a {kind}") from None
+
+    return read_or_explain
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:

@@ -1,11 +1,14 @@
 """The commands `solve` and `evaluate`."""
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 import skull_spiel
 from skull_spiel.algorithms.support.specs import whole_number
+from skull_spiel.algorithms.support.stopping import INTERRUPT, warn_stopped
 from skull_spiel.cli.output import (
+    FAILED,
     add_command,
     add_seed,
     check_outputs,
@@ -20,7 +23,9 @@ from skull_spiel.openspiel.quiet import quiet_openspiel
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "solve", solve)
     parser.add_argument("game", metavar="GAME")
-    parser.add_argument("--algorithm", help="see `list`; default: one that fits the game")
+    parser.add_argument(
+        "--algorithm", help="a spec, such as dcfr(alpha=2); see `list`. Default: one that fits"
+    )
     parser.add_argument(
         "--iterations", type=whole_number, help="stop after this many, resumed ones included"
     )
@@ -35,41 +40,57 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, "evaluate", evaluate)
     parser.add_argument("policy", metavar="POLICY", help="a file from `solve --output`")
+    parser.add_argument("--game", help="needed only where the file cannot rebuild its game")
     parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
     parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
     add_seed(parser)
 
 
-def solve(arguments: argparse.Namespace) -> None:
+def solve(arguments: argparse.Namespace) -> int:
     """Compute an equilibrium policy, its value and its exploitability."""
-    from skull_spiel.api.solvers.solve import require_saveable
+    from skull_spiel.api.solvers.run import MEMORY, Limits
+    from skull_spiel.api.solvers.solve import Request
 
     game = load(arguments.game)
     check_outputs(arguments.output, arguments.checkpoint, plot=arguments.plot)
-    if arguments.output:
-        require_saveable(game, arguments.algorithm, arguments.memory_mb)
-    options = (
-        "algorithm",
-        "iterations",
-        "seconds",
-        "target",
-        "key",
-        "seed",
-        "checkpoint",
-        "memory_mb",
-    )
-    solution = skull_spiel.solve(game, **{name: getattr(arguments, name) for name in options})
+    limits = Limits(arguments.iterations, arguments.seconds, arguments.target)
+    options = {
+        name: getattr(arguments, name) for name in ("key", "seed", "checkpoint", "memory_mb")
+    }
+    must_save = arguments.output is not None
+    solution = Request(game, arguments.algorithm, limits, **options, must_save=must_save).solve()
+    was_interrupted = solution.stopped_by == INTERRUPT
+    if was_interrupted and not (solution.iterations or solution.ends_mid_iteration):
+        raise KeyboardInterrupt  # the uniform policy must not replace an earlier run's file
+    failures = _write(arguments.output, solution.save)
+    if not solution.curve.empty:
+        failures += _write(arguments.plot, lambda path: save_plot(solution.plot().figure, path))
+
     backend = skull_spiel.backend()
     text = f"{solution}\n  {'backend':<16}{backend}"
-    report(arguments, text, {**solution.to_dict(), "backend": backend})
-    if arguments.output:
-        solution.save(arguments.output)
+    for failure in failures:
+        complain(failure)
     if arguments.plot and solution.curve.empty:
-        complain("no plot was saved: the game is too large to measure, so there is no curve")
-    elif arguments.plot:
-        save_plot(solution.plot().figure, arguments.plot)
-    if solution.stopped_by == "interrupt":
+        complain("no plot was saved: exploitability was not measured, so there is no curve")
+    if solution.stopped_by in (INTERRUPT, MEMORY):
+        warn_stopped("solve", solution.stopped_by, f"{solution.iterations:,} iterations")
+    report(arguments, text, {**solution.to_dict(), "backend": backend})
+    if was_interrupted:
         raise KeyboardInterrupt
+    return FAILED if failures else 0
+
+
+def _write(path: str | None, write: Callable[[str], None]) -> list[str]:
+    """Returns what went wrong, as one file's failure must not cost the other, or the figures."""
+    try:
+        if path is not None:
+            try:
+                write(path)
+            except KeyboardInterrupt:  # the work is done, so only a second Ctrl-C gives it up
+                write(path)
+    except Exception as error:
+        return [f"{path} was not saved: {error}"]
+    return []
 
 
 def evaluate(arguments: argparse.Namespace) -> None:
@@ -78,7 +99,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
     from skull_spiel.api.evaluation.exact import is_certified
 
     with quiet_openspiel():
-        policy = skull_spiel.load_policy(arguments.policy)
+        policy = skull_spiel.load_policy(arguments.policy, arguments.game)
     game = policy.game
     if is_certified(game, policy):
         bounds = skull_spiel.certificate(game, policy)

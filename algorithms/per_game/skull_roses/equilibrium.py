@@ -5,16 +5,24 @@ scripts/run solve skull_roses --algorithm belief \\
     --output algorithms/per_game/skull_roses/equilibrium.npz
 """
 
+import functools
 from pathlib import Path
 
 import pyspiel
+from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms.bots.any_game import PolicyAgent
-from skull_spiel.algorithms.policies.policy_files import shared_policy
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.per_game.skull_roses.offers import strategy_kind
+from skull_spiel.algorithms.support import compiled_game, files
 from skull_spiel.games.skull_roses.parameters import Parameters
 
 STRATEGY = Path(__file__).with_suffix(".npz")
+
+
+@functools.cache
+def _strategy() -> Policy:
+    kind = strategy_kind()
+    return kind.read(files.load(STRATEGY, {kind.FORMAT: kind.VERSION}))
 
 
 class SkullEquilibrium(PolicyAgent):
@@ -24,7 +32,7 @@ class SkullEquilibrium(PolicyAgent):
     games = "skull_roses with its default parameters"
 
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
-        super().__init__(game, player, seed, shared_policy(STRATEGY))
+        super().__init__(game, player, seed, _strategy())
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:

@@ -17,6 +17,7 @@ from scipy import sparse
 from skull_spiel.algorithms.evaluation.best_response import look_up
 from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.certificate import Certificate, certify
+from skull_spiel.algorithms.per_game.skull_roses.offers import STRATEGY_FORMAT
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan
 from skull_spiel.algorithms.per_game.skull_roses.rounds import PLAYERS, TYPES, Round, rounds_of
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy, require_state_of, tabulate
@@ -45,7 +46,7 @@ Memory = tuple[tuple[int, ...], ...]
 
 
 class BeliefPolicy(Policy):
-    FORMAT, VERSION = "round-by-round strategy", 1
+    FORMAT, VERSION = STRATEGY_FORMAT, 1
 
     def __init__(self, game: pyspiel.Game, strategies: Sequence[Sequence[Plan]]) -> None:
         super().__init__(game, list(range(PLAYERS)))

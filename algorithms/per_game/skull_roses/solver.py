@@ -7,16 +7,17 @@ answer to the other's guarantees shows which later beliefs make the gap, and tho
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.guarantees import Guarantee, Guarantees
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
 from skull_spiel.algorithms.per_game.skull_roses.rounds import OVER, PLAYERS, TYPES, rounds_of
-from skull_spiel.algorithms.solvers.solver import Measurement, Settings, Solver
+from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.support import files
 from skull_spiel.games.core.contract import Array
 
@@ -47,7 +48,7 @@ class BeliefSolver(Solver):
     mark_growth = 1.001
     default_seconds = default_target_share = None
 
-    def __init__(self, game: pyspiel.Game, settings: Settings) -> None:
+    def __init__(self, game: pyspiel.Game) -> None:
         self._game, self._rounds, self._iterations = game, rounds_of(game), 0
         self._players = [Guarantees(self._rounds, player) for player in range(PLAYERS)]
         self._steps: Iterator[None] | None = None
@@ -69,6 +70,10 @@ class BeliefSolver(Solver):
             self._steps = self._iterate()
         # An iteration that Ctrl-C broke off yields no more, and stays unfinished.
         next(self._steps, None)
+
+    def evaluate_and_update_policy(self) -> None:
+        for _ in self._iterate():
+            pass
 
     def _iterate(self) -> Iterator[None]:
         if self._iterations < len(self._rounds):
@@ -156,7 +161,7 @@ class BeliefSolver(Solver):
         low, high = self._bounds(point)
         return high - low
 
-    def policy(self) -> BeliefPolicy:
+    def average_policy(self) -> BeliefPolicy:
         strategies = [
             planning.reachable([each.plan for each in own.all], own.best_mix(0, *START.beliefs)[1])
             for own in self._players
@@ -164,12 +169,12 @@ class BeliefSolver(Solver):
         return BeliefPolicy(self._game, strategies)
 
     def measure(self) -> Measurement:
-        policy = self.policy()
+        policy = self.average_policy()
         value = policy.value()
         return Measurement((value, -value), policy.certificate.exploitability.high)
 
-    def findings(self) -> dict[str, Any]:
-        return {"bounds": self._bounds(START)}
+    def bounds(self) -> tuple[float, float]:
+        return self._bounds(START)
 
     def arrays(self) -> dict[str, Array]:
         arrays = {"iterations": np.array([self._iterations], np.int64)}

@@ -4,21 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyspiel
-from open_spiel.python import policy as python_policies
 
 from skull_spiel.algorithms.evaluation import best_response as exact
-from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy, certify_short_memory
-from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
+from skull_spiel.algorithms.evaluation.certifiers import certifier_for
 from skull_spiel.algorithms.policies import tabular
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.policies.tabular import as_keyed as as_keyed
 from skull_spiel.algorithms.solvers.solver import too_large
 from skull_spiel.algorithms.support import compiled_game, memory
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.results import as_seat
+from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.arrays import Tree
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.api.shipped import CERTIFIERS
 from skull_spiel.games.core.contract import Array
 
 # A tree this small is walked even where a certificate would do, as that is always exact.
@@ -27,54 +28,94 @@ WALKED_FIRST = 100_000
 
 @dataclass(frozen=True)
 class BestResponse:
-    # The responder's choices. Other players follow the policy that it answers.
+    """One player's best answer to a policy.
+
+    Attributes:
+        policy: The responder's choices. Other players follow the policy that it answers.
+        value: The responder's expected return.
+    """
+
     policy: KeyedPolicy
     value: float
 
 
+@keyboard_interrupts()
 def exploitability(game: GameLike, policy: Any) -> float:
     """What a player gains by deviating alone and as well as possible, on average over players.
 
-    Two-player Skull & Roses is too large to walk. There, a policy keyed by observation or solved
-    by `belief` gets the upper bound from `certificate`.
+    Args:
+        game: A game, or a game string.
+        policy: An OpenSpiel `Policy`, from Python or C++, that every player follows.
+
+    Returns:
+        The exact figure. Where the tree is large and `certificate` takes the policy, as in
+        two-player Skull & Roses, it is that proof's upper bound.
     """
     game = as_game(game)
     if is_certified(game, policy):
         return certificate(game, policy).high
-    return exact.measure(*_on_tree(game, policy)).exploitability
+    return measure_on_tree(game, policy).exploitability
 
 
+@keyboard_interrupts()
 def certificate(game: GameLike, policy: Any) -> Estimate:
-    """Proven bounds on the exploitability of a two-player Skull & Roses policy, round by round."""
+    """Proves bounds on a policy's exploitability, without walking the whole tree.
+
+    Args:
+        game: Two-player Skull & Roses with one skull, as a game or a game string.
+        policy: One that is uniform, keyed by observation, or solved by `belief`.
+
+    Returns:
+        The bounds, as `.low` and `.high`. They are proven, not sampled; `.mean` is the upper.
+    """
     game = as_game(game)
     tabular.require_policy_for(game, policy)
-    if isinstance(policy, BeliefPolicy):
-        return policy.certificate.exploitability
-    forgetful = _with_short_memory(game, policy)
-    if forgetful is None:
-        raise ValueError("a certificate needs a policy keyed by observation, or solved by belief")
-    return certify_short_memory(forgetful).exploitability
+    certifier = certifier_for(game)
+    if certifier is None:
+        games = ", or ".join(each.games for each in CERTIFIERS)
+        raise ValueError(f"a certificate needs {games}, not {game}")
+    if not certifier.takes(game, policy):
+        raise ValueError(f"a certificate needs a policy {certifier.policies}")
+    return certifier.bounds(game, policy)
 
 
 def is_certified(game: pyspiel.Game, policy: Any) -> bool:
-    """Whether `exploitability` goes round by round."""
-    fits = isinstance(policy, BeliefPolicy) or _with_short_memory(game, policy) is not None
-    return fits and is_covered(game) and histories_within(game, WALKED_FIRST) is None
+    """Whether `exploitability` takes its figure from `certificate`."""
+    compiled_game.require_solvable(game)
+    certifier = None if histories_within(game, WALKED_FIRST) else certifier_for(game)
+    return certifier is not None and certifier.takes(game, policy)
 
 
-def _with_short_memory(game: pyspiel.Game, policy: Any) -> KeyedPolicy | None:
-    keyed = as_keyed(game, policy)
-    return None if keyed is None or (keyed.perfect_recall and len(keyed.rows.keys)) else keyed
+def measure_on_tree(game: pyspiel.Game, policy: Any) -> exact.Measurement:
+    return exact.measure(*_on_tree(game, policy))
 
 
 def nash_conv(game: GameLike, policy: Any) -> float:
-    """The same gains, summed."""
+    """What the players gain by deviating, each alone and as well as possible, in sum.
+
+    Args:
+        game: A game, or a game string.
+        policy: An OpenSpiel `Policy`, from Python or C++, that every player follows.
+
+    Returns:
+        `exploitability` times the number of players.
+    """
     game = as_game(game)
     return exploitability(game, policy) * game.num_players()
 
 
+@keyboard_interrupts()
 def best_response(game: GameLike, policy: Any, player: int) -> BestResponse:
-    """One player's best answer to everyone else following the policy."""
+    """Finds one player's best answer to everyone else following a policy.
+
+    Args:
+        game: A game, or a game string.
+        policy: An OpenSpiel `Policy`, from Python or C++, that the other players follow.
+        player: The responder's seat, from 0.
+
+    Returns:
+        The answer, which is pure, and its exact value.
+    """
     game = as_game(game)
     player = as_seat(player, game.num_players())
     strategy = _on_tree(game, policy)[1]
@@ -90,13 +131,6 @@ def _on_tree(game: pyspiel.Game, policy: Any) -> tuple[Tree, Array]:
     keyed = as_keyed(game, policy)
     tree = _tree(game, keyed is None or keyed.perfect_recall)
     return tree, exact.strategy_of(tree, (keyed or tabular.tabulate(game, policy)).rows)
-
-
-def as_keyed(game: pyspiel.Game, policy: Any) -> KeyedPolicy | None:
-    """The policy in our arrays, if that takes no walk. A subclass may play otherwise."""
-    if type(policy) in (python_policies.UniformRandomPolicy, pyspiel.UniformPolicy):
-        return KeyedPolicy(game)
-    return policy if type(policy) is KeyedPolicy else None
 
 
 def _tree(game: pyspiel.Game, perfect_recall: bool) -> Tree:

@@ -15,9 +15,16 @@ def plot_convergence(
     scaled: bool = True,
     axes: Any = None,
 ) -> Any:
-    """Exploitability against `"iterations"` or `"seconds"`, a line a solution.
+    """Draws exploitability on logarithmic axes, a line for each solution.
 
-    Scaled by each game's payoff range, different games can share the plot. Returns the axes.
+    Args:
+        solutions: One result of `solve`, or several.
+        by: The horizontal axis: `"iterations"` or `"seconds"`.
+        scaled: Divide by each game's payoff range, so that different games can share the plot.
+        axes: Matplotlib axes to draw on; by default, those of a new figure.
+
+    Returns:
+        The axes.
     """
     import matplotlib.pyplot as plt
 
@@ -25,12 +32,13 @@ def plot_convergence(
     solutions = [solutions] if isinstance(solutions, Solution) else list(solutions)
     for solution in solutions:
         if solution.curve.empty:
-            raise ValueError(f"{solution.game} is too large to measure, so there is no curve")
+            cause = "is too large to measure" if solution.value else "was stopped unmeasured"
+            raise ValueError(f"{solution.game} {cause}, so there is no curve")
     if axes is None:
         _, axes = plt.subplots(figsize=(6.4, 4), layout="constrained")
     for solution in solutions:
         game, curve = solution.game, solution.curve
-        scale = game.max_utility() - game.min_utility() if scaled else 1
+        scale = (game.max_utility() - game.min_utility() or 1) if scaled else 1
         # An exact solution has no place on a logarithmic axis.
         heights = (curve.exploitability / scale).where(lambda share: share > 1e-15)
         axes.plot(curve[by], heights, label=f"{short_name(game)}, {solution.algorithm}")

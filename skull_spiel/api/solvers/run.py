@@ -2,17 +2,21 @@
 
 import math
 import time
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.solvers.solver import Measurement, Solver
+from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.support.stopping import INTERRUPT, keyboard_interrupts
+from skull_spiel.api.solvers.driver import Driver
+from skull_spiel.api.solvers.solution import Solution
 
 FORMAT, VERSION = "checkpoint", 1
 CHECKPOINT_SECONDS = 10
@@ -21,25 +25,37 @@ CHECKPOINT_SHARE = 0.1
 # When time is up, an iteration that is under way gets this long to finish.
 GRACE_SECONDS = 0.3
 CURVE = ("iterations", "seconds", "exploitability")
+# The `stopped_by` of a run that had no more room.
+MEMORY = "memory"
+
+Point: TypeAlias = tuple[float, float, float]
 
 
-@dataclass(frozen=True)
-class Limits:
-    iterations: int | None
-    seconds: float | None
-    target: float | None
+class Limits(NamedTuple):
+    iterations: int | None = None
+    seconds: float | None = None
+    target: float | None = None
 
 
 class Run:
     def __init__(
-        self, game: pyspiel.Game, solver: Solver, identity: dict[str, Any], checkpoint: Path | None
+        self,
+        game: pyspiel.Game,
+        solver: Driver,
+        limits: Limits,
+        identity: dict[str, Any],
+        checkpoint: Path | None,
     ) -> None:
-        """`identity` holds the settings that a checkpoint must share to be resumed."""
-        self._game, self._solver, self._identity, self._path = game, solver, identity, checkpoint
-        self._points: list[tuple[float, float, float]] = []
+        """`identity` holds the algorithm, key and seed, which a checkpoint must share to resume."""
+        self._game, self._solver, self._limits, self._identity = game, solver, limits, identity
+        # A solver may change the working folder.
+        self._path = checkpoint and checkpoint.absolute()
+        self._points: list[Point] = []
         self._earlier_seconds, self._began = 0.0, time.perf_counter()
-        self._next_save = self._began + CHECKPOINT_SECONDS
+        self._next_save, self._has_warned = self._began + CHECKPOINT_SECONDS, False
         self._latest: tuple[int, Measurement] | None = None
+        # The fields of the solution, as they become known.
+        self._found: dict[str, Any] = {"value": None, "exploitability": None}
 
     def resume(self, saved: files.Saved) -> None:
         self._solver.restore(saved)
@@ -53,39 +69,53 @@ class Run:
     def seconds(self) -> float:
         return self._earlier_seconds + time.perf_counter() - self._began
 
-    def go(self, limits: Limits) -> str:
-        """Returns what stopped it."""
+    def go(self, setup_seconds: float) -> Solution:
+        """Ctrl-C or a lack of memory ends only the step that it strikes."""
+        self._found["setup_seconds"] = setup_seconds
+        self._attempt(lambda: self._found.update(stopped_by=self._work()))
+        # What keeps the work is tried again, and what only measures it is not.
+        if not self._attempt(self._wrap_up):
+            self._attempt(self._wrap_up)
+        self._found["seconds"] = self.seconds
+        if self._attempt(self._take_policy):
+            self._attempt(self._appraise)
+        else:
+            self._take_policy()
         try:
-            stopped_by = self._work(limits)
+            return self._result()
         except KeyboardInterrupt:
-            stopped_by = "interrupt"
-        except pyspiel.SpielError as error:
-            if str(error) != "Interrupted":
-                raise
-            stopped_by = "interrupt"
-        self._finish_iteration(GRACE_SECONDS)
-        self._save()
-        return stopped_by
+            self._found["stopped_by"] = INTERRUPT
+            return self._result()
 
-    def _work(self, limits: Limits) -> str:
-        solver, deadline = self._solver, self._began + (limits.seconds or math.inf)
-        last = limits.iterations or math.inf
-        mark = solver.first_mark
+    def _attempt(self, step: Callable[[], object]) -> bool:
+        try:
+            with keyboard_interrupts():
+                step()
+        except (KeyboardInterrupt, MemoryError) as error:
+            self._found["stopped_by"] = MEMORY if isinstance(error, MemoryError) else INTERRUPT
+            return False
+        return True
+
+    def _work(self) -> str:
+        """Returns what stopped it."""
+        solver, limits = self._solver, self._limits
+        deadline, last = self._began + (limits.seconds or math.inf), limits.iterations or math.inf
+        mark = solver.setting("first_mark")
         with progress_bar("solving", limits.iterations) as bar:
             while True:
                 while mark < solver.iterations:
-                    mark = math.ceil(mark * solver.mark_growth)
+                    mark = self._mark_after(mark)
                 if mark == solver.iterations:
-                    mark = math.ceil(mark * solver.mark_growth)
+                    mark = self._mark_after(mark)
                     if solver.can_measure:
-                        exploitability = self.measure().exploitability
+                        exploitability = self._measure().exploitability
                         bar.set_postfix_str(f"exploitability {exploitability:.3g}", refresh=False)
-                        if limits.target and exploitability <= limits.target:
+                        if limits.target is not None and exploitability <= limits.target:
                             return "target"
                 for reason, applies in (
                     ("iterations", solver.iterations >= last),
-                    ("finished", solver.is_finished),
-                    ("memory", solver.is_full),
+                    ("finished", solver.setting("is_finished")),
+                    (MEMORY, solver.is_full),
                     ("seconds", time.perf_counter() >= deadline),
                 ):
                     if applies:
@@ -97,12 +127,42 @@ class Run:
                 solver.advance(1 if is_due else int(min(mark, last)) - solver.iterations)
                 bar.update(solver.iterations - bar.n)
 
-    def _finish_iteration(self, seconds: float) -> None:
-        solver, end = self._solver, time.perf_counter() + seconds
-        while not (solver.is_between_iterations or solver.is_full or time.perf_counter() > end):
-            solver.advance(1)
+    def _mark_after(self, mark: int) -> int:
+        return max(mark + 1, math.ceil(mark * self._solver.setting("mark_growth")))
 
-    def measure(self) -> Measurement:
+    def _wrap_up(self) -> None:
+        self._solver.finish_iteration(GRACE_SECONDS)
+        self._has_warned = False
+        self._save()
+
+    def _take_policy(self) -> None:
+        self._found.update(policy=self._solver.policy(), bounds=self._solver.bounds())
+
+    def _appraise(self) -> None:
+        """Exact where the tree can be walked, and sampled where it cannot."""
+        solver, found = self._solver, self._found
+        if solver.can_measure:
+            found.update(self._measure()._asdict())
+        if solver.setting("reports_unvisited") or not solver.can_measure:
+            from skull_spiel.algorithms.evaluation.self_play import sample_self_play
+
+            seed = self._identity["seed"]
+            values, found["unvisited"] = sample_self_play(self._game, found["policy"], seed)
+            if not solver.can_measure:
+                found.update(value=tuple(each.mean for each in values), sampled_value=values)
+
+    def _result(self) -> Solution:
+        return Solution(
+            game=self._game,
+            algorithm=self._identity["algorithm"],
+            key=self._identity["key"],
+            iterations=self._solver.iterations,
+            curve=as_curve(self._points),
+            ends_mid_iteration=not self._solver.is_between_iterations,
+            **self._found,
+        )
+
+    def _measure(self) -> Measurement:
         """Measures the present iteration, once, and adds it to the curve."""
         iterations = self._solver.iterations
         is_known = self._latest and self._latest[0] == iterations
@@ -112,25 +172,34 @@ class Run:
             self._points.append((iterations, self.seconds, self._latest[1].exploitability))
         return self._latest[1]
 
-    def curve(self) -> pd.DataFrame:
-        return pd.DataFrame(self._points, columns=list(CURVE), dtype=float).astype({CURVE[0]: int})
-
     def _save(self) -> None:
         """Half an iteration is never saved: a resumed run would count it twice."""
         if self._path is None or not self._solver.is_between_iterations:
             return
         began = time.perf_counter()
         own = {"curve": np.array(self._points, float).ravel(), "seconds": np.array([self.seconds])}
-        files.save(
-            self._path, FORMAT, VERSION, self._game, self._solver.arrays() | own, self._identity
-        )
+        try:
+            with keyboard_interrupts():
+                arrays = self._solver.arrays()
+            if taken := own.keys() & arrays.keys():
+                raise ValueError(f"a solver's array cannot be named {min(taken)}")
+            files.save(self._path, FORMAT, VERSION, self._game, arrays | own, self._identity)
+        except Exception as error:  # whatever it is, it must not cost the run
+            if not self._has_warned:
+                failure = f"the checkpoint {self._path} could not be written ({error!s:.200})"
+                warnings.warn(f"{failure}; the run keeps its policy", RuntimeWarning, stacklevel=2)
+            self._has_warned = True
         now = time.perf_counter()
         self._next_save = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
+
+
+def as_curve(points: Sequence[Point]) -> pd.DataFrame:
+    return pd.DataFrame(points, columns=list(CURVE), dtype=float).astype({CURVE[0]: int})
 
 
 def read_checkpoint(path: Path, game: pyspiel.Game) -> files.Saved | None:
     if not path.exists():
         return None
-    saved = files.load(path, {FORMAT: VERSION})
-    saved.require_game(game)
-    return saved
+    if not path.is_file():
+        raise ValueError(f"a checkpoint is read back, so {path} must be a plain file")
+    return files.load(path, {FORMAT: VERSION}, game)

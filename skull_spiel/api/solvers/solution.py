@@ -7,7 +7,7 @@ import pandas as pd
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
+from skull_spiel.algorithms.evaluation.certifiers import certifier_for
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.algorithms.support.estimates import Estimate
@@ -16,41 +16,71 @@ from skull_spiel.algorithms.support.results import Printable
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution(Printable):
+    """A solver's policy, and what it is worth.
+
+    Attributes:
+        game: The game that was solved.
+        algorithm: The solver's spec, with the options that are not at their defaults.
+        key: What the policy tells states apart by: `"information_state"` or `"observation"`.
+        policy: An OpenSpiel `Policy`, for all players.
+        value: Each player's return when all follow the policy. None if Ctrl-C or a lack of memory
+            stopped the measuring.
+        exploitability: NashConv over the number of players, as in OpenSpiel. None where `value`
+            is None or sampled.
+        iterations: How many are complete, those of a checkpoint included.
+        seconds: The time that they took, with the measuring of the curve.
+        setup_seconds: The time before the first: compiling, and walking the tree.
+        stopped_by: `"iterations"`, `"seconds"`, `"target"`, `"memory"`, `"interrupt"` or
+            `"finished"`.
+        curve: A DataFrame with the columns `iterations`, `seconds` and `exploitability`.
+        sampled_value: Where the tree cannot be walked, `value` with 95% intervals.
+        unvisited: The share of the policy's choices in self-play that are uniform, because a
+            sampling solver never met the state.
+        ends_mid_iteration: True where the run stopped inside an iteration, so that no count
+            repeats it.
+        bounds: Proven bounds on the game's value for player 0, from a solver that has them.
+    """
+
     game: pyspiel.Game
     algorithm: str
     key: str
     policy: Policy
-    # Each player's return when all follow the policy.
-    value: tuple[float, ...]
-    # NashConv over the number of players, as in OpenSpiel. None where the tree cannot be walked.
+    value: tuple[float, ...] | None
     exploitability: float | None
     iterations: int
     seconds: float
     setup_seconds: float
-    # "iterations", "seconds", "target", "memory", "interrupt" or "finished".
     stopped_by: str
-    # Columns: iterations, seconds, exploitability.
     curve: pd.DataFrame
-    # Where `value` is sampled, the same with intervals.
     sampled_value: tuple[Estimate, ...] | None = None
-    # The share of the policy's own choices that are uniform, as the solver never saw the state.
     unvisited: Estimate | None = None
-    # True where the run stopped inside an iteration, so that no count repeats it.
     ends_mid_iteration: bool = False
-    # Proven bounds on the game's value for player 0, from a solver that has them.
     bounds: tuple[float, float] | None = None
 
     def save(self, path: files.PathLike) -> None:
-        """Writes the policy, for `load_policy`."""
+        """Writes the policy, for `load_policy`.
+
+        Args:
+            path: The file, which is replaced only once the new one is whole.
+        """
         self.policy.save(path)
 
     def plot(self) -> Any:
-        """Exploitability by iteration, as Matplotlib axes."""
+        """Draws exploitability by iteration.
+
+        Returns:
+            The Matplotlib axes.
+        """
         from skull_spiel.api.solvers.convergence import plot_convergence
 
         return plot_convergence([self], scaled=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """Gives the facts, for a table or for JSON.
+
+        Returns:
+            Every field but the policy, with the game as its string and the curve as records.
+        """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
         return facts
@@ -67,19 +97,20 @@ class Solution(Printable):
             lines["algorithm"] += ", keyed by observation (no convergence guarantee)"
         if self.sampled_value:
             lines["value (sampled)"] = ", ".join(map(str, self.sampled_value))
-        else:
+        elif self.value is not None:
             lines["value"] = ", ".join(f"{value:z.6f}" for value in self.value)
         if self.bounds:
             lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
         lines["exploitability"] = (
-            "not measured: the tree is too large"
+            f"not measured: {'the tree is too large' if self.value else 'the run was stopped'}"
             if self.exploitability is None
             else f"{'at most ' * bool(self.bounds)}{self.exploitability:.6g}"
         )
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
-        if self.exploitability is None and is_covered(self.game):
-            lines["note"] = "this may be far from an equilibrium; the algorithm belief finds one"
-        elif self.exploitability is None and is_ours(self.game):
-            lines["note"] = "this may be far from an equilibrium; evaluate it for a lower bound"
+        if self.sampled_value and is_ours(self.game):
+            certifier = certifier_for(self.game)
+            remedy = certifier and f"the algorithm {certifier.solver} finds one"
+            advice = remedy or "evaluate it for a lower bound"
+            lines["note"] = f"this may be far from an equilibrium; {advice}"
         return "\n".join([str(self.game), *(f"  {name:<16}{text}" for name, text in lines.items())])
