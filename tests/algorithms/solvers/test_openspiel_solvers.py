@@ -1,5 +1,8 @@
 import gc
+import random
 import re
+import statistics
+from functools import partial
 
 import pyspiel
 import pytest
@@ -13,6 +16,12 @@ ALGORITHMS = {
     "openspiel_external_mccfr": 5_000,
     "openspiel_outcome_mccfr": 20_000,
 }
+PEERS = {
+    "openspiel_cfr": pyspiel.CFRSolver,
+    "openspiel_cfr_plus": pyspiel.CFRPlusSolver,
+    "openspiel_external_mccfr": partial(pyspiel.ExternalSamplingMCCFRSolver, seed=0),
+    "openspiel_outcome_mccfr": partial(pyspiel.OutcomeSamplingMCCFRSolver, seed=0),
+}
 
 
 @pytest.mark.parametrize(("algorithm", "iterations"), ALGORITHMS.items())
@@ -23,7 +32,12 @@ def test_the_policy_outlives_its_solver_and_has_the_stated_worth(algorithm, iter
     assert solution.value[0] == pytest.approx(-1 / 18, abs=0.01)
     measured = exploitability.exploitability(solution.game, solution.policy)
     assert solution.exploitability == pytest.approx(measured, abs=1e-9)
-    assert measured < 0.03
+    peer = PEERS[algorithm](solution.game)
+    for _ in range(iterations):
+        (getattr(peer, "run_iteration", None) or peer.evaluate_and_update_policy)()
+    assert measured == pytest.approx(
+        pyspiel.nash_conv(solution.game, peer.average_policy(), True) / 2
+    )
 
 
 def test_a_timed_run_reports_the_count_that_repeats_it():
@@ -41,7 +55,17 @@ def test_a_target_stops_the_run():
 def test_a_large_game_gets_a_sampled_value():
     solution = skull_spiel.solve("skull_roses", "openspiel_outcome_mccfr", iterations=10)
     assert solution.exploitability is None
-    assert solution.sampled_value[0].low < solution.value[0] < solution.sampled_value[0].high
+    rng, returns = random.Random(1), []
+    for _ in range(1000):
+        state = solution.game.new_initial_state()
+        while not state.is_terminal():
+            is_chance = state.is_chance_node()
+            odds = dict(state.chance_outcomes()) if is_chance else solution.policy(state)
+            state.apply_action(rng.choices(list(odds), odds.values())[0])
+        returns.append(state.returns()[0])
+    # Three standard errors of the difference.
+    assert solution.value[0] == pytest.approx(statistics.mean(returns), abs=0.1)
+    assert solution.sampled_value[0].high - solution.value[0] == pytest.approx(0.03, abs=0.005)
     assert "value (sampled)" in str(solution)
 
 

@@ -1,5 +1,6 @@
 """The sampling solvers and the lower bound."""
 
+import random
 import statistics
 
 import numpy as np
@@ -7,6 +8,8 @@ import pyspiel
 import pytest
 
 import skull_spiel
+from skull_spiel.algorithms.runtime.keys import key_of
+from tests.support import random_action
 
 SAMPLERS = ["external_mccfr", "outcome_mccfr"]
 
@@ -34,11 +37,21 @@ def test_they_converge_as_fast_as_openspiels_do(algorithm, peer_class, iteration
 
 @pytest.mark.parametrize("key", ["information_state", "observation"])
 @pytest.mark.parametrize("algorithm", SAMPLERS)
-def test_the_average_keeps_learning_where_the_opponent_has_stopped_going(algorithm, key):
+@pytest.mark.parametrize(
+    ("iterations", "summary"),
+    # Outcome sampling has a long tail: after 100,000 iterations its median is under 0.0005, but
+    # about one seed in eight is still above 0.005. Later, every seed must pass.
+    [(100_000, statistics.median), pytest.param(2_000_000, max, marks=pytest.mark.slow)],
+)
+def test_the_average_keeps_learning_where_the_opponent_has_stopped_going(
+    algorithm, key, iterations, summary
+):
     game = "skull_roses(wins=1,max_rounds=1)"
-    for seed in range(3):
-        solution = skull_spiel.solve(game, algorithm, key=key, iterations=100_000, seed=seed)
-        assert solution.exploitability < 0.02  # a frozen average stays above 0.1
+    runs = [
+        skull_spiel.solve(game, algorithm, key=key, iterations=iterations, seed=s) for s in range(3)
+    ]
+    assert summary(run.exploitability for run in runs) < 0.005
+    assert max(run.exploitability for run in runs) < 0.02  # a frozen average stays above 0.1
 
 
 @pytest.mark.parametrize("key", ["information_state", "observation"])
@@ -56,7 +69,20 @@ def test_a_large_game_just_works_and_says_how():
     solution = skull_spiel.solve("skull_roses(players=3)", iterations=50_000)
     assert (solution.algorithm, solution.key) == ("outcome_mccfr", "observation")
     assert solution.exploitability is None
-    assert 0.01 < solution.unvisited.low < solution.unvisited.high < 0.99
+    # The same share, counted through OpenSpiel's interface.
+    rng, known, lacked = random.Random(0), set(solution.policy.rows.keys.tolist()), []
+    for _ in range(200):
+        state = solution.game.new_initial_state()
+        while not state.is_terminal():
+            actions = state.legal_actions()
+            if state.is_chance_node():
+                state.apply_action(random_action(state, rng))
+                continue
+            if len(actions) > 1:
+                lacked.append(key_of(state.observation_string(), len(actions)) not in known)
+            chances = solution.policy.action_probabilities(state).values()
+            state.apply_action(rng.choices(actions, chances)[0])
+    assert solution.unvisited.mean == pytest.approx(statistics.mean(lacked), rel=0.25)
     assert skull_spiel.match(solution.game, [solution.policy, "random"]).mean_return.low > 0
 
 
@@ -71,12 +97,18 @@ def test_a_memory_limit_keeps_what_was_learned(algorithm):
     with pytest.warns(RuntimeWarning, match="stopped by memory"):
         solution = skull_spiel.solve("truco", algorithm, iterations=10**9, memory_mb=20)
     assert solution.stopped_by == "memory"
-    assert 1000 < len(solution.policy.rows.keys) < 10**6
+    if algorithm == "outcome_mccfr":  # the other is still in its first iteration
+        unlimited = skull_spiel.solve("truco", algorithm, iterations=solution.iterations)
+        assert np.isin(unlimited.policy.rows.keys, solution.policy.rows.keys).all()
+    # The table gets half of the memory and grows by doubling. The policy is a part of the table.
+    assert 20e6 / 50 < sum(array.nbytes for array in solution.policy.rows) < 20e6 / 2
 
 
 def test_very_long_games_do_not_overflow():
     solution = skull_spiel.solve("skull_roses(players=12)", "outcome_mccfr", iterations=20)
-    assert np.isfinite(solution.policy.rows.probabilities).all()
+    _, starts, chances = solution.policy.rows
+    assert len(starts) > 1000
+    assert np.add.reduceat(chances, np.sort(starts)) == pytest.approx(1)
 
 
 def test_other_games_are_sent_to_openspiels_solvers():
