@@ -47,8 +47,8 @@ class Rule(NamedTuple):
 @compiled
 def _discount(iteration: float, exponent: float) -> float:
     """An exponent of infinity keeps all of a regret, and minus infinity none, from the start."""
-    power = iteration**exponent
-    if math.isinf(exponent) or math.isinf(power):
+    power = math.inf if math.isinf(exponent) else iteration**exponent
+    if math.isinf(power):
         return 1.0 if exponent > 0 else 0.0
     return power / (power + 1)
 
@@ -68,19 +68,27 @@ class Learning(NamedTuple):
 def _iterate(tree: Tree, learning: Learning, rule: Rule, iterations: int) -> None:
     for _ in range(iterations):
         learning.iterations[0] += 1
+        iteration = float(learning.iterations[0])
+        discounts = _discount(iteration, rule.alpha), _discount(iteration, rule.beta)
+        weight = iteration**rule.gamma
         for player in range(len(tree.terminals)):
             gather_payoffs(tree, player, learning.reach, learning.values)
-            _learn(tree, player, learning, rule)
+            _learn(tree, player, learning, discounts, weight, rule.prediction)
             spread_reach(tree, player, learning.strategy, learning.reach)
 
 
 @compiled
-def _learn(tree: Tree, player: int, learning: Learning, rule: Rule) -> None:
+def _learn(
+    tree: Tree,
+    player: int,
+    learning: Learning,
+    discounts: tuple[float, float],
+    weight: float,
+    prediction: float,
+) -> None:
     """Regret matching at each infostate, children first. It leaves `values` zeroed."""
     _, regrets, average, strategy, reach, values = learning
-    iteration = float(learning.iterations[0])
-    positive, negative = _discount(iteration, rule.alpha), _discount(iteration, rule.beta)
-    weight, prediction = iteration**rule.gamma, rule.prediction
+    positive, negative = discounts
     infostate = tree.first_infostate[player + 1]
     while infostate > tree.first_infostate[player]:
         infostate -= ONE

@@ -24,6 +24,8 @@ from skull_spiel.games.jit.atomic import atomic_writer
 from skull_spiel.games.jit.atomic import require_writable as require_writable
 
 _HEADER = "header"
+# The last two are arguments of `np.savez`.
+_TAKEN = (_HEADER, "file", "allow_pickle")
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def save(
     if mark := fingerprint(game):
         header["fingerprint"] = mark
     for name, array in arrays.items():
+        if name in _TAKEN:
+            raise ValueError(f"an array cannot be named {name}")
         if np.asarray(array).dtype.hasobject:
             raise TypeError(f"{name} is not a plain array, and would have to be pickled")
     write: Any = np.savez_compressed if compress else np.savez

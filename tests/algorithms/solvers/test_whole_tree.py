@@ -150,6 +150,16 @@ def test_bad_policies_are_refused():
         skull_spiel.exploitability(game, "random")
 
 
+@pytest.mark.parametrize("chance", [5.0, -1.0, float("nan")])
+def test_an_illegal_action_is_named_with_its_state(chance):
+    class Stray:
+        def action_probabilities(self, state):
+            return {0: 1.0, 7: 0.0, 999: chance}
+
+    with pytest.raises(ValueError, match=r"action 999, which is illegal .* after \[0, 1\]"):
+        skull_spiel.exploitability("kuhn_poker", Stray())
+
+
 def test_a_policy_shows_as_a_table_with_action_names():
     policy = skull_spiel.solve("tiny_skull_roses", iterations=50).policy
     table = policy.table()

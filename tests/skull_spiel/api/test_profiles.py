@@ -1,5 +1,6 @@
 import json
 
+import pyspiel
 import pytest
 
 import skull_spiel
@@ -39,6 +40,15 @@ def test_figures_without_a_meaning_are_left_out():
     assert list(table.value) == [None, None]
     assert table.uniform_exploitability.iloc[1] is None
     assert table.index[0] == "kuhn_poker(players=3)"
+
+
+def test_a_game_of_zeros():
+    zeros = [[0, 0], [0, 0]]
+    game = pyspiel.convert_to_turn_based(pyspiel.create_matrix_game(zeros, zeros))
+    found = skull_spiel.profile(game, games=1e1)
+    assert (found.value.low, found.value.high, found.uniform_exploitability) == (0, 0, 0)
+    assert "uniform exploitability  0" in str(found)
+    assert skull_spiel.solve(game).stopped_by == "target"
 
 
 def test_the_command():

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pyspiel
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -127,6 +128,64 @@ def test_another_games_policy_is_refused():
 def test_a_bad_file_gets_a_clear_error(changes, cause):
     with pytest.raises(ValueError, match=cause):
         skull_spiel.load_policy(rewritten(POLICY, **changes))
+
+
+def matrix(corner):
+    payoffs = np.array([[corner, 0], [0, 2]])
+    return pyspiel.convert_to_turn_based(pyspiel.create_matrix_game(payoffs, -payoffs))
+
+
+def efg(prize):
+    return pyspiel.load_efg_game(pyspiel.get_kuhn_poker_efg_data().replace("2.0", f"{prize}.0"))
+
+
+def restricted(tenths):
+    return pyspiel.load_game(f"restricted_nash_response(game=kuhn_poker(),p=0.{tenths})")
+
+
+@pytest.mark.parametrize("make", [matrix, efg, restricted])
+def test_a_game_that_its_string_cannot_rebuild_is_passed_in(make):
+    skull_spiel.solve(make(2), iterations=5, checkpoint="run.npz")
+    resumed = skull_spiel.solve(make(2), iterations=20, checkpoint="run.npz")
+    assert same(resumed.policy, skull_spiel.solve(make(2), iterations=20).policy)
+    resumed.save("policy.npz")
+    loaded = skull_spiel.load_policy("policy.npz", make(2))
+    assert skull_spiel.exploitability(make(2), loaded) == resumed.exploitability
+    assert len(loaded.table()) == len(loaded.rows.keys)
+    with pytest.raises(ValueError, match=r"load_policy\(path, game\)"):
+        skull_spiel.load_policy("policy.npz")
+    assert str(make(3)) == str(make(2))
+    for misuse in (
+        lambda: skull_spiel.load_policy("policy.npz", make(3)),
+        lambda: skull_spiel.load_policy("policy.npz", "kuhn_poker"),
+        lambda: skull_spiel.solve(make(3), checkpoint="run.npz"),
+        lambda: skull_spiel.exploitability(make(3), loaded),
+    ):
+        with pytest.raises(ValueError, match="made for"):
+            misuse()
+
+
+def test_an_efg_file_is_read_again_unless_it_has_changed():
+    Path("game.efg").write_text(pyspiel.get_kuhn_poker_efg_data())
+    solution = skull_spiel.solve("efg_game(filename=game.efg)", iterations=5)
+    solution.save("policy.npz")
+    assert same(skull_spiel.load_policy("policy.npz"), solution.policy)
+    Path("game.efg").write_text(pyspiel.get_sample_efg_data())
+    with pytest.raises(ValueError, match="whose rules are not those"):
+        skull_spiel.load_policy("policy.npz")
+
+
+@pytest.mark.parametrize("row", [[1.0], [1.0, 0.0], [0.5, 0.5]])
+@pytest.mark.parametrize("game", ["tiny_skull_roses", "skull_roses"])
+def test_rows_shorter_than_the_legal_actions_are_damage(game, row):
+    solution = skull_spiel.solve(game, iterations=300)
+    solution.save("policy.npz")
+    states = len(solution.policy.rows.keys)
+    short = {"starts": np.arange(states) * len(row), "probabilities": np.tile(row, states)}
+    with pytest.raises(ValueError, match="damaged"):
+        loaded = skull_spiel.load_policy(rewritten("policy.npz", **short))
+        assert game == "skull_roses"  # too large to check until the rows are used
+        skull_spiel.exploitability(game, loaded)
 
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
