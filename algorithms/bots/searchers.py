@@ -167,6 +167,8 @@ class ProofNumber(AlphaBeta):
     def _find(self, variation: Variation) -> Finding:
         nodes = DEFAULT_NODES if self._nodes == UNLIMITED else self._nodes
         proved = proof_number.solve(variation, nodes // 2)
+        if proved and proved.value < WIN and variation.status["has_margins"].item():
+            proved = None  # it tells only wins, draws and losses apart
         if proved is not None and proved.value > LOSS:
             return proved
         variation.status["budget"] = UNLIMITED

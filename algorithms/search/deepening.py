@@ -15,7 +15,7 @@ def deepen(variation: Variation, search: Search, depths: Iterable[int], nodes: i
     It stops at an exact value. So if no depth is skipped, a winner takes a shortest way and a loser
     a longest.
     """
-    status, favourites = variation.status, variation.plies["favourite"]
+    status, favourites = variation.status, variation.favourites
     values: list[float] = []
     action = favourites.item(0)
     for depth in depths:

@@ -1,44 +1,41 @@
 """The line of play that a search is looking at, in a game of two players who see everything.
 
-A ply is a number of moves below the root. The searcher, MAX, moves at the even ones. Values are
-the searcher's payoffs, scaled so that the best is `WIN`. A game guesses the payoffs of unfinished
-positions if its folder has `evaluation.py`, with `estimate(position, tables, payoffs)`; the guesses
-must lie strictly between its worst and best payoffs. Otherwise every guess is a draw.
+A ply is a number of moves below the root. The searcher, MAX, moves at the even ones: where a player
+moves twice running, the other is given a forced `PASS` between. Values are the searcher's payoffs,
+scaled so that the best is `WIN`. An unfinished position is worth the game's `estimate`, or a draw.
 """
 
-import functools
-import importlib
-import importlib.util
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.games.core import dispatch
-from skull_spiel.games.core.contract import GAME_OVER, Array, Record, Rules, record_type
+from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.engine import ENGINE, Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import below
 from skull_spiel.games.core.words import NEWS
-from skull_spiel.games.jit.compiling import compiled, entry_point, inlined
+from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import call, copy_into
 from skull_spiel.games.jit.signals import hear_signals
 
 GAMES = "skull_spiel's two-player games without chance or hidden cards"
 WIN, DRAW, LOSS = 1.0, 0.0, -1.0
+PASS = -1
 UNLIMITED = 2**62
 # Ctrl-C is heard after this many moves.
 _SLICE = 1 << 14
 
-_PLY = record_type(moves=OPTIONS, favourite=np.int64)
 _STATUS = record_type(
     engine=ENGINE,
     estimate=np.int64,  # an address, or 0
     best_payoff=np.float64,
     horizon=np.int64,
     has_guessed=np.int64,
+    # Whether a finished game was worth something between a win, a draw and a loss.
+    has_margins=np.int64,
     nodes=np.int64,
     budget=np.int64,
     steps=np.int64,
@@ -51,7 +48,9 @@ class Variation(NamedTuple):
     # One record. As an array it reaches compiled code several times sooner.
     status: Array
     positions: Array
-    plies: Array
+    moves: Array
+    # The best action so far at each ply.
+    favourites: Array
 
 
 class Finding(NamedTuple):
@@ -85,22 +84,11 @@ def new_variation(engine: Engine) -> Variation:
     """Room for any search in this game. Keep the engine alive with it."""
     definition, status = engine.definition, np.zeros(1, _STATUS)
     status["engine"] = engine.record
-    status["estimate"] = getattr(_estimator(definition.rules), "address", 0)
-    status["best_payoff"] = definition.max_return
-    plies = definition.max_decisions + 1
+    status["estimate"] = getattr(engine.estimator, "address", 0)
+    status["best_payoff"] = max(definition.max_return, -definition.min_return)
+    plies = 2 * definition.max_decisions + 1
     positions = np.empty((plies, engine.record.position_size), np.int64)
-    return Variation(status, positions, np.empty(plies, _PLY))
-
-
-@functools.cache
-def _estimator(game: Rules) -> Any:
-    """The game's `estimate` as a C function, or None. The cache also keeps its code alive."""
-    module = f"{game.apply.__module__.rpartition('.')[0]}.evaluation"
-    if importlib.util.find_spec(module) is None:
-        return None
-    records = numba.from_dtype(game.position), numba.from_dtype(game.tables)
-    signature = numba.void(*records, numba.types.CPointer(numba.float64))
-    return entry_point(importlib.import_module(module).estimate.py_func, signature)
+    return Variation(status, positions, np.empty(plies, OPTIONS), np.empty(plies, np.int64))
 
 
 @compiled
@@ -109,15 +97,15 @@ def begin(variation: Variation, history: Array, random: Record) -> None:
 
     Its moves are shuffled, so the first of the best is a fair pick among them.
     """
-    status, root, moves = variation.status[0], variation.positions[0], variation.plies[0].moves
+    status, root, moves = variation.status[0], variation.positions[0], variation.moves[0]
     dispatch.start(status.engine, root, status.news)
     for action in history:
         dispatch.apply(status.engine, root, action, status.news)
     dispatch.list_options(status.engine, root, moves)
     for last in range(moves.count - 1, 0, -1):
         _swap(moves, last, below(random, last + 1))
-    for ply in range(len(variation.plies)):
-        variation.plies[ply].favourite = moves.actions[0]
+    for ply in range(len(variation.moves)):
+        variation.favourites[ply] = moves.actions[0]
     status.nodes, status.budget = 0, UNLIMITED
 
 
@@ -147,6 +135,7 @@ def value_for_max(variation: Variation, ply: int) -> float:
     status, position = variation.status[0], variation.positions[ply]
     if is_over(variation, ply):
         dispatch.returns(status.engine, position, status.payoffs)
+        status.has_margins |= 0 < abs(status.payoffs[0]) < status.best_payoff
     else:
         status.has_guessed = True
         if not status.estimate:
@@ -164,12 +153,14 @@ def value_for_mover(variation: Variation, ply: int) -> float:
 @inlined
 def list_moves(variation: Variation, ply: int) -> int:
     """Returns how many there are. Below the root, the mover's two killer moves come first."""
-    moves = variation.plies[ply].moves
-    if ply > 0:
+    moves = variation.moves[ply]
+    if (variation.positions[ply, 0] == variation.positions[0, 0]) != is_max(ply):
+        moves.count, moves.actions[0] = 1, PASS
+    elif ply > 0:
         dispatch.list_options(variation.status[0].engine, variation.positions[ply], moves)
-        place = _bring_forward(moves, variation.plies[ply].favourite, 0)
-        if ply + 2 < len(variation.plies):
-            _bring_forward(moves, variation.plies[ply + 2].favourite, place)
+        place = _bring_forward(moves, variation.favourites[ply], 0)
+        if ply + 2 < len(variation.moves):
+            _bring_forward(moves, variation.favourites[ply + 2], place)
     return moves.count
 
 
@@ -185,13 +176,13 @@ def _bring_forward(moves: Record, action: int, place: int) -> int:
 
 @inlined
 def action_of(variation: Variation, ply: int, move: int) -> int:
-    return variation.plies[ply].moves.actions[move]
+    return variation.moves[ply].actions[move]
 
 
 @inlined
 def prefer(variation: Variation, ply: int, move: int) -> None:
     """Notes the best move so far: at the root the choice, and below it the killer move."""
-    variation.plies[ply].favourite = action_of(variation, ply, move)
+    variation.favourites[ply] = action_of(variation, ply, move)
 
 
 @inlined
@@ -215,6 +206,5 @@ def play(variation: Variation, ply: int, action: int) -> None:
     if status.steps % _SLICE == 0:
         hear_signals()
     copy_into(child, parent)
-    dispatch.apply(status.engine, child, action, status.news)
-    if dispatch.to_act(child) == dispatch.to_act(parent):
-        raise ValueError("this search needs a game whose players take turns")
+    if action != PASS:
+        dispatch.apply(status.engine, child, action, status.news)

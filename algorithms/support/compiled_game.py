@@ -14,8 +14,10 @@ class ByName:
 
     def __init__(self, game: pyspiel.Game) -> None:
         # Another game's string may not tell all: it may have been read from a file or from text.
-        # Holding the game keeps its id from being used again.
-        self.game, self._name = game, str(game) if is_ours(game) else id(game)
+        # A game from outside may be registered again with other rules. Holding the game keeps its
+        # id from being used again.
+        is_shipped = game.get_type().short_name in registry.shipped
+        self.game, self._name = game, str(game) if is_shipped else id(game)
 
     def __hash__(self) -> int:
         return hash(self._name)
@@ -33,6 +35,8 @@ def parameters_of(game: pyspiel.Game) -> Any:
     name = game.get_type().short_name
     if not is_ours(game):
         raise ValueError(f"this needs one of skull_spiel's own games, and {name} is not one")
+    if id(game) in registry.loaded_with:
+        return registry.loaded_with[id(game)]
     return registry.read_parameters(name, game.get_parameters())
 
 

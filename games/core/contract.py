@@ -1,11 +1,11 @@
-"""What a game provides. `docs/architecture.md` walks through it.
+"""What a game provides. `docs/adding_a_game.md` walks through it.
 
-A game is a folder. Its `__init__.py` holds `LISTINGS`, which is all that an import reads. Its
-`definition.py` holds `define(parameters) -> Definition`, and is read when the game is loaded.
+A game is a module with `LISTINGS`, the names to register, and `define(parameters) -> Definition`,
+which is called when the game is loaded.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +39,9 @@ def new_record(dtype: np.dtype, **values: Any) -> Record:
     return record
 
 
+NO_TABLES = record_type(unused=np.int64)
+
+
 def require_range(name: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
         raise ValueError(f"{name} must be from {low} to {high}, not {value}")
@@ -49,82 +52,131 @@ def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
+def _fields_of(position: Position, tables: Tables) -> dict[str, Any]:
+    return {name: position[name].tolist() for name in position.dtype.names if name != "to_act"}
+
+
+def _describe_fields(position: Position, tables: Tables) -> str:
+    return ", ".join(f"{name} {value}" for name, value in _fields_of(position, tables).items())
+
+
 @dataclass(frozen=True)
 class Listing:
-    """A name under which a game is registered."""
+    """A name under which a game is registered.
+
+    Attributes:
+        name: The name in game strings: small letters, digits and `_`.
+        long_name: The name for people.
+        defaults: The default parameters: a frozen dataclass of ints, bools and strings. It raises
+            ValueError for bad values, and may tidy them: the game string holds what it keeps.
+        min_players: The fewest players that the name is declared for.
+        max_players: The most.
+        perfect_information: Whether the game hides nothing.
+        deterministic_by_default: Whether it has no chance moves with its default parameters.
+    """
 
     name: str
     long_name: str
-    # A frozen dataclass of ints, bools and strings. It raises ValueError for bad values, and may
-    # tidy them: the game string is made from what it keeps.
     defaults: Any
-    min_players: int
-    max_players: int
+    min_players: int = 2
+    max_players: int = 2
     perfect_information: bool = False
     deterministic_by_default: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rules:
-    """A game's compiled functions. Each takes `(position, tables)` and then what is noted here.
+    """A game's `@compiled` functions. Each takes `(position, tables)` and then what is noted here.
 
     They trust their callers: nothing asks for actions at a chance node or applies an illegal one.
+
+    Attributes:
+        position: The record type of all that changes, from `position_type`.
+        tables: The record type of all that the parameters fix, from `record_type`.
+        start: `(news)`: sets up a zeroed position.
+        legal_actions: `(options)`: offers the acting player's actions, ascending.
+        chance_outcomes: `(options)`: offers the outcomes, ascending, with their probabilities.
+        is_legal: `(action)`: whether a player or chance may do this. The id is within the matching
+            names. Without this rule, the options are listed and searched.
+        apply: `(action, news)`: makes the move, sets `to_act`, and tells players what they learn.
+        returns: `(payoffs)`: writes each player's return in a finished game. They sum to zero.
+        summarise: `(player, summary)`: shows in words what a player, or `ONLOOKER`, sees now.
+        write_tensor: `(player, tensor)`: marks the same in the tensor's pieces.
+        resample: `(player, words, random, actions)`: writes a history that would teach the player
+            exactly `words`, and returns its length. The position is zeroed scratch, so it cannot
+            peek. None in a game that hides nothing.
+        version: Raised whenever a change makes saved policies mean something else.
     """
 
     position: np.dtype
-    tables: np.dtype
-    # (news): sets up a zeroed position.
+    tables: np.dtype = NO_TABLES
     start: Callable[..., None]
-    # (options): offers the acting player's actions, ascending.
     legal_actions: Callable[..., None]
-    # (options): offers the chance outcomes, ascending, with their probabilities.
-    chance_outcomes: Callable[..., None]
-    # (action): whether a player or chance may do this. The id is within the matching names.
-    is_legal: Callable[..., bool]
-    # (action, news): makes the move, sets `to_act`, and tells each player what they learn.
+    chance_outcomes: Callable[..., None] | None = None
+    is_legal: Callable[..., bool] | None = None
     apply: Callable[..., None]
-    # (payoffs): writes each player's return in a finished game.
     returns: Callable[..., None]
-    # (player, summary): shows in words what the player sees now.
     summarise: Callable[..., None]
-    # (player, tensor): marks the same in the tensor's pieces.
     write_tensor: Callable[..., None]
-    # (player, words, random, actions): writes a history that would teach the player exactly
-    # `words`, and returns its length. The position is zeroed scratch, so it cannot peek.
-    # None in a game that hides nothing.
-    resample: Callable[..., int] | None
-    # Raised whenever a change makes saved policies mean something else.
+    resample: Callable[..., int] | None = None
     version: int = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Definition:
-    """A game with its parameters filled in."""
+    """A game with its parameters filled in.
+
+    Attributes:
+        rules: The compiled functions.
+        tables: The record that the rules get as `tables`, from `new_record`.
+        teams: Each player's team. Without teams, everyone has their own.
+        action_names: The name of each action id.
+        chance_names: The name of each chance outcome.
+        told_words: The text of each word that the rules tell, by its number. Texts are distinct
+            and hold no space.
+        shown_words: The same for the words that only `summarise` shows, or only the onlooker is
+            told. They have no place in a tensor.
+        pieces: The name and shape of each piece that `write_tensor` fills, in order.
+        max_marks: The most entries that it sets at once. By default, all of them.
+        max_decisions: The most moves by players in one game.
+        max_chance_nodes: The most moves by chance.
+        max_words: The most words that one player, or the onlooker, is told in a game.
+        max_recent_words: The most in one chapter. With 0, the observation is the summary alone.
+        min_return: The least return.
+        max_return: The greatest.
+        describe: `(position, tables)`: the whole position as text, hidden parts too.
+        as_dict: `(position, tables)`: the same as plain data.
+        draw: `(position, tables, viewer)`: the SVG and the text of what a player sees, or of
+            everything if the viewer is None. By default, `render` draws the state's strings.
+        estimate: A `@compiled` function `(position, tables, payoffs)` that guesses the returns of
+            an unfinished game, strictly between the least and the greatest. By default, the
+            searches that stop at a depth guess a draw.
+        cards_to_deal: `(position, tables)`: at a chance node, how many outcomes from here on make
+            up one hand, which is dealt in ascending order. `replay` sorts them.
+        deal_names: Other names for the chance ids during an opening deal of fixed length.
+        deal_length: That length.
+    """
 
     rules: Rules
-    tables: Tables
-    # Each player's team. Without teams, everyone has their own.
-    teams: Sequence[int]
+    tables: Tables = field(default_factory=lambda: new_record(NO_TABLES))
+    teams: Sequence[int] = (0, 1)
     action_names: Sequence[str]
-    chance_names: Sequence[str]
-    # The text of each word that `apply` can tell, and of those that only `summarise` shows.
-    # Texts are distinct and hold no space.
+    chance_names: Sequence[str] = ()
     told_words: Mapping[int, str]
-    shown_words: Mapping[int, str]
-    # Name and shape of each tensor piece that `write_tensor` fills, in order.
+    shown_words: Mapping[int, str] = field(default_factory=dict)
     pieces: Mapping[str, tuple[int, ...]]
+    max_marks: int | None = None
     max_decisions: int
-    max_chance_nodes: int
-    # The most words that one player learns in a game, and in one chapter (see `words.py`).
-    # With `max_recent_words=0` the observation is the summary alone.
+    max_chance_nodes: int = 0
     max_words: int
-    max_recent_words: int
+    max_recent_words: int = 0
     min_return: float
     max_return: float
-    # (position, tables): the whole position, hidden parts too, as text and as plain data.
-    describe: Callable[[Position, Tables], str]
-    as_dict: Callable[[Position, Tables], dict[str, Any]]
-    # An opening deal of fixed length may give the chance ids other names than later chance does.
+    describe: Callable[[Position, Tables], str] = _describe_fields
+    as_dict: Callable[[Position, Tables], dict[str, Any]] = _fields_of
+    draw: Callable[[Position, Tables, int | None], tuple[str, str]] | None = None
+    estimate: Callable[..., None] | None = None
+    cards_to_deal: Callable[[Position, Tables], int] | None = None
     deal_names: Sequence[str] = ()
     deal_length: int = 0
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import (
+    CHANCE,
     Array,
     Definition,
     Position,
@@ -26,9 +27,14 @@ from skull_spiel.games.core.randomness import RANDOM
 from skull_spiel.games.core.tensors import TENSOR
 from skull_spiel.games.core.words import NEWS, WORD_NUMBERS
 from skull_spiel.games.jit.compiling import entry_point
+from skull_spiel.games.jit.deferred import Deferred
+from skull_spiel.games.jit.fingerprints import is_shipped
+from skull_spiel.games.jit.intrinsics import scratch
 
 # A history piece with more entries than this uses binary codes in place of one-hot rows.
 MAX_ONE_HOT_ENTRIES = 65_536
+
+NO_COLUMN = -1
 
 HISTORY_PIECE = record_type(rows=np.int64, width=np.int64, is_binary=np.int64)
 
@@ -43,6 +49,7 @@ ENGINE = record_type(
     returns=np.int64,
     summarise=np.int64,
     write_tensor=np.int64,
+    # A `Deferred`, as it is slow to compile and many calls never need it. 0 if nothing is hidden.
     resample=np.int64,
     players=np.int64,
     position_size=np.int64,
@@ -50,7 +57,7 @@ ENGINE = record_type(
     pieces_size=np.int64,
     history=HISTORY_PIECE,
     recent=HISTORY_PIECE,
-    # Where each told word goes in a row of a history piece.
+    # Where each told word goes in a row of a history piece. Any other word gets no row.
     columns=(np.int16, WORD_NUMBERS),
 )
 
@@ -61,12 +68,8 @@ class Engine:
     def __init__(self, parameters: Any, definition: Definition) -> None:
         self.parameters, self.definition = parameters, definition
         self.words = {**definition.told_words, **definition.shown_words}
-        texts = set(self.words.values())
-        assert len(texts) == len(definition.told_words) + len(definition.shown_words)
-        assert not any(" " in text for text in texts)
-
         self._tables = np.frombuffer(definition.tables, np.uint8)
-        entries = _entry_points(definition.rules)
+        entries = _entry_points(definition.rules, parameters.__class__)
         told = sorted(definition.told_words)
         self.record = new_record(
             ENGINE,
@@ -79,11 +82,18 @@ class Engine:
             history=_history_piece(definition.max_words, len(told)),
             recent=_history_piece(definition.max_recent_words, len(told)),
         )
+        self.record.columns[:] = NO_COLUMN
         self.record.columns[told] = range(len(told))
 
     def __reduce__(self) -> Any:
         """The record holds addresses, which mean nothing in another process."""
         return registry.engine_for, (self.parameters,)
+
+    @functools.cached_property
+    def estimator(self) -> Any:
+        """The game's `estimate` as a C function, or None."""
+        rules, estimate = self.definition.rules, _source_of("estimate", self.definition.estimate)
+        return estimate and _estimator(estimate, rules, self.parameters.__class__)
 
     def new_position(self) -> Array:
         return np.zeros(self.record.position_size, np.int64)
@@ -106,8 +116,11 @@ def _history_piece(rows: int, words: int) -> tuple[int, int, bool]:
 
 
 @functools.cache
-def _entry_points(rules: Rules) -> dict[str, Any]:
-    """The rules as C functions. The cache also keeps their code alive."""
+def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
+    """The rules as C functions. The cache also keeps their code alive.
+
+    The same functions may name other constants when their game is registered again.
+    """
     integer, void = numba.int64, numba.void
     news, options, tensor = map(numba.from_dtype, (NEWS, OPTIONS, TENSOR))
     game = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
@@ -121,13 +134,55 @@ def _entry_points(rules: Rules) -> dict[str, Any]:
         "summarise": void(*game, integer, news),
         "write_tensor": void(*game, integer, tensor),
     }
-    entries = {
-        name: entry_point(getattr(rules, name).py_func, signature)
-        for name, signature in signatures.items()
-    }
-    if rules.resample is not None:
-        entries["resample"] = _resample_entry_point(rules.resample, game)
+    functions = {name: _source_of(name, getattr(rules, name)) for name in signatures}
+    functions["chance_outcomes"] = functions["chance_outcomes"] or _no_outcomes
+    functions["is_legal"] = functions["is_legal"] or _search_of_options(rules)
+    entries = {name: entry_point(functions[name], signatures[name]) for name in signatures}
+    if resample := _source_of("resample", rules.resample):
+        deferred = Deferred(lambda: _resample_entry_point(rules.resample, game))
+        entries["resample"] = deferred
+        if not is_shipped(resample):
+            deferred()  # its mistakes show at once, and a notebook's constants may change later
     return entries
+
+
+@functools.cache
+def _estimator(estimate: Any, rules: Rules, registration: type) -> Any:
+    game = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
+    return entry_point(estimate, numba.void(*game, numba.types.CPointer(numba.float64)))
+
+
+def _source_of(name: str, rule: Any) -> Any:
+    if rule is not None and not hasattr(rule, "py_func"):
+        raise ValueError(f"the rule {name} needs the decorator @compiled")
+    return rule and rule.py_func
+
+
+def _no_outcomes(position: Position, tables: Tables, options: Record) -> None:
+    raise ValueError("chance is to act, in a game without the rule chance_outcomes")
+
+
+def _search_of_options(rules: Rules) -> Any:
+    """The rule `is_legal`, for a game that leaves it out."""
+    legal_actions = rules.legal_actions
+    chance_outcomes = rules.chance_outcomes or legal_actions
+
+    def is_legal(position: Position, tables: Tables, action: int) -> bool:
+        options = scratch(OPTIONS)
+        options.count = 0
+        if position.to_act == CHANCE:
+            chance_outcomes(position, tables, options)
+        else:
+            legal_actions(position, tables, options)
+        return action in options.actions[: options.count]
+
+    return _named_after(legal_actions, is_legal)
+
+
+def _named_after(rule: Any, wrapper: Any) -> Any:
+    """The cache keeps a few versions under each name, so each game's wrapper needs its own."""
+    wrapper.__module__ = rule.__module__
+    return wrapper
 
 
 def _resample_entry_point(resample: Any, game: tuple[Any, Any]) -> Any:
@@ -144,9 +199,7 @@ def _resample_entry_point(resample: Any, game: tuple[Any, Any]) -> Any:
         known, history = numba.carray(words, word_count), numba.carray(actions, max_moves)
         return resample(position, tables, player, known, random, history)
 
-    # Machine code is linked by name, so each game's copy needs its own.
-    entry.__qualname__ = f"{resample.__module__}.entry".replace(".", "_")
     integer, pointer = numba.int64, numba.types.CPointer
     random = numba.from_dtype(RANDOM)
     arguments = integer, pointer(numba.int32), integer, random, pointer(integer), integer
-    return entry_point(entry, integer(*game, *arguments), resample.__module__)
+    return entry_point(_named_after(resample, entry), integer(*game, *arguments))

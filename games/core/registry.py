@@ -1,46 +1,46 @@
-"""Finds the games: every folder here registers its own names, in `LISTINGS`."""
+"""The registered games by name, and the engine of each choice of parameters."""
 
 import dataclasses
 import functools
-import importlib
-import pkgutil
-from collections.abc import Mapping
-from types import ModuleType
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from skull_spiel import games
-from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.contract import Definition, Listing
 
 if TYPE_CHECKING:
     from skull_spiel.games.core.engine import Engine
 
+_listings: dict[str, Listing] = {}
+# Each registration has its own class of parameters, so parameters alone identify a game.
+_families: dict[type, tuple[Listing, Callable[[Any], Definition]]] = {}
+# The names that ship with the package.
+shipped: set[str] = set()
+# The parameters of each loaded game from outside, by the game's id. Its name may be registered
+# again, with other rules. Such a game is never freed.
+loaded_with: dict[int, Any] = {}
 
-@functools.cache
-def listings() -> dict[str, Listing]:
-    folders = [found.name for found in pkgutil.iter_modules(games.__path__) if found.ispkg]
-    return {
-        listing.name: listing
-        for folder in folders
-        for listing in getattr(
-            importlib.import_module(f"{games.__name__}.{folder}"), "LISTINGS", ()
-        )
-    }
+
+def add(listing: Listing, define: Callable[[Any], Definition]) -> None:
+    _listings[listing.name] = listing
+    _families[type(listing.defaults)] = listing, define
+
+
+def listings() -> Mapping[str, Listing]:
+    return _listings
 
 
 def read_parameters(name: str, values: Mapping[str, Any]) -> Any:
     """The game's checked parameters, with its defaults for those left out."""
-    return dataclasses.replace(listings()[name].defaults, **values)
-
-
-def part(parameters: Any, name: str) -> ModuleType:
-    """One of the modules that every game's folder holds."""
-    folder = type(parameters).__module__.rpartition(".")[0]
-    return importlib.import_module(f"{folder}.{name}")
+    return dataclasses.replace(_listings[name].defaults, **values)
 
 
 @functools.lru_cache(maxsize=64)
 def engine_for(parameters: Any) -> "Engine":
     # Imported late, as Numba takes a while to load.
     from skull_spiel.games.core.engine import Engine
+    from skull_spiel.games.core.limits import require_sound
 
-    return Engine(parameters, part(parameters, "definition").define(parameters))
+    listing, define = _families[type(parameters)]
+    definition = define(parameters)
+    require_sound(listing, definition)
+    return Engine(parameters, definition)

@@ -12,8 +12,9 @@ from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, 
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import RANDOM
-from skull_spiel.games.core.words import MAX_NEWS, NEWS
+from skull_spiel.games.core.words import MAX_NEWS, NEWS, ONLOOKER
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.games.jit.intrinsics import scratch
 
 # Who moved, and the action.
@@ -88,14 +89,20 @@ class Snapshot:
 
     def text(self, player: int, perfect_recall: bool = True) -> str:
         words = self.words(player, perfect_recall).tolist()
-        return " ".join([f"p{player}", *map(self.engine.words.__getitem__, words)])
+        try:
+            viewer = "public" if player == ONLOOKER else f"p{player}"
+            return " ".join([viewer, *map(self.engine.words.__getitem__, words)])
+        except KeyError as word:
+            raise RulesError(f"The game uses word {word}, and gives it no text") from None
 
     def tensor(self, player: int, perfect_recall: bool = True) -> Array:
         size = sum(map(math.prod, self.engine.pieces(perfect_recall).values()))
         tensor = np.zeros(size, np.float32)
         record = self.engine.record
         if not views.write_tensor(record, self.position, self.log, player, perfect_recall, tensor):
-            raise RuntimeError("the game's tensor does not fit the sizes that it declares")
+            raise RulesError(
+                "The game's tensor does not fit its pieces, max_words or max_recent_words"
+            )
         return tensor
 
     def resampled_history(self, player: int, seed: int) -> list[int]:

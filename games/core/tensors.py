@@ -3,9 +3,11 @@
 import numpy as np
 
 from skull_spiel.games.core.contract import Record, record_type
+from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.games.jit.compiling import compiled
 
 MAX_MARKS = 4096
+_TOO_MANY = f"a tensor may have at most {MAX_MARKS} marks"
 
 TENSOR = record_type(offset=np.int64, count=np.int64, marks=(np.int32, MAX_MARKS))
 
@@ -13,21 +15,32 @@ TENSOR = record_type(offset=np.int64, count=np.int64, marks=(np.int32, MAX_MARKS
 @compiled
 def mark(tensor: Record, index: int) -> None:
     """Sets one entry of the current row."""
+    if tensor.count >= MAX_MARKS:
+        raise IndexError(_TOO_MANY)
     tensor.marks[tensor.count] = tensor.offset + index
     tensor.count += 1
 
 
 @compiled
 def end_row(tensor: Record, size: int) -> None:
+    """Moves on to the next row."""
     tensor.offset += size
 
 
 @compiled
 def one_hot(tensor: Record, index: int, size: int) -> None:
     """A whole row with one entry set, or none if the index is negative."""
+    if index >= size:
+        raise IndexError("one_hot was given an index past the end of its row")
     if index >= 0:
         mark(tensor, index)
     end_row(tensor, size)
+
+
+@compiled
+def one_hot_viewer(tensor: Record, player: int, players: int) -> None:
+    """A whole row that says whose view this is. It is empty for the onlooker."""
+    one_hot(tensor, -1 if player == ONLOOKER else player, players)
 
 
 @compiled

@@ -6,6 +6,7 @@ from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.tensors import TENSOR
 from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, hears, word_of
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.deferred import resolve
 from skull_spiel.games.jit.intrinsics import ask, call, scratch
 
 
@@ -70,11 +71,11 @@ def write_tensor(
     piece = engine.history if perfect_recall else engine.recent
     row = engine.pieces_size
     for entry in log[_memory_start(engine, log, perfect_recall) :]:
-        if not hears(player, entry):
+        column = engine.columns[word_of(entry)]
+        if not hears(player, entry) or column < 0:
             continue
         if row == len(tensor):
             return False
-        column = engine.columns[word_of(entry)]
         if piece.is_binary:
             for bit in range(piece.width):
                 tensor[row + bit] = np.float32((column + 1) >> bit & 1)
@@ -95,6 +96,6 @@ def resample(
     for index in range(len(position)):
         position[index] = 0
     return ask(
-        engine.resample,
+        resolve(engine.resample),
         (position, engine.tables, player, words, len(words), random, actions, len(actions)),
     )

@@ -1,5 +1,6 @@
 """Writing SVG. Pictures have no ids, styles, scripts or links, so many can share a page."""
 
+import textwrap
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
@@ -75,3 +76,16 @@ def document(width: float, height: float, title: str, *children: str) -> str:
         font_family="sans-serif",
         role="img",
     )
+
+
+def plain_text(text: str, columns: int = 80, size: int = 13) -> Drawing:
+    """A picture of some lines of text, for a game that draws nothing itself."""
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, columns) or [""]]
+    style = {"font_family": "monospace", "xml:space": "preserve"}
+    step = size + size // 3
+    labels = [
+        label(line, MARGIN, MARGIN + size + row * step, size, CHALK, **style)
+        for row, line in enumerate(lines)
+    ]
+    width = 2 * MARGIN + (max(map(len, lines), default=0) + 4) * size * LETTER_WIDTH
+    return Drawing(document(width, 2 * MARGIN + len(lines) * step, text, *labels), text)

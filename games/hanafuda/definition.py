@@ -1,11 +1,13 @@
 """Amê Hanafuda, as the contract asks for it."""
 
+from functools import partial
+
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD
-from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.hanafuda import deal, resampling, rules, text, view, words
+from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
+from skull_spiel.games.hanafuda import deal, drawing, resampling, rules, text, view, words
 from skull_spiel.games.hanafuda.matching import MOVES
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN, Parameters
-from skull_spiel.games.hanafuda.position import POSITION, TABLES
+from skull_spiel.games.hanafuda.position import DEALING, POSITION, TABLES
 from skull_spiel.games.hanafuda.scoring import score
 
 RULES = Rules(
@@ -60,6 +62,8 @@ def define(parameters: Parameters) -> Definition:
         max_return=best,
         describe=text.describe,
         as_dict=text.as_dict,
+        draw=partial(drawing.draw, parameters),
+        cards_to_deal=_cards_to_deal,
     )
 
 
@@ -67,3 +71,7 @@ def _action_name(card: int, taken: int) -> str:
     if taken == NO_CARD:
         return f"lay {CARD_NAMES[card]}"
     return f"{CARD_NAMES[card]} takes {CARD_NAMES[taken]}"
+
+
+def _cards_to_deal(position: Position, tables: Tables) -> int:
+    return deal.cards_needed(position, tables) if position.phase == DEALING else 1

@@ -3,8 +3,8 @@
 from skull_spiel.games.cards.flower_cards import DECK_SIZE, NO_CARD
 from skull_spiel.games.cards.sets import without_lowest
 from skull_spiel.games.core.contract import Position, Record, Tables
-from skull_spiel.games.core.tensors import many_hot, one_hot
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.tensors import many_hot, one_hot, one_hot_viewer
+from skull_spiel.games.core.words import own, show
 from skull_spiel.games.hanafuda import words
 from skull_spiel.games.hanafuda.parameters import PLAYERS, Parameters
 from skull_spiel.games.hanafuda.position import PHASES
@@ -17,7 +17,7 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
     """Every card played so far is still in sight, so this is the whole observation."""
     show(summary, words.STEPS_DONE + position.steps_done)
     show_cards(summary, words.ON_TABLE, position.table)
-    show_cards(summary, words.IN_HAND, position.hand[player])
+    show_cards(summary, words.IN_HAND, own(position.hand, player, 0))
     for seat in range(PLAYERS):
         show_cards(summary, words.IN_PILE + seat, position.pile[seat])
     if position.drawn != NO_CARD:
@@ -47,11 +47,11 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
-    one_hot(tensor, player, PLAYERS)
+    one_hot_viewer(tensor, player, PLAYERS)
     one_hot(tensor, position.to_act, PLAYERS)
     one_hot(tensor, position.phase, len(PHASES))
     one_hot(tensor, position.steps_done, tables.steps + 1)
-    many_hot(tensor, position.hand[player], DECK_SIZE)
+    many_hot(tensor, own(position.hand, player, 0), DECK_SIZE)
     many_hot(tensor, position.table, DECK_SIZE)
     one_hot(tensor, position.drawn, DECK_SIZE)
     for seat in range(PLAYERS):

@@ -7,18 +7,24 @@ import os
 import shutil
 import sys
 import tempfile
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+
+import platformdirs
+
+from skull_spiel.games.jit.atomic import atomic_writer
+
+# Several checkouts, environments and machines may share the folder.
+VERSIONS_KEPT = 16
 
 
 @functools.cache
 def cache_folder() -> Path:
     """The cache, or a private folder for this process if the cache cannot be written."""
     try:
-        folder = _preferred_folder()
+        chosen = os.environ.get("SKULL_SPIEL_CACHE") or platformdirs.user_cache_dir("skull_spiel")
+        folder = Path(chosen).expanduser().absolute()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, RuntimeError) as error:
@@ -32,17 +38,56 @@ def cache_folder() -> Path:
     return folder
 
 
-def _preferred_folder() -> Path:
-    if chosen := os.environ.get("SKULL_SPIEL_CACHE"):
-        return Path(chosen).expanduser().absolute()
-    user_caches = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return Path(user_caches or Path.home() / ".cache") / "skull_spiel"
+def read_entry(name: str, version: str, variant: str) -> bytes | None:
+    """What `write_entry` stored, or None if it is missing or damaged."""
+    path = cache_folder() / f"{name}-{version}-{variant}.code"
+    with suppress(OSError):
+        seal, _, code = path.read_bytes().partition(b"\n")
+        if seal == digest(path.name, code).encode():
+            mark_used(path)
+            return code
+    return None
+
+
+def write_entry(name: str, version: str, variant: str, code: bytes) -> None:
+    path = cache_folder() / f"{name}-{version}-{variant}.code"
+    with suppress(OSError), atomic_writer(path) as file:
+        file.write(digest(path.name, code).encode() + b"\n" + code)
+    drop_stale_versions(name)
+
+
+def mark_used(path: Path) -> None:
+    with suppress(OSError):
+        os.utime(path)
+
+
+def drop_stale_versions(name: str) -> None:
+    """Of the files `name-VERSION-*`, keeps the versions that were used last."""
+    with suppress(OSError):  # another process may be at the same work
+        folder = cache_folder()
+        paths = [folder / file for file in os.listdir(folder) if file.startswith(f"{name}-")]
+        paths.sort(key=os.path.getmtime, reverse=True)
+        versions = {path: path.name.removeprefix(f"{name}-").partition("-")[0] for path in paths}
+        kept = list(dict.fromkeys(versions.values()))[:VERSIONS_KEPT]
+        for path in paths:
+            if versions[path] not in kept:
+                path.unlink()
 
 
 @functools.cache
-def announce_compiling() -> None:
-    """Explains the wait, once in a process."""
-    print("skull_spiel: compiling for first use; later runs start at once.", file=sys.stderr)
+def announce_compiling(subject: str) -> None:
+    """Explains the wait, once in a process for each subject."""
+    sys.stderr.write(f"skull_spiel: compiling {subject} for first use\n")
+
+
+@functools.cache
+def warn_unhooked(numba_version: str) -> None:
+    warnings.warn(
+        f"skull_spiel's cache cannot hook into Numba {numba_version}, so every run compiles "
+        "again. Numba 0.61 to 0.68 are known to work.",
+        RuntimeWarning,
+        stacklevel=1,
+    )
 
 
 def digest(*parts: object) -> str:
@@ -52,17 +97,3 @@ def digest(*parts: object) -> str:
         hasher.update(part if isinstance(part, bytes) else str(part).encode())
         hasher.update(b"\0")
     return hasher.hexdigest()[:32]
-
-
-@contextmanager
-def atomic_writer(path: Path) -> Iterator[BinaryIO]:
-    """A file that replaces `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -7,6 +7,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
+from skull_spiel.games.jit.compiling import IS_HOOKED
+from skull_spiel.games.jit.failures import FAILED
+
 _WORD = ir.IntType(64)
 _WORD_BYTES = 8
 
@@ -90,9 +93,11 @@ def _foreign_call(arguments: Any, result: Any) -> tuple[Any, Callable[..., Any]]
             else _address(context, builder, kind, value)
             for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]), strict=True)
         ]
-        returned = ir.VoidType() if result is types.none else _WORD
-        callee = ir.FunctionType(returned, [value.type for value in passed])
+        callee = ir.FunctionType(_WORD, [value.type for value in passed])
         answer = builder.call(builder.inttoptr(values[0], callee.as_pointer()), passed)
+        if IS_HOOKED:
+            with cgutils.if_unlikely(builder, builder.icmp_signed("==", answer, _WORD(FAILED))):
+                context.call_conv.return_exc(builder)
         return context.get_dummy_value() if result is types.none else answer
 
     return result(types.int64, arguments), generate
@@ -100,7 +105,7 @@ def _foreign_call(arguments: Any, result: Any) -> tuple[Any, Callable[..., Any]]
 
 @intrinsic
 def call(typing: Any, address: Any, arguments: Any) -> Any:
-    """`call(address, (...))`: calls a C function. Records and arrays go as pointers."""
+    """`call(address, (...))`: calls an `entry_point`. Records and arrays go as pointers."""
     return _foreign_call(arguments, types.none)
 
 

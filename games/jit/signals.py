@@ -11,7 +11,8 @@ from numba.extending import intrinsic
 def hear_signals(typing: Any) -> Any:
     """`hear_signals()`: runs Python's signal handlers, and raises what they raise.
 
-    It waits for the GIL, so call it seldom, and never below an `entry_point`, which cannot raise.
+    It waits for the GIL, so call it seldom. Never call it below an `entry_point`: that would
+    report Ctrl-C as a fault of the rules.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

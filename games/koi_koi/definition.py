@@ -1,8 +1,10 @@
 """Koi-Koi, as the contract asks for it."""
 
+from functools import partial
+
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
 from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.koi_koi import deal, resampling, rules, text, view, words
+from skull_spiel.games.koi_koi import deal, drawing, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
 from skull_spiel.games.koi_koi.scoring import total
@@ -63,6 +65,8 @@ def define(
         told_words=words.TOLD_WORDS,
         shown_words=words.shown_words(parameters, lowest_points),
         pieces=view.pieces(parameters),
+        # A card shows in one place, and every other piece has at most a mark for each player.
+        max_marks=DECK_SIZE + PLAYERS * len(view.pieces(parameters)),
         max_decisions=parameters.rounds * _DECISIONS_A_ROUND,
         max_chance_nodes=parameters.rounds * (DECK_SIZE + _TURNS),
         max_words=parameters.rounds * _WORDS_A_ROUND,
@@ -71,4 +75,5 @@ def define(
         max_return=best,
         describe=text.describe,
         as_dict=text.as_dict,
+        draw=partial(drawing.draw, parameters),
     )

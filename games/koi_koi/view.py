@@ -3,8 +3,8 @@
 from skull_spiel.games.cards.flower_cards import DECK_SIZE
 from skull_spiel.games.cards.sets import without_lowest
 from skull_spiel.games.core.contract import Position, Record, Tables
-from skull_spiel.games.core.tensors import many_hot, one_hot
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.tensors import many_hot, one_hot, one_hot_viewer
+from skull_spiel.games.core.words import own, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import lowest_bit
 from skull_spiel.games.koi_koi import words
@@ -25,7 +25,7 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
         show(summary, words.NUMBER + position.calls[seat])
     for heading, cards in (
         (words.ON_TABLE, position.table),
-        (words.IN_HAND, position.hand[player]),
+        (words.IN_HAND, own(position.hand, player, 0)),
         (words.IN_PILE, position.pile[0]),
         (words.IN_PILE + 1, position.pile[1]),
     ):
@@ -53,7 +53,7 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
-    one_hot(tensor, player, PLAYERS)
+    one_hot_viewer(tensor, player, PLAYERS)
     one_hot(tensor, position.to_act, PLAYERS)
     one_hot(tensor, position.dealer, PLAYERS)
     one_hot(tensor, position.phase, len(PHASES))
@@ -64,7 +64,7 @@ def write_tensor(position: Position, tables: Tables, player: int, tensor: Record
         one_hot(tensor, min(max(position.points[seat], 0), all_points), all_points + 1)
     for seat in range(PLAYERS):
         one_hot(tensor, position.calls[seat], HAND_SIZE)
-    many_hot(tensor, position.hand[player], DECK_SIZE)
+    many_hot(tensor, own(position.hand, player, 0), DECK_SIZE)
     many_hot(tensor, position.table, DECK_SIZE)
     one_hot(tensor, position.waiting, DECK_SIZE)
     for seat in range(PLAYERS):

@@ -1,11 +1,18 @@
 """Mini-Tichu: Urs Hostettler's Tichu, cut down to a poker deck by Vlachou-Konchylaki and Vassos."""
 
-from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.contract import Definition, Listing
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters
 
 _TINY = Parameters(players=2, ranks=4, suits=2, hand_size=3)
 
 LISTINGS = (
     Listing("mini_tichu", "Mini-Tichu", Parameters(), 2, MAX_PLAYERS),
-    Listing("tiny_mini_tichu", "Tiny Mini-Tichu", _TINY, 2, MAX_PLAYERS),
+    Listing("tiny_mini_tichu", "Tiny Mini-Tichu", _TINY, 2, 2),
 )
+
+
+def define(parameters: Parameters) -> Definition:
+    # Imported late, as Numba takes a while to load.
+    from skull_spiel.games.mini_tichu import definition
+
+    return definition.define(parameters)

@@ -1,7 +1,9 @@
 """Mini-Tichu, as the contract asks for it."""
 
+from functools import partial
+
 from skull_spiel.games.core.contract import Definition, Rules
-from skull_spiel.games.mini_tichu import resampling, rules, scoring, text, view, words
+from skull_spiel.games.mini_tichu import drawing, resampling, rules, scoring, text, view, words
 from skull_spiel.games.mini_tichu.combinations import combinations
 from skull_spiel.games.mini_tichu.deck import suit_names
 from skull_spiel.games.mini_tichu.parameters import SUITS, Parameters
@@ -54,4 +56,5 @@ def define(parameters: Parameters) -> Definition:
         max_return=scoring.largest_return(parameters),
         describe=text.describe,
         as_dict=text.as_dict,
+        draw=partial(drawing.draw, parameters),
     )

@@ -5,8 +5,8 @@ These read `turn` and never `to_act`, which would give away another player's sui
 
 from skull_spiel.games.cards.sets import without_lowest
 from skull_spiel.games.core.contract import Position, Record, Tables
-from skull_spiel.games.core.tensors import many_hot, one_hot
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.tensors import many_hot, one_hot, one_hot_viewer
+from skull_spiel.games.core.words import own, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.mini_tichu import words
@@ -19,7 +19,7 @@ from skull_spiel.games.mini_tichu.position import NOBODY
 @compiled
 def dealt_hand(position: Position, seat: int) -> int:
     """Nobody looks at their cards, or counts another's, until the deal is over."""
-    return 0 if position.undealt else position.hand[seat]
+    return 0 if position.undealt else own(position.hand, seat, 0)
 
 
 @compiled
@@ -68,7 +68,7 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players, scores = tables.players, points_in(tables.deck) // POINT_STEP + 1
-    one_hot(tensor, player, players)
+    one_hot_viewer(tensor, player, players)
     one_hot(tensor, position.turn, players)
     one_hot(tensor, position.owner, players)
     one_hot(tensor, position.first_out, players)

@@ -1,6 +1,6 @@
 """Piškvorky++: five in a row on any surface, after Tomasek, Havranek and Taufer."""
 
-from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.contract import Definition, Listing
 from skull_spiel.games.piskvorky.geometry import Geometry
 from skull_spiel.games.piskvorky.parameters import MAX_PLAYERS, Parameters
 
@@ -21,3 +21,10 @@ LISTINGS = tuple(
         ("tiny_piskvorky", "Tiny Piškvorky++", Parameters(rows=3, cols=3, line=3)),
     )
 )
+
+
+def define(parameters: Parameters) -> Definition:
+    # Imported late, as Numba takes a while to load.
+    from skull_spiel.games.piskvorky import definition
+
+    return definition.define(parameters)

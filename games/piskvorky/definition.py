@@ -3,7 +3,7 @@
 from functools import partial
 
 from skull_spiel.games.core.contract import Definition, Rules
-from skull_spiel.games.piskvorky import rules, text, view, words
+from skull_spiel.games.piskvorky import drawing, evaluation, rules, text, view, words
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import POSITION, TABLES, make_tables
 
@@ -36,6 +36,8 @@ def define(parameters: Parameters) -> Definition:
         told_words=words.told_words(parameters, board),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters, board),
+        # Each cell shows what it holds, the mover and the viewer; one shows the aim.
+        max_marks=3 * len(names) + 1,
         max_decisions=len(names),
         max_chance_nodes=slips,
         max_words=len(names) + slips,
@@ -44,4 +46,6 @@ def define(parameters: Parameters) -> Definition:
         max_return=1,
         describe=partial(text.describe, board),
         as_dict=partial(text.as_dict, board),
+        draw=partial(drawing.draw, parameters),
+        estimate=evaluation.estimate,
     )

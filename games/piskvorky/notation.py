@@ -57,11 +57,16 @@ def _bad_token(token: str, fault: str) -> ValueError:
 
 
 def _refuse_spaced_rows(text: str) -> None:
-    """A grid typed as lines like `o . o` would otherwise be read as one long column."""
-    lines = [line.strip() for line in text.splitlines() if any(map(_ROW.fullmatch, line.split()))]
-    if len(lines) > 1 and all(map(_SPACED_ROW.fullmatch, lines)):
-        row = "".join(lines[0].split())
-        raise _bad_token(lines[0], f"has spaces, and a space starts a new row: write {row!r}")
+    """A grid typed as rows like `o . o` would otherwise be read as one long column."""
+    parts = re.split(f"[{SEPARATOR}\r\n]", _SPACED_TUNNEL.sub("", text))
+    lines = [line.strip() for line in parts if any(map(_ROW.fullmatch, line.split()))]
+    spaced = [line for line in lines if _SPACED_ROW.fullmatch(line)]
+    if len(lines) > 1 and spaced:
+        row = "".join(spaced[0].split())
+        raise _bad_token(
+            spaced[0],
+            f"has spaces, and a space starts a new row, as {SEPARATOR} does: write {row!r}",
+        )
 
 
 def _read_cells(rows: list[str]) -> tuple[Cell, ...]:

@@ -10,6 +10,8 @@ from skull_spiel.games.piskvorky.surfaces import SURFACES, named_board, require_
 MAX_PLAYERS = 8
 MAX_LINE = MAX_SIDE
 PERCENT = 100
+# OpenSpiel keeps a parameter in a C++ `int`.
+SEED_LIMIT = 2**31
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Parameters:
         require_range("rows", self.rows, 1, MAX_SIDE)
         require_range("cols", self.cols, 1, MAX_SIDE)
         require_range("line", self.line, 2, MAX_LINE)
+        require_range("seed", self.seed, -SEED_LIMIT, SEED_LIMIT - 1)
         require_range("slip_percent", self.slip_percent, 0, PERCENT - 1)
         if self.board:
             # The game string is made from this, so a board gets one spelling, without white space.

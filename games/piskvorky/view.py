@@ -2,7 +2,7 @@
 
 from skull_spiel.games.core.contract import Position, Record, Tables
 from skull_spiel.games.core.tensors import end_row, mark
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.words import ONLOOKER, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.piskvorky import words
 from skull_spiel.games.piskvorky.board import Board
@@ -58,7 +58,8 @@ def write_tensor(position: Position, tables: Tables, player: int, tensor: Record
             mark(tensor, plane * area + square)
             if position.mover != NOBODY:
                 mark(tensor, seat_plane(tables, MOVER, position.mover) * area + square)
-            mark(tensor, seat_plane(tables, VIEWER, player) * area + square)
+            if player != ONLOOKER:
+                mark(tensor, seat_plane(tables, VIEWER, player) * area + square)
             if cell == position.aim:
                 mark(tensor, aim_plane * area + square)
     end_row(tensor, (aim_plane + (tables.slip_chance > 0)) * area)

@@ -1,9 +1,10 @@
 """Skull & Roses, as the contract asks for it."""
 
 from dataclasses import asdict
+from functools import partial
 
 from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.skull_roses import resampling, rules, text, view, words
+from skull_spiel.games.skull_roses import drawing, resampling, rules, text, view, words
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES
 
@@ -51,4 +52,5 @@ def define(parameters: Parameters) -> Definition:
         max_return=1,
         describe=text.describe,
         as_dict=text.as_dict,
+        draw=partial(drawing.draw, parameters),
     )

@@ -1,8 +1,8 @@
 """What a Skull & Roses player sees now, in words and as a tensor."""
 
 from skull_spiel.games.core.contract import Position, Record, Tables
-from skull_spiel.games.core.tensors import flag, one_hot
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.tensors import flag, one_hot, one_hot_viewer
+from skull_spiel.games.core.words import ONLOOKER, own, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.skull_roses import words
 from skull_spiel.games.skull_roses.parameters import Parameters
@@ -21,8 +21,9 @@ FACE_DOWN = len(KINDS)
 @compiled
 def summarise(position: Position, tables: Tables, player: int, summary: Record) -> None:
     """The score. Piles and bids follow from the round's words, which come after it."""
-    show(summary, words.OWN_ROSES + position.owned[player, ROSE])
-    show(summary, words.OWN_SKULLS + position.owned[player, SKULL])
+    if player != ONLOOKER:
+        show(summary, words.OWN_ROSES + position.owned[player, ROSE])
+        show(summary, words.OWN_SKULLS + position.owned[player, SKULL])
     show(summary, words.CARDS)
     for seat in range(tables.players):
         show(summary, words.NUMBER + cards_owned(position, seat))
@@ -58,14 +59,14 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players, cards = tables.players, tables.roses + tables.skulls
-    one_hot(tensor, player, players)
+    one_hot_viewer(tensor, player, players)
     one_hot(tensor, position.to_act, players)
     one_hot(tensor, position.starter, players)
     one_hot(tensor, position.challenger, players)
     one_hot(tensor, position.phase, len(PHASES))
     one_hot(tensor, position.bid, players * cards + 1)
-    one_hot(tensor, position.owned[player, ROSE], tables.roses + 1)
-    one_hot(tensor, position.owned[player, SKULL], tables.skulls + 1)
+    one_hot(tensor, own(position.owned[:, ROSE], player, -1), tables.roses + 1)
+    one_hot(tensor, own(position.owned[:, SKULL], player, -1), tables.skulls + 1)
     for seat in range(players):
         one_hot(tensor, cards_owned(position, seat), cards + 1)
     for seat in range(players):

@@ -1,6 +1,6 @@
 """Truco Gaudério, the bluffing trick game of southern Brazil."""
 
-from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.contract import Definition, Listing
 from skull_spiel.games.truco.parameters import MAX_PLAYERS, Parameters
 
 _TINY = Parameters(
@@ -15,5 +15,12 @@ _TINY = Parameters(
 
 LISTINGS = (
     Listing("truco", "Truco Gaudério", Parameters(), 2, MAX_PLAYERS),
-    Listing("tiny_truco", "Tiny Truco Gaudério", _TINY, 2, MAX_PLAYERS),
+    Listing("tiny_truco", "Tiny Truco Gaudério", _TINY, 2, 2),
 )
+
+
+def define(parameters: Parameters) -> Definition:
+    # Imported late, as Numba takes a while to load.
+    from skull_spiel.games.truco import definition
+
+    return definition.define(parameters)

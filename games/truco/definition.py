@@ -1,8 +1,10 @@
 """Truco, as the contract asks for it."""
 
+from functools import partial
+
 from skull_spiel.games.cards.sets import card_set
-from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.truco import resampling, rules, text, view, words
+from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
+from skull_spiel.games.truco import drawing, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.position import (
@@ -80,6 +82,8 @@ def define(parameters: Parameters) -> Definition:
         max_return=max_return,
         describe=text.describe,
         as_dict=text.as_dict,
+        draw=partial(drawing.draw, parameters),
+        cards_to_deal=_cards_to_deal,
     )
 
 
@@ -88,3 +92,7 @@ def _max_return(parameters: Parameters, has_falta: bool) -> int:
         return 1
     to_go = parameters.target - min(parameters.score0, parameters.score1)
     return to_go if has_falta else min(to_go, parameters.most_hands * parameters.top_value)
+
+
+def _cards_to_deal(position: Position, tables: Tables) -> int:
+    return int(tables.cards) - int(position.dealt[position.receiver]).bit_count()

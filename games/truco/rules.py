@@ -4,7 +4,7 @@ from skull_spiel.games.cards.dealing import can_come_next, offer_next_card, tell
 from skull_spiel.games.cards.sets import holds, without_lowest
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
 from skull_spiel.games.core.options import offer
-from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
+from skull_spiel.games.core.words import EVERYONE, ONLOOKER, new_chapter, only, tell
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 from skull_spiel.games.truco.bets import (
@@ -38,7 +38,7 @@ from skull_spiel.games.truco.position import (
     team_of,
 )
 from skull_spiel.games.truco.tricks import play_card
-from skull_spiel.games.truco.words import NEW_HAND, OWN_CARD, said_of
+from skull_spiel.games.truco.words import DEALT, NEW_HAND, OWN_CARD, said_of
 
 
 @compiled
@@ -159,6 +159,7 @@ def deal_card(position: Position, tables: Tables, card: int, news: Record) -> No
         for player in range(tables.players):
             position.hand[player] = position.dealt[player]
             tell_cards(news, only(player), OWN_CARD, position.hand[player])
+        tell(news, only(ONLOOKER), DEALT)
         return_to_turn(position)
         if tables.flor:
             declare_flors(position, tables, news)

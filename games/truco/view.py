@@ -1,8 +1,8 @@
 """What a Truco player sees now, in words and as a tensor."""
 
 from skull_spiel.games.core.contract import Position, Record, Tables
-from skull_spiel.games.core.tensors import flag, many_hot, one_hot
-from skull_spiel.games.core.words import show
+from skull_spiel.games.core.tensors import flag, many_hot, one_hot, one_hot_viewer
+from skull_spiel.games.core.words import own, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco import words
 from skull_spiel.games.truco.deck import DECK_SIZE
@@ -54,14 +54,14 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players = tables.players
-    one_hot(tensor, player, players)
+    one_hot_viewer(tensor, player, players)
     one_hot(tensor, position.to_act, players)
     one_hot(tensor, position.mao, players)
     one_hot(tensor, position.turn, players)
     one_hot(tensor, position.phase, len(PHASES))
     for team in range(TEAMS):
         one_hot(tensor, position.score[team], tables.target + 1)
-    many_hot(tensor, position.hand[player], DECK_SIZE)
+    many_hot(tensor, own(position.hand, player, 0), DECK_SIZE)
     for trick in range(tables.cards):
         for owner in range(players):
             one_hot(tensor, position.played[trick, owner], DECK_SIZE)

@@ -18,6 +18,8 @@ SCORE = _words.block()
 HANDS = _words.block()
 MAO = _words.block(MAX_PLAYERS)
 NUMBER = _words.block(MAX_HANDS + 1)
+# For the onlooker, who has no cards to mark the end of the deal.
+DEALT = _words.block()
 
 
 @compiled
@@ -47,6 +49,7 @@ def told_words(parameters: Parameters, actions: list[int]) -> dict[int, str]:
 def shown_words(parameters: Parameters) -> dict[int, str]:
     largest = max(parameters.target, parameters.most_hands)
     return {
+        DEALT: "dealt",
         SCORE: "score",
         HANDS: "hands",
         **{MAO + player: f"mao={player}" for player in range(parameters.players)},

@@ -67,19 +67,60 @@ def _plain(name: str) -> str:
 
 
 def replay(game: GameLike, actions: Iterable[str | int]) -> pyspiel.State:
-    """The state after these actions, given by name or by id. Chance outcomes count as actions."""
+    """Plays a list of actions from the start of a game.
+
+    Args:
+        game: A game, or a game string.
+        actions: Each is a name, whatever its spacing and case, or an id. Chance outcomes count as
+            actions. Where a game deals each hand card by card, the cards may come in any order.
+
+    Returns:
+        The state after the last action.
+    """
     if isinstance(actions, str):
         raise TypeError("actions must be a list of names or ids, not one string")
-    state = as_game(game).new_initial_state()
-    for step, action in enumerate(actions, start=1):
+    state, steps = as_game(game).new_initial_state(), list(enumerate(actions, start=1))
+    for step, action in steps:
         if not (isinstance(action, str) or hasattr(action, "__index__")):
             raise TypeError(f"Step {step}: an action is a name or a whole number, not {action!r}")
-        try:
-            chosen = find_action(state, action) if isinstance(action, str) else action
-            state.apply_action_with_legality_check(chosen)
-        except pyspiel.SpielError as error:
-            raise pyspiel.SpielError(f"Step {step}: {error}") from None
+    while steps:
+        size = _cards_to_deal(state)
+        hand, steps = steps[:size], steps[size:]
+        for step, action in _in_dealing_order(state, hand) if len(hand) > 1 else hand:
+            try:
+                chosen = find_action(state, action) if isinstance(action, str) else action
+                state.apply_action_with_legality_check(chosen)
+            except pyspiel.SpielError as error:
+                raise pyspiel.SpielError(f"Step {step}: {error}") from None
     return state
+
+
+def _cards_to_deal(state: pyspiel.State) -> int:
+    """How many of the next actions make up one hand. Any other action stands alone."""
+    if (
+        not state.is_chance_node()
+        or state.get_game().get_type().short_name not in registry.listings()
+    ):
+        return 1
+    # Imported late, as it brings Numba, which other games do not need.
+    from skull_spiel.algorithms.support import compiled_game
+
+    definition = compiled_game.engine_of(state.get_game()).definition
+    if definition.cards_to_deal is None:
+        return 1
+    position = compiled_game.snapshot_of(state).fields
+    return max(1, definition.cards_to_deal(position, definition.tables))
+
+
+def _in_dealing_order(state: pyspiel.State, hand: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    """By ascending id. A name that is no card comes first, and is the one to be refused."""
+    outcomes = range(state.get_game().max_chance_outcomes())
+    ids = {_plain(state.action_to_string(outcome)): outcome for outcome in outcomes}
+
+    def card(step: tuple[int, Any]) -> int:
+        return ids.get(_plain(step[1]), -1) if isinstance(step[1], str) else step[1]
+
+    return sorted(hand, key=card)
 
 
 def short_name(game: pyspiel.Game) -> str:

@@ -7,13 +7,18 @@ import pyspiel
 
 from skull_spiel.algorithms.support import compiled_game, files
 from skull_spiel.algorithms.support.results import Printable, as_seat
-from skull_spiel.games.core import registry
-from skull_spiel.games.jit.cache import atomic_writer
+from skull_spiel.games.drawing import svg
+from skull_spiel.games.jit.atomic import atomic_writer, require_writable
 
 
 @dataclass(frozen=True, repr=False)
 class Picture(Printable):
-    """A state as self-contained SVG. Printed, it is the same view in words."""
+    """A state as self-contained SVG. Printed, it is the same view in words.
+
+    Attributes:
+        svg: The picture.
+        text: The words.
+    """
 
     svg: str
     text: str
@@ -25,7 +30,12 @@ class Picture(Printable):
         return self.svg
 
     def save(self, path: files.PathLike) -> None:
-        place = files.require_writable(path)
+        """Writes the picture to a file.
+
+        Args:
+            path: It must end in `.svg`.
+        """
+        place = require_writable(path)
         if place.suffix.lower() != ".svg":
             raise ValueError(f"a picture is SVG, so its file must end in .svg, unlike {place.name}")
         with atomic_writer(place) as file:
@@ -33,27 +43,38 @@ class Picture(Printable):
 
 
 def render(state: pyspiel.State, player: int | None = None) -> Picture:
-    """Draws a state of one of our games: all of it, or only what this player knows."""
+    """Draws a state of one of our games, or of one added with `register_game`.
+
+    Args:
+        state: The state to draw.
+        player: The seat whose view is drawn. With None, hidden cards show too.
+
+    Returns:
+        A `Picture`. For a game that has no drawing, it shows the state's text.
+    """
     if not isinstance(state, pyspiel.State):
         raise TypeError(f"render takes a state, not a {type(state).__name__}")
-    parameters = compiled_game.parameters_of(state.get_game())
+    definition = compiled_game.engine_of(state.get_game()).definition
     if player is not None:
         player = as_seat(player, state.num_players())
-    now = compiled_game.snapshot_of(state)
-    drawing = registry.part(parameters, "drawing")
-    return Picture(*drawing.draw(parameters, now.fields, now.engine.definition.tables, player))
+    if definition.draw is None:
+        return Picture(*svg.plain_text(_text_of(state, player)))
+    position = compiled_game.snapshot_of(state).fields
+    return Picture(*definition.draw(position, definition.tables, player))
 
 
 def view_of(state: pyspiel.State, player: int | None) -> Picture:
     """Like `render`, but other games get their own text, in HTML."""
-    game = state.get_game()
-    if compiled_game.is_ours(game):
+    if compiled_game.is_ours(state.get_game()):
         return render(state, player)
-    kind = game.get_type()
-    if player is None or kind.information == pyspiel.GameType.Information.PERFECT_INFORMATION:
-        text = str(state)
-    elif kind.provides_information_state_string:
-        text = state.information_state_string(player)
-    else:
-        text = state.observation_string(player)
+    text = _text_of(state, player)
     return Picture(f"<pre>{escape(text)}</pre>", text)
+
+
+def _text_of(state: pyspiel.State, player: int | None) -> str:
+    kind = state.get_game().get_type()
+    if player is None or kind.information == pyspiel.GameType.Information.PERFECT_INFORMATION:
+        return str(state)
+    if kind.provides_information_state_string:
+        return state.information_state_string(player)
+    return state.observation_string(player)

@@ -1,17 +1,19 @@
 """Visits a game's histories, all of them or a sample, and puts each through every check."""
 
+import itertools
 import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.support import compiled_game, stopping
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.checking import round_trips
+from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import CheckReport, Findings
 from skull_spiel.checking.resampling import Deal, ResamplingCheck
 from skull_spiel.checking.rules import RulesCheck
@@ -19,8 +21,10 @@ from skull_spiel.checking.views import Viewer, ViewsCheck, remember
 
 MAX_WHOLE_TREE = 150_000
 SAMPLED_HISTORIES = 5_000
-# Round trips and illegal actions are slow, so about this many histories get them.
-ROUND_TRIPS = 25
+# A sample is spread over at least this many games, however long they are.
+LEAST_GAMES = 2
+# Round trips and illegal actions are slow, so about this many histories get them, or this share.
+ROUND_TRIPS, ROUND_TRIP_SHARE = 25, 0.1
 # A resampled history is replayed in Python, so beyond this length only some are resampled.
 ALWAYS_RESAMPLED_DEPTH = 40
 # A sample gives a fifth of its histories to openings this short, where hidden states meet often.
@@ -38,52 +42,71 @@ class Node(NamedTuple):
 def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> CheckReport:
     """Verifies the promises of `docs/architecture.md` on any sequential OpenSpiel game.
 
-    A tree of up to 150,000 histories is walked whole; of a larger one about 5,000 are sampled.
-    `histories` replaces both numbers.
+    Args:
+        game: A game, or a game string.
+        histories: The most histories to look at. By default a tree of up to 150,000 is walked
+            whole, and of a larger one 5,000 are sampled.
+        seed: The same seed gives the same sample.
+
+    Returns:
+        A `CheckReport`. After Ctrl-C it holds what was found so far, and `stopped_by` says so.
     """
     game = as_game(game)
     compiled_game.require_sequential(game)
     compiled_game.require_explicit_chance(game)
     if histories is not None:
         histories = as_count("histories", histories)
-    size = count_histories(game, histories or MAX_WHOLE_TREE)
-    checker = _Checker(game, seed, size or histories or SAMPLED_HISTORIES, size is not None)
-    return checker.run()
+    report = _Checker(game, seed).run(histories)
+    if report.stopped_by:
+        stopping.warn_stopped("check", "Ctrl-C", f"{report.histories:,} histories")
+    return report
 
 
 class _Checker:
-    def __init__(self, game: pyspiel.Game, seed: int, budget: int, whole_tree: bool) -> None:
-        self._game, self._budget, self._whole_tree = game, budget, whole_tree
+    def __init__(self, game: pyspiel.Game, seed: int) -> None:
+        self._game, self._budget, self._whole_tree = game, 0, False
         self._rng = random.Random(seed)
         self._is_ours = compiled_game.is_ours(game)
         self._findings = findings = Findings()
         self._viewer = Viewer(game, findings, self._is_ours)
         self._rules = RulesCheck(game, findings)
         self._views = ViewsCheck(findings)
-        self._resampling = ResamplingCheck(game, findings, self._viewer, seed)
+        self._public = PublicCheck(game, findings, self._viewer) if self._is_ours else None
+        self._resampling = ResamplingCheck(game, findings, self._viewer, self._public, seed)
         self._visited = 0
+        # Where the game was last asked something, in case it raises an error.
+        self._state = game.new_initial_state()
 
-    def run(self) -> CheckReport:
-        start = Node(self._game.new_initial_state(), (0,) * self._game.num_players())
-        state = start.state
-        try:
-            with progress_bar("checking", self._budget, " histories") as bar:
-                for node in self._walk(start) if self._whole_tree else self._sample(start):
-                    state = node.state
-                    self._inspect(node)
-                    self._visited += 1
-                    bar.update()
-            self._resampling.count_frequencies()
-            state = start.state
-            round_trips.inspect_game(self._game, self._findings)
-        except Exception as error:
-            if str(error) == "Interrupted":
-                raise KeyboardInterrupt from None
-            self._findings.expect(False, 1, f"the game raised {error!r}", state)
-        faults, absent = self._findings.faults.values(), self._findings.not_offered
+    def run(self, histories: int | None) -> CheckReport:
+        with stopping.until_interrupted() as stop:
+            try:
+                self._inspect_all(Node(self._state, (0,) * self._game.num_players()), histories)
+            except Exception as error:
+                if stopping.is_interrupt(error):
+                    raise
+                self._findings.expect(False, 1, f"the game raised {error!r}", self._state)
         return CheckReport(
-            str(self._game), self._visited, self._whole_tree, tuple(faults), tuple(absent)
+            str(self._game),
+            self._visited,
+            self._whole_tree and self._visited == self._budget,
+            tuple(self._findings.faults.values()),
+            tuple(self._findings.not_offered),
+            stopping.INTERRUPT if stop.was_interrupted else None,
         )
+
+    def _inspect_all(self, start: Node, histories: int | None) -> None:
+        size = count_histories(self._game, histories or MAX_WHOLE_TREE)
+        self._budget, self._whole_tree = size or histories or SAMPLED_HISTORIES, size is not None
+        nodes = self._walk(start) if self._whole_tree else self._sample(start)
+        with progress_bar("checking", self._budget, " histories") as bar:
+            for node in itertools.islice(nodes, self._budget):
+                self._state = node.state
+                self._inspect(node)
+                self._visited += 1
+                bar.update()
+        self._resampling.count_frequencies()
+        self._state = start.state
+        round_trips.inspect_game(self._game, self._findings)
 
     def _walk(self, start: Node) -> Iterator[Node]:
         waiting = [start]
@@ -94,11 +117,26 @@ class _Checker:
 
     def _sample(self, start: Node) -> Iterator[Node]:
         """Whole games, then openings that differ from one game in a single early move."""
-        while self._visited < self._budget * 4 // 5:
-            yield from self._play_on(start, decisions=self._game.max_game_length() + 1)
+        for_games = self._budget * 4 // 5
+        while self._visited < for_games:
+            yield from self._some_of_a_game(start, -(-for_games // LEAST_GAMES))
         opening = list(self._play_on(start, OPENING_DECISIONS))
-        while self._visited < self._budget:
+        while True:
             yield from self._play_on(self._rng.choice(opening), OPENING_DECISIONS)
+
+    def _some_of_a_game(self, start: Node, most: int) -> Iterator[Node]:
+        """The states of one random game: all if there is room, or else a spread and its end."""
+        self._state = state = start.state.clone()
+        longest = self._game.max_move_number()
+        while (actions := state.legal_actions()) and state.move_number() <= longest:
+            state.apply_action(self._rng.choice(actions))
+        history, node = state.history(), start
+        chosen = set(self._rng.sample(range(len(history)), min(len(history), most - 1)))
+        for step, action in enumerate(history):
+            if step in chosen:
+                yield node
+            node = self._child(node, action)
+        yield node
 
     def _play_on(self, node: Node, decisions: int) -> Iterator[Node]:
         yield node
@@ -109,6 +147,7 @@ class _Checker:
 
     def _child(self, node: Node, action: int) -> Node:
         state, player = node.state, node.state.current_player()
+        self._state = state
         child = node._replace(state=state.child(action))
         if player >= 0:
             string = state.information_state_string(player) if self._viewer.has_string else None
@@ -130,6 +169,8 @@ class _Checker:
             seats = range(self._game.num_players())
             players.update(seats if self._whole_tree else [rng.choice(seats)])
         resamples = acting >= 0 and rng.random() * len(history) <= ALWAYS_RESAMPLED_DEPTH
+        if self._public:
+            self._public.inspect(state, history, players)
         for player in players:
             view = self._viewer.view(state, player)
             self._views.inspect(state, history, player, view, node.pasts[player])
@@ -137,7 +178,7 @@ class _Checker:
                 self._resampling.inspect(state, history, player, view, node.pasts[player])
             if self._whole_tree and player == acting and view.string is not None:
                 self._resampling.note_deal(view.string, history, node.deal, node.deal_chance)
-        if not history or rng.random() * self._budget < ROUND_TRIPS:
+        if not history or rng.random() < min(ROUND_TRIPS / self._budget, ROUND_TRIP_SHARE):
             round_trips.inspect_state(self._game, state, self._findings)
             if self._is_ours:
                 round_trips.try_illegal_actions(self._game, state, self._findings)

@@ -13,17 +13,24 @@ PROMISES = {
     4: "observation",
     5: "resampling",
     6: "round trips and errors",
+    7: "public view",
 }
 
 
 @dataclass(frozen=True)
 class Fault:
-    """A broken promise. `replay(game, fault.history)` gives the state that shows it."""
+    """A broken promise. `replay(game, fault.history)` gives the state that shows it.
+
+    Attributes:
+        promise: Its number in the manual's list of what every game promises.
+        message: What is wrong.
+        history: The actions that lead to the state.
+        other_history: Where the fault is a disagreement between two states, the other one.
+    """
 
     promise: int
     message: str
     history: tuple[int, ...]
-    # Where the fault is a disagreement between two states, the other one.
     other_history: tuple[int, ...] | None = None
 
     def __str__(self) -> str:
@@ -33,12 +40,23 @@ class Fault:
 
 @dataclass(frozen=True, repr=False)
 class CheckReport(Printable):
+    """What `check` found. `ok` is true if it found no fault.
+
+    Attributes:
+        game: The game string.
+        histories: How many histories were looked at.
+        whole_tree: Whether that was all of them, and not a seeded sample.
+        faults: The first example of each kind of fault.
+        not_offered: The features that the game lacks, which were not checked.
+        stopped_by: `"interrupt"` if Ctrl-C cut the check short, and otherwise None.
+    """
+
     game: str
     histories: int
-    # Whether that was every history, or a seeded sample.
     whole_tree: bool
     faults: tuple[Fault, ...]
     not_offered: tuple[str, ...]
+    stopped_by: str | None = None
 
     @property
     def ok(self) -> bool:
@@ -47,6 +65,9 @@ class CheckReport(Printable):
     def __str__(self) -> str:
         extent = "all {:,} histories" if self.whole_tree else "{:,} sampled histories"
         verdict = "ok" if self.ok else "FAILED"
+        if self.stopped_by:
+            verdict, extent = "no fault so far" if self.ok else verdict, "{:,} histories"
+            extent += f" (stopped by {self.stopped_by})"
         return "\n".join(
             [
                 f"{self.game}: {verdict} on {extent.format(self.histories)}",

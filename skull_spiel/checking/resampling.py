@@ -7,6 +7,7 @@ import pyspiel
 
 from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.api.render import render
+from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import Agreement, Findings
 from skull_spiel.checking.views import View, Viewer, remember
 from skull_spiel.openspiel.quiet import quiet_openspiel
@@ -24,7 +25,15 @@ Deal = tuple[int, ...]
 
 
 class ResamplingCheck:
-    def __init__(self, game: pyspiel.Game, findings: Findings, viewer: Viewer, seed: int) -> None:
+    def __init__(
+        self,
+        game: pyspiel.Game,
+        findings: Findings,
+        viewer: Viewer,
+        public: PublicCheck | None,
+        seed: int,
+    ) -> None:
+        self._public = public
         self._game, self._findings, self._viewer, self._seed = game, findings, viewer, seed
         self._draws = is_ours(game)
         self._is_offered: bool | None = None
@@ -54,6 +63,8 @@ class ResamplingCheck:
         if expect(other.string == view.string, 2, changed):
             expect(other.tensor == view.tensor, 3, "resampling changes the tensor (a leak)")
             expect(other[2:] == view[2:], 4, "resampling changes the observation (a leak)")
+            if self._public and player == state.current_player():
+                self._public.inspect(guess, guessed, [player])
             if self._draws and random.Random(view.string).random() < PICTURE_SHARE:
                 is_same = render(guess, player) == render(state, player)
                 expect(is_same, 2, "resampling changes the picture (a leak)")

@@ -40,12 +40,12 @@ class Viewer:
     def view(self, state: pyspiel.State, player: int) -> View:
         return View(
             state.information_state_string(player) if self.has_string else None,
-            self._fingerprint(self._tensor, 3, state, player),
+            self.fingerprint(self._tensor, 3, state, player),
             state.observation_string(player) if self._has_observation else None,
-            self._fingerprint(self._observation_tensor, 4, state, player),
+            self.fingerprint(self._observation_tensor, 4, state, player),
         )
 
-    def _fingerprint(
+    def fingerprint(
         self, observer: Any, promise: int, state: pyspiel.State, player: int
     ) -> bytes | None:
         if observer is None or observer.tensor is None:

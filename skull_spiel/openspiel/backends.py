@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import pyspiel
@@ -20,32 +21,55 @@ class Backend(NamedTuple):
 
 _lock = threading.Lock()
 _chosen: Backend | None = None
+_library: Future[Any] | None = None
 
 
 def backend() -> str:
-    """Which backend runs the games: `"native"` or `"python"`."""
+    """Says which backend runs the games, building the native one if need be.
+
+    Returns:
+        `"native"` or `"python"`.
+    """
     return chosen_backend().name
 
 
 def chosen_backend() -> Backend:
     global _chosen
+    prepare()
     with _lock:
         _chosen = _chosen or _choose()
         return _chosen
 
 
-def _choose() -> Backend:
+def prepare() -> None:
+    """Starts to load the bridge. Where it must be built first, Numba can compile meanwhile."""
+    global _library
+    with _lock:
+        if _chosen is None and _library is None and _wanted() != "python":
+            from skull_spiel.openspiel.bridge_build import load_bridge
+
+            builder = ThreadPoolExecutor(1)
+            _library = builder.submit(load_bridge, retry=_wanted() == "native")
+            builder.shutdown(wait=False)
+
+
+def _wanted() -> str:
     wanted = os.environ.get("SKULL_SPIEL_BACKEND", "").strip().lower()
     if wanted not in ("", "native", "python"):
         raise pyspiel.SpielError(f"SKULL_SPIEL_BACKEND must be native or python, not {wanted!r}")
-    if wanted != "python":
-        from skull_spiel.openspiel import bridge_build, native
+    return wanted
 
+
+def _choose() -> Backend:
+    if _library is not None:
+        from skull_spiel.openspiel import bridge_build, native, native_calls
+
+        calls = native_calls.compile_calls()
         try:
-            return Backend("native", native.Bridge().load)
+            return Backend("native", native.Bridge(_library.result(), calls).load)
         except bridge_build.BuildError as error:
             cause = f"skull_spiel cannot use its native backend: {error}. {_CURE}."
-            if wanted == "native":
+            if _wanted() == "native":
                 raise pyspiel.SpielError(cause) from error
             warnings.warn(
                 f"{cause} Using the much slower Python backend; "

@@ -1,5 +1,5 @@
 // OpenSpiel's Game, State and Observer over a table of compiled rules. It knows no game.
-// native.py describes a game in JSON, and games/engine.py owns the layouts that are repeated here.
+// native.py describes a game in JSON, and games/core owns the layouts that are repeated here.
 
 #include <algorithm>
 #include <cstdint>
@@ -11,6 +11,19 @@
 #include "open_spiel/observer.h"
 #include "open_spiel/spiel.h"
 
+// From Python's stable interface, so that building needs none of its headers.
+extern "C" {
+int PyGILState_Check();
+int PyGILState_Ensure();
+void PyGILState_Release(int);
+int PyErr_CheckSignals();
+void PyErr_Clear();
+void PyErr_Fetch(void** type, void** value, void** traceback);
+void* PyObject_Str(void*);
+const char* PyUnicode_AsUTF8AndSize(void*, void* size);
+void Py_DecRef(void*);
+}
+
 namespace open_spiel {
 namespace {
 
@@ -19,6 +32,9 @@ using std::to_string;
 
 constexpr int kMaxOptions = 1024;
 constexpr int kMaxNews = 1024;
+constexpr Player kOnlooker = 14;
+// What a compiled function returns when it has left an error in Python.
+constexpr int64_t kFailed = INT64_MIN;
 constexpr int kMovesBetweenSignalChecks = 1 << 14;
 // Room for a short game, which saves growing the lists move by move.
 constexpr int kInitialCapacity = 64;
@@ -41,15 +57,15 @@ struct News {
 // The start of the engine record.
 struct Engine {
   const void* tables;
-  void (*start)(int64_t* position, const void* tables, News*);
-  void (*legal_actions)(const int64_t* position, const void* tables, Options*);
-  void (*chance_outcomes)(const int64_t* position, const void* tables, Options*);
+  int64_t (*start)(int64_t* position, const void* tables, News*);
+  int64_t (*legal_actions)(const int64_t* position, const void* tables, Options*);
+  int64_t (*chance_outcomes)(const int64_t* position, const void* tables, Options*);
   int64_t (*is_legal)(const int64_t* position, const void* tables, Action);
-  void (*apply)(int64_t* position, const void* tables, Action, News*);
-  void (*returns)(const int64_t* position, const void* tables, double* payoffs);
+  int64_t (*apply)(int64_t* position, const void* tables, Action, News*);
+  int64_t (*returns)(const int64_t* position, const void* tables, double* payoffs);
 };
 
-// What the bridge borrows from Python. Only `describe` enters the interpreter.
+// What the bridge borrows from Python. Only `describe` and `read_state` enter the interpreter.
 struct Host {
   int64_t (*write_words)(const Engine*, const int64_t* position, const int32_t* log,
                          int64_t log_size, int64_t player, int64_t perfect_recall, int32_t* words);
@@ -58,21 +74,43 @@ struct Host {
                           int64_t size);
   int64_t (*resample)(const Engine*, const int32_t* log, int64_t log_size, int64_t player,
                       uint64_t seed, Action* actions);
-  // Answers through skull_spiel_reply, and returns 0 if the answer is an error message.
-  int (*describe)(const char* game, const int64_t* position, const int64_t* moves,
+  // These two answer through skull_spiel_reply, and return 0 if the answer is an error message.
+  int (*describe)(int64_t handle, const int64_t* position, const int64_t* moves,
                   int64_t move_count, int as_json, std::string* answer);
-  int (*holds_gil)();
-  int (*check_signals)();
-  void (*clear_error)();
+  int (*read_state)(const char* game, const char* facts, std::string* answer);
+  // Without our hooks into Numba, kFailed means nothing.
+  int64_t reports_failures;
 } host;
+
+[[noreturn, gnu::noinline]] void RaisePythonError() {
+  const int held = PyGILState_Ensure();
+  void *type, *value, *traceback;
+  PyErr_Fetch(&type, &value, &traceback);
+  void* text = PyObject_Str(value);
+  const char* letters = text ? PyUnicode_AsUTF8AndSize(text, nullptr) : nullptr;
+  const std::string message = letters ? letters : "The game's rules failed";
+  for (void* reference : {type, value, traceback, text}) Py_DecRef(reference);
+  PyGILState_Release(held);
+  SpielFatalError(message.empty() ? "Interrupted" : message);  // only Ctrl-C has no text
+}
+
+int64_t Checked(int64_t result) {
+  if (result == kFailed && host.reports_failures) [[unlikely]] RaisePythonError();
+  return result;
+}
+
+// If Ctrl-C strikes in a callback, it fails without a message.
+void RequireAnswer(bool succeeded, const std::string& answer) {
+  if (!succeeded || answer.empty()) SpielFatalError(answer.empty() ? "Interrupted" : answer);
+}
 
 // OpenSpiel's loops never look for Ctrl-C, and on a full game they would fill the memory.
 void StopIfInterrupted() {
   thread_local int moves = 0;
   if (++moves < kMovesBetweenSignalChecks) return;
   moves = 0;
-  if (host.holds_gil() && host.check_signals() != 0) {
-    host.clear_error();
+  if (PyGILState_Check() && PyErr_CheckSignals() != 0) {
+    PyErr_Clear();
     SpielFatalError("Interrupted");
   }
 }
@@ -97,6 +135,7 @@ class BridgeGame : public Game {
  public:
   explicit BridgeGame(const json& spec)
       : Game(GameTypeFromString(spec["type"]), ReadParameters(spec["parameters"])),
+        handle(spec["handle"]),
         position_size(spec["position_size"]),
         words(spec["words"]),
         action_names(spec["action_names"]),
@@ -144,10 +183,13 @@ class BridgeGame : public Game {
 
   // Reads back what `to_dict` and `to_json` write.
   std::unique_ptr<State> NewInitialState(const json& facts) const override {
-    if (!facts.contains("history")) SpielFatalError("A state's dictionary needs its 'history'");
-    auto state = NewInitialState();
-    for (const json& action : facts["history"]) state->ApplyAction(action.get<Action>());
-    return state;
+    return NewInitialState(facts.dump());
+  }
+
+  std::unique_ptr<State> NewInitialState(const std::string& facts) const override {
+    std::string history;
+    RequireAnswer(host.read_state(ToString().c_str(), facts.c_str(), &history), history);
+    return Game::DeserializeState(history);
   }
 
   // Also reads the Python backend's "history=player:action,...", without touching its pickle.
@@ -177,7 +219,7 @@ class BridgeGame : public Game {
 
   const Engine* engine() const { return reinterpret_cast<const Engine*>(engine_.data()); }
 
-  const int position_size;
+  const int handle, position_size;
   const std::vector<std::string> words, action_names, chance_names, deal_names;
   const Layout information_state, observation;
 
@@ -219,7 +261,7 @@ class BridgeState : public State {
     history_.reserve(kInitialCapacity);
     log_.reserve(2 * kInitialCapacity);
     News news;
-    engine_.start(position_.data(), engine_.tables, &news);
+    Checked(engine_.start(position_.data(), engine_.tables, &news));
     Remember(news);
   }
 
@@ -242,7 +284,7 @@ class BridgeState : public State {
     if (IsTerminal()) return {};
     Options options;
     const auto rule = IsChanceNode() ? engine_.chance_outcomes : engine_.legal_actions;
-    rule(position_.data(), engine_.tables, &options);
+    Checked(rule(position_.data(), engine_.tables, &options));
     return {options.actions, options.actions + options.count};
   }
 
@@ -255,7 +297,7 @@ class BridgeState : public State {
   ActionsAndProbs ChanceOutcomes() const override {
     if (!IsChanceNode()) SpielFatalError("Only a chance node has chance outcomes");
     Options options;
-    engine_.chance_outcomes(position_.data(), engine_.tables, &options);
+    Checked(engine_.chance_outcomes(position_.data(), engine_.tables, &options));
     ActionsAndProbs outcomes(options.count);
     for (int index = 0; index < options.count; ++index) {
       outcomes[index] = {options.actions[index], options.chances[index]};
@@ -269,11 +311,11 @@ class BridgeState : public State {
     const Player player = CurrentPlayer();
     const int64_t ids = bridge_.NamesFor(player, move_number_).size();
     if (IsTerminal() || action < 0 || action >= ids ||
-        !engine_.is_legal(position_.data(), engine_.tables, action)) {
+        !Checked(engine_.is_legal(position_.data(), engine_.tables, action))) {
       Refuse(action);
     }
     News news;
-    engine_.apply(position_.data(), engine_.tables, action, &news);
+    Checked(engine_.apply(position_.data(), engine_.tables, action, &news));
     Remember(news);
     history_.push_back({player, action});
     ++move_number_;
@@ -281,9 +323,39 @@ class BridgeState : public State {
 
   void ApplyActionWithLegalityCheck(Action action) override { ApplyAction(action); }
 
+  // Moves save nothing for this. It replays those that it has not seen, and keeps their positions.
+  void UndoAction(Player player, Action action) override {
+    if (history_.empty()) SpielFatalError("There is no move to undo");
+    const PlayerAction last = history_.back();
+    if (last.player != player || last.action != action) {
+      SpielFatalError("Only the last move can be undone: action " + to_string(last.action) +
+                      " of player " + to_string(last.player));
+    }
+    if (!trail_) trail_ = std::make_unique<Trail>();
+    auto& [positions, log_sizes] = *trail_;
+    const size_t size = position_.size(), earlier = history_.size() - 1;
+    positions.resize((earlier + 1) * size);
+    for (size_t move = log_sizes.size(); move <= earlier; ++move) {
+      int64_t* position = &positions[move * size];
+      News news;
+      if (move == 0) {
+        Checked(engine_.start(position, engine_.tables, &news));
+      } else {
+        std::copy_n(position - size, size, position);
+        Checked(engine_.apply(position, engine_.tables, history_[move - 1].action, &news));
+      }
+      log_sizes.push_back((move == 0 ? 0 : log_sizes.back()) + news.count);
+    }
+    log_sizes.resize(earlier + 1);
+    std::copy_n(&positions[earlier * size], size, position_.begin());
+    log_.resize(log_sizes.back());
+    history_.pop_back();
+    --move_number_;
+  }
+
   std::vector<double> Returns() const override {
     std::vector<double> payoffs(num_players_);
-    if (IsTerminal()) engine_.returns(position_.data(), engine_.tables, payoffs.data());
+    if (IsTerminal()) Checked(engine_.returns(position_.data(), engine_.tables, payoffs.data()));
     return payoffs;
   }
 
@@ -291,16 +363,25 @@ class BridgeState : public State {
     return bridge_.ActionName(player, action, move_number_);
   }
 
-  std::string InformationStateString(Player player) const override { return Text(player, true); }
-  std::string ObservationString(Player player) const override { return Text(player, false); }
+  std::string InformationStateString(Player player) const override {
+    bridge_.CheckPlayer(player);
+    return Text(player, true);
+  }
+
+  std::string ObservationString(Player player) const override {
+    bridge_.CheckPlayer(player);
+    return Text(player, false);
+  }
 
   void InformationStateTensor(Player player, absl::Span<float> tensor) const override {
     SPIEL_CHECK_EQ(tensor.size(), bridge_.InformationStateTensorSize());
+    bridge_.CheckPlayer(player);
     WriteTensor(player, true, tensor);
   }
 
   void ObservationTensor(Player player, absl::Span<float> tensor) const override {
     SPIEL_CHECK_EQ(tensor.size(), bridge_.ObservationTensorSize());
+    bridge_.CheckPlayer(player);
     WriteTensor(player, false, tensor);
   }
 
@@ -312,8 +393,9 @@ class BridgeState : public State {
     const double draw = sampler();
     if (!(draw >= 0 && draw <= 1)) SpielFatalError("The sampler must give numbers from 0 to 1");
     absl::FixedArray<Action> actions(bridge_.MaxMoveNumber());
-    const int64_t length = host.resample(&engine_, log_.data(), log_.size(), player,
-                                         static_cast<uint64_t>(draw * 0x1p53), actions.data());
+    const int64_t length = Checked(host.resample(&engine_, log_.data(), log_.size(), player,
+                                                 draw * 0x1p53, actions.data()));
+    if (length > std::ssize(actions)) SpielFatalError("A resampled history is longer than any game");
     auto state = std::make_unique<BridgeState>(bridge_);
     for (int step = 0; step < length; ++step) state->ApplyAction(actions[step]);
     return state;
@@ -326,6 +408,13 @@ class BridgeState : public State {
   }
 
  private:
+  friend class BridgeObserver;
+
+  // The position and the length of the log after each of the first so many moves.
+  struct Trail {
+    std::vector<int64_t> positions, log_sizes;
+  };
+
   void Remember(const News& news) {
     for (int index = 0; index < news.count; ++index) log_.push_back(news.entries[index]);
   }
@@ -342,13 +431,18 @@ class BridgeState : public State {
   }
 
   std::string Text(Player player, bool perfect_recall) const {
-    bridge_.CheckPlayer(player);
     absl::FixedArray<int32_t, 2 * kMaxNews> words(log_.size() + kMaxNews);
-    const int64_t count = host.write_words(&engine_, position_.data(), log_.data(), log_.size(),
-                                           player, perfect_recall, words.data());
-    std::string text = "p" + to_string(player);
+    const int64_t count = Checked(host.write_words(
+        &engine_, position_.data(), log_.data(), log_.size(), player, perfect_recall, words.data()));
+    std::string text = player == kOnlooker ? "public" : "p" + to_string(player);
     size_t end = text.size(), size = end;
-    for (int index = 0; index < count; ++index) size += 1 + bridge_.words[words[index]].size();
+    for (int index = 0; index < count; ++index) {
+      const size_t word = words[index];
+      if (word >= bridge_.words.size() || bridge_.words[word].empty()) [[unlikely]] {
+        SpielFatalError("The game uses word " + to_string(word) + ", and gives it no text");
+      }
+      size += 1 + bridge_.words[word].size();
+    }
     text.resize(size, ' ');
     for (int index = 0; index < count; ++index) {
       const std::string& word = bridge_.words[words[index]];
@@ -358,23 +452,20 @@ class BridgeState : public State {
   }
 
   void WriteTensor(Player player, bool perfect_recall, absl::Span<float> tensor) const {
-    bridge_.CheckPlayer(player);
     std::fill(tensor.begin(), tensor.end(), 0.0f);
-    if (!host.write_tensor(&engine_, position_.data(), log_.data(), log_.size(), player,
-                           perfect_recall, tensor.data(), tensor.size())) {
-      SpielFatalError("The game's tensor does not fit the sizes that it declares");
+    if (!Checked(host.write_tensor(&engine_, position_.data(), log_.data(), log_.size(), player,
+                                   perfect_recall, tensor.data(), tensor.size()))) {
+      SpielFatalError("The game's tensor does not fit its pieces, max_words or max_recent_words");
     }
   }
 
   std::string Describe(bool as_json) const {
     std::vector<int64_t> moves;
     for (const auto& [player, action] : history_) moves.insert(moves.end(), {player, action});
-    // If Ctrl-C strikes before the callback can catch it, there is no reply.
     std::string answer;
-    const bool succeeded = host.describe(bridge_.ToString().c_str(), position_.data(), moves.data(),
-                                         history_.size(), as_json, &answer);
-    if (answer.empty()) SpielFatalError("Interrupted");
-    if (!succeeded) SpielFatalError(answer);
+    RequireAnswer(host.describe(bridge_.handle, position_.data(), moves.data(), history_.size(),
+                                as_json, &answer),
+                  answer);
     return answer;
   }
 
@@ -382,18 +473,21 @@ class BridgeState : public State {
   const Engine& engine_;
   absl::FixedArray<int64_t, kInlinePosition> position_;
   std::vector<int32_t> log_;
+  std::unique_ptr<Trail> trail_;
 };
 
 class BridgeObserver : public Observer {
  public:
-  BridgeObserver(Layout layout, bool perfect_recall)
+  BridgeObserver(Layout layout, bool perfect_recall, bool is_public)
       : Observer(/*has_string=*/true, /*has_tensor=*/true),
         layout_(std::move(layout)),
-        perfect_recall_(perfect_recall) {}
+        perfect_recall_(perfect_recall),
+        is_public_(is_public) {}
 
   void WriteTensor(const State& state, int player, Allocator* allocator) const override {
-    const std::vector<float> tensor =
-        perfect_recall_ ? state.InformationStateTensor(player) : state.ObservationTensor(player);
+    const std::vector<float> tensor = is_public_        ? PublicTensor(Ours(state))
+                                      : perfect_recall_ ? state.InformationStateTensor(player)
+                                                        : state.ObservationTensor(player);
     size_t offset = 0;
     for (const auto& [name, shape] : layout_.pieces) {
       absl::Span<float> piece = allocator->Get(name, {shape.begin(), shape.end()}).data();
@@ -405,12 +499,26 @@ class BridgeObserver : public Observer {
   }
 
   std::string StringFrom(const State& state, int player) const override {
+    if (is_public_) return Ours(state).Text(kOnlooker, perfect_recall_);
     return perfect_recall_ ? state.InformationStateString(player) : state.ObservationString(player);
   }
 
  private:
+  static const BridgeState& Ours(const State& state) {
+    const auto* ours = dynamic_cast<const BridgeState*>(&state);
+    if (!ours) SpielFatalError("This observer belongs to another game");
+    return *ours;
+  }
+
+  std::vector<float> PublicTensor(const BridgeState& state) const {
+    std::vector<float> tensor(perfect_recall_ ? state.bridge_.InformationStateTensorSize()
+                                              : state.bridge_.ObservationTensorSize());
+    state.WriteTensor(kOnlooker, perfect_recall_, absl::MakeSpan(tensor));
+    return tensor;
+  }
+
   const Layout layout_;
-  const bool perfect_recall_;
+  const bool perfect_recall_, is_public_;
 };
 
 std::unique_ptr<State> BridgeGame::NewInitialState() const {
@@ -423,9 +531,10 @@ std::shared_ptr<Observer> BridgeGame::MakeObserver(absl::optional<IIGObservation
   const IIGObservationType wanted = type.value_or(kDefaultObsType);
   const bool has_secrets = GetType().information != GameType::Information::kPerfectInformation;
   if (!wanted.public_info) return nullptr;
-  if (has_secrets && wanted.private_info != PrivateInfoType::kSinglePlayer) return nullptr;
+  if (has_secrets && wanted.private_info == PrivateInfoType::kAllPlayers) return nullptr;
   return std::make_shared<BridgeObserver>(wanted.perfect_recall ? information_state : observation,
-                                          wanted.perfect_recall);
+                                          wanted.perfect_recall,
+                                          wanted.private_info == PrivateInfoType::kNone);
 }
 
 // The description waits here, not in a parameter, so that no game string can supply addresses.
@@ -441,12 +550,17 @@ std::shared_ptr<const Game> TakeNextGame(const GameParameters&) {
 
 extern "C" {
 
+// What native.py compares with its own layouts.
+extern const int64_t skull_spiel_layout[] = {sizeof(open_spiel::Options), sizeof(open_spiel::News),
+                                             sizeof(open_spiel::Engine), sizeof(open_spiel::Host),
+                                             open_spiel::kOnlooker};
+
 // Registers the one private name through which Python fetches games.
 void skull_spiel_connect(const void* host, const char* game_type) {
   using namespace open_spiel;
   open_spiel::host = *static_cast<const Host*>(host);
   GameType type = GameTypeFromString(game_type);
-  type.is_concrete = false;
+  type.is_concrete = type.default_loadable = false;
   GameRegisterer::RegisterGame(type, TakeNextGame);
 }
 

@@ -2,27 +2,37 @@
 
 import ctypes
 import os
+import platform
+import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import open_spiel
 import pyspiel
 
-from skull_spiel.games.jit.cache import announce_compiling, cache_folder, digest
+from skull_spiel.games.jit import cache
+from skull_spiel.games.jit.cache import cache_folder, digest
 
 SOURCE = Path(__file__).with_name("bridge.cc")
-FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-shared", "-fPIC")
+FLAGS = ("-std=c++20", "-O1", "-DNDEBUG", "-shared", "-fPIC")
 TIMEOUT_SECONDS = 600
+# A compiler that says one of these may do better next time.
+_BAD_LUCK = re.compile(
+    "killed|interrupt|terminated|no space|quota|(?:of|allocate|virtual) memory", re.IGNORECASE
+)
 
 # A mismatch with OpenSpiel's own build shows as a crash, which must not take the user's process.
 _TRIAL = """
 import ctypes, sys
 sys.path[:] = sys.argv[2:]
 import pyspiel
+ctypes.CDLL(pyspiel.__file__, ctypes.RTLD_GLOBAL if sys.platform == "darwin" else ctypes.RTLD_LOCAL)
 game_type = pyspiel.load_game("kuhn_poker").get_type().__getstate__()
 library = ctypes.CDLL(sys.argv[1])
 library.skull_spiel_connect(ctypes.create_string_buffer(1024), game_type.encode())
@@ -38,17 +48,25 @@ class BuildError(Exception):
     """Why the native backend cannot run here."""
 
 
-def load_bridge() -> ctypes.CDLL:
+def load_bridge(retry: bool = False) -> ctypes.CDLL:
+    """A build that failed is tried again only with another compiler, or with `retry`."""
     try:
-        return ctypes.CDLL(str(_cached() or _build()))
+        if sys.platform == "darwin":  # the bridge looks OpenSpiel's symbols up as it loads
+            ctypes.CDLL(pyspiel.__file__, ctypes.RTLD_GLOBAL)
+        return _cached() or ctypes.CDLL(str(_build(retry)))
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BuildError(str(error)) from error
 
 
 def _stem() -> str:
-    library = Path(pyspiel.__file__)
-    build = library, library.stat().st_size, library.stat().st_mtime_ns, pyspiel.__version__
-    return f"bridge-{digest(SOURCE.read_bytes(), FLAGS, build)}"
+    machine = platform.system(), platform.machine(), platform.libc_ver()
+    openspiel = _identity(pyspiel.__file__), pyspiel.__version__
+    return f"bridge-{digest(SOURCE.read_bytes(), FLAGS, openspiel, machine)}"
+
+
+def _identity(program: str) -> tuple[object, ...]:
+    path = Path(program).resolve()
+    return path, path.stat().st_size, path.stat().st_mtime_ns
 
 
 def _name_for(library: Path) -> str:
@@ -56,22 +74,38 @@ def _name_for(library: Path) -> str:
     return f"{_stem()}-{digest(library.read_bytes())}.so"
 
 
-def _cached() -> Path | None:
-    builds = cache_folder().glob(f"{_stem()}-*.so")
-    return next((path for path in builds if path.name == _name_for(path)), None)
+def _cached() -> ctypes.CDLL | None:
+    for path in cache_folder().glob(f"{_stem()}-*.so"):
+        # One from a machine with a newer C++ library does not load here.
+        with suppress(OSError):
+            if path.name == _name_for(path):
+                cache.mark_used(path)
+                return ctypes.CDLL(str(path))
+    return None
 
 
-def _build() -> Path:
+def _build(retry: bool) -> Path:
     compiler = _find_compiler()
-    announce_compiling()
-    headers = Path(open_spiel.__file__).parent
-    includes = headers.parent, headers / "abseil-cpp", headers / "json" / "include"
+    programs = [_identity(path) for word in compiler if (path := shutil.which(word))]
+    failure = cache_folder() / f"{_stem()}-{digest(compiler, programs)}.failed"
+    if failure.exists() and not retry:
+        raise BuildError(f"{failure.read_text()} (SKULL_SPIEL_BACKEND=native tries it again)")
+    cache.announce_compiling("the C++ bridge to OpenSpiel")
     with tempfile.TemporaryDirectory(dir=cache_folder(), prefix="building-") as folder:
         built = Path(folder) / "bridge.so"
-        inputs = *(f"-I{path}" for path in includes), str(SOURCE), pyspiel.__file__
-        _run("compiling the bridge", [*compiler, *FLAGS, *inputs, "-o", str(built)])
-        _run("trying the bridge", [sys.executable, "-c", _TRIAL, str(built), *sys.path])
-        return built.replace(cache_folder() / _name_for(built))
+        _run("compiling the bridge", [*compiler, *_arguments(), "-o", str(built)], failure)
+        _run("trying the bridge", [sys.executable, "-c", _TRIAL, str(built), *sys.path], failure)
+        built = built.replace(cache_folder() / _name_for(built))
+    cache.drop_stale_versions("bridge")
+    return built
+
+
+def _arguments() -> list[str]:
+    headers = Path(open_spiel.__file__).parent
+    includes = headers.parent, headers / "abseil-cpp", headers / "json" / "include"
+    # On macOS `pyspiel.so` is a bundle, which cannot be linked against.
+    linked = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else [pyspiel.__file__]
+    return [*FLAGS, *(f"-I{path}" for path in includes), str(SOURCE), *linked]
 
 
 def _find_compiler() -> list[str]:
@@ -84,11 +118,16 @@ def _find_compiler() -> list[str]:
     raise BuildError(f"no C++ compiler was found ({chosen[0] if chosen else 'c++'})")
 
 
-def _run(purpose: str, command: list[str]) -> None:
+def _run(purpose: str, command: list[str], failure: Path) -> None:
+    """A failure that would happen again is noted in the file `failure`."""
     done = subprocess.run(
         command, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS
     )
-    if done.returncode != 0:
-        lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
-        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
-        raise BuildError(f"{purpose} failed: {cause}")
+    if done.returncode == 0:
+        return
+    status = signal.strsignal(-done.returncode) if done.returncode < 0 else done.returncode
+    lines = done.stderr.strip().splitlines() or [f"exit status {status}"]
+    cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+    if not _BAD_LUCK.search(cause):
+        failure.write_text(f"{purpose} failed: {cause}")
+    raise BuildError(f"{purpose} failed: {cause}")

@@ -14,8 +14,10 @@ from skull_spiel.games.core import registry, snapshot
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Listing
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
+from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.openspiel import pickling
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
+from skull_spiel.openspiel.state_dicts import read_state
 
 _SEED_BITS = 53
 
@@ -40,10 +42,10 @@ class PythonGame(pyspiel.Game):
         """The start, or the state that `to_dict` or `to_json` described."""
         if facts is None:
             return PythonState(self)
-        fields = json.loads(facts) if isinstance(facts, str) else facts
-        if "history" not in fields:
-            raise pyspiel.SpielError("A state's dictionary needs its 'history'")
-        return self.state_after(fields["history"])
+        if not isinstance(facts, str | dict):
+            raise pyspiel.SpielError("The Python backend reads a state from a dict or from JSON")
+        text = facts if isinstance(facts, str) else json.dumps(facts, default=np.generic.item)
+        return read_state(self, text)
 
     def state_after(self, actions: Iterable[int]) -> "PythonState":
         state = PythonState(self)
@@ -75,11 +77,12 @@ class PythonGame(pyspiel.Game):
         if params:
             raise pyspiel.SpielError("This game's observers take no parameters")
         kind = kind or pyspiel.IIGObservationType(perfect_recall=False)
-        is_own_view = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        wants_all_secrets = kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS
         has_secrets = self.engine.definition.rules.resample is not None
-        if not kind.public_info or (has_secrets and not is_own_view):
+        if not kind.public_info or (has_secrets and wants_all_secrets):
             return None
-        return PythonObserver(self.engine, kind.perfect_recall)
+        is_public = kind.private_info == pyspiel.PrivateInfoType.NONE
+        return PythonObserver(self.engine, kind.perfect_recall, is_public)
 
     def __reduce__(self) -> Any:
         return pickling.reduce_game(self)
@@ -160,6 +163,12 @@ class PythonState(pyspiel.State):
             raise self._refusal(action)
         self._shared = _Shared(now.child(action))
 
+    def undo_action(self, player: int, action: int) -> None:
+        raise pyspiel.SpielError(
+            "undo_action needs the native backend, as OpenSpiel keeps a Python state's history "
+            "out of reach. Keep a clone() from before the move, or use child()"
+        )
+
     def _refusal(self, action: int) -> Exception:
         if self.is_terminal():
             return pyspiel.SpielError(f"Illegal action {action}: the game is over")
@@ -221,8 +230,8 @@ class PythonState(pyspiel.State):
 
 
 class PythonObserver:
-    def __init__(self, engine: Engine, perfect_recall: bool) -> None:
-        self._perfect_recall = perfect_recall
+    def __init__(self, engine: Engine, perfect_recall: bool, is_public: bool) -> None:
+        self._perfect_recall, self._is_public = perfect_recall, is_public
         pieces = engine.pieces(perfect_recall)
         ends = np.cumsum([math.prod(shape) for shape in pieces.values()])
         self.tensor = np.zeros(ends[-1], np.float32)
@@ -234,10 +243,13 @@ class PythonObserver:
         }
 
     def set_from(self, state: PythonState, player: int) -> None:
-        self.tensor[:] = state._now.tensor(state._viewer(player), self._perfect_recall)
+        self.tensor[:] = state._now.tensor(self._viewer(state, player), self._perfect_recall)
 
     def string_from(self, state: PythonState, player: int) -> str:
-        return state._now.text(state._viewer(player), self._perfect_recall)
+        return state._now.text(self._viewer(state, player), self._perfect_recall)
+
+    def _viewer(self, state: PythonState, player: int) -> int:
+        return ONLOOKER if self._is_public else state._viewer(player)
 
 
 def _check_player(engine: Engine, player: int) -> None:

@@ -9,9 +9,7 @@ import pyspiel
 from skull_spiel.games.core.contract import Definition, Listing
 
 
-def game_type(
-    listing: Listing, definition: Definition | None = None, loadable: bool = True
-) -> pyspiel.GameType:
+def game_type(listing: Listing, definition: Definition | None = None) -> pyspiel.GameType:
     """The type of one loaded game or, without a definition, of the game with its defaults."""
     kinds = pyspiel.GameType
     deterministic = not definition.chance_ids if definition else listing.deterministic_by_default
@@ -38,7 +36,6 @@ def game_type(
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification=asdict(listing.defaults),
-        default_loadable=loadable,
     )
 
 

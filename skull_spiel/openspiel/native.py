@@ -2,7 +2,10 @@
 
 import ctypes
 import functools
+import itertools
 import json
+from collections.abc import Callable
+from ctypes import c_char_p, c_int, c_int64, c_void_p
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,42 +14,40 @@ import pyspiel
 
 from skull_spiel.games.core import registry, snapshot
 from skull_spiel.games.core.contract import Listing, Record
-from skull_spiel.games.core.engine import Engine
-from skull_spiel.openspiel.bridge_build import load_bridge
+from skull_spiel.games.core.engine import ENGINE, Engine
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.words import NEWS, ONLOOKER
+from skull_spiel.games.jit.compiling import IS_HOOKED
+from skull_spiel.openspiel.bridge_build import BuildError
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
-from skull_spiel.openspiel.native_calls import compile_calls
+from skull_spiel.openspiel.state_dicts import read_state
 
 PRIVATE_NAME = "skull_spiel_bridge"
 
 _LONGS = ctypes.POINTER(ctypes.c_int64)
-_Describe = ctypes.CFUNCTYPE(
-    ctypes.c_int, ctypes.c_char_p, _LONGS, _LONGS, ctypes.c_int64, ctypes.c_int, ctypes.c_void_p
-)
+_Describe = ctypes.CFUNCTYPE(c_int, c_int64, _LONGS, _LONGS, c_int64, c_int, c_void_p)
+_ReadState = ctypes.CFUNCTYPE(c_int, c_char_p, c_char_p, c_void_p)
+
+# The parameters of each game loaded so far. The bridge knows a game by its handle.
+_handles: dict[Any, int] = {}
+_parameters: dict[int, Any] = {}
+_numbers = itertools.count()
 
 
 class Bridge:
     """The loaded bridge. There is one in a process, and it keeps alive what C++ points to."""
 
-    def __init__(self) -> None:
-        self._library = load_bridge()
-        self._library.skull_spiel_reply.argtypes = ctypes.c_void_p, ctypes.c_char_p
-        self._calls = compile_calls()
-        self._callback = _Describe(self._describe)
-        python = ctypes.pythonapi
-        borrowed = (
-            self._callback,
-            python.PyGILState_Check,
-            python.PyErr_CheckSignals,
-            python.PyErr_Clear,
-        )
-        host = [call.address for call in self._calls]
-        host += [ctypes.cast(function, ctypes.c_void_p).value for function in borrowed]
+    def __init__(self, library: ctypes.CDLL, calls: list[Any]) -> None:
+        self._library, self._calls = library, calls
+        library.skull_spiel_reply.argtypes = c_void_p, c_char_p
+        self._callbacks = _Describe(self._describe), _ReadState(self._read_state)
+        addresses = [call.address for call in calls]
+        addresses += [ctypes.cast(function, c_void_p).value for function in self._callbacks]
+        host = (c_void_p * (len(addresses) + 1))(*addresses, int(IS_HOOKED))
+        _require_same_layout(library, ctypes.sizeof(host))
         listing = next(iter(registry.listings().values()))
         private = replace(listing, name=PRIVATE_NAME, long_name="Private to skull_spiel")
-        self._library.skull_spiel_connect(
-            (ctypes.c_void_p * len(host))(*host),
-            game_type(private, loadable=False).__getstate__().encode(),
-        )
+        library.skull_spiel_connect(host, game_type(private).__getstate__().encode())
 
     def load(self, listing: Listing, parameters: Any) -> pyspiel.Game:
         engine = registry.engine_for(parameters)
@@ -54,36 +55,61 @@ class Bridge:
         return pyspiel.load_game(PRIVATE_NAME)
 
     def _describe(
-        self, game: bytes, position: Any, moves: Any, move_count: int, as_json: int, answer: int
+        self, handle: int, position: Any, moves: Any, move_count: int, as_json: int, answer: int
     ) -> bool:
-        try:
-            engine = _engine_named(game)
+        def text() -> str:
+            engine = registry.engine_for(_parameters[handle])
             fields = np.array(position[: engine.record.position_size], np.int64)
             flat = moves[: 2 * move_count] if move_count else []
             pairs = zip(flat[::2], flat[1::2], strict=True)
             if as_json:
-                text = json.dumps(snapshot.as_dict(engine, fields, pairs))
-            else:
-                text = snapshot.describe(engine, fields, pairs)
-            succeeded = True
-        except BaseException as error:  # ctypes would swallow it
-            text = "Interrupted" if isinstance(error, KeyboardInterrupt) else repr(error)
+                return json.dumps(snapshot.as_dict(engine, fields, pairs))
+            return snapshot.describe(engine, fields, pairs)
+
+        return self._reply(answer, text)
+
+    def _read_state(self, game: bytes, facts: bytes, answer: int) -> bool:
+        def history() -> str:
+            state = read_state(pyspiel.load_game(game.decode()), facts.decode())
+            return state.serialize()
+
+        return self._reply(answer, history)
+
+    def _reply(self, answer: int, work: Callable[[], str]) -> bool:
+        try:
+            text, succeeded = work(), True
+        except KeyboardInterrupt:  # ctypes would swallow it
+            text, succeeded = "", False
+        except BaseException as error:
+            text = str(error) if isinstance(error, pyspiel.SpielError) else repr(error)
             succeeded = False
         self._library.skull_spiel_reply(answer, text.encode())
         return succeeded
 
 
-@functools.lru_cache(maxsize=16)
-def _engine_named(game: bytes) -> Engine:
-    values = pyspiel.game_parameters_from_string(game.decode())
-    return registry.engine_for(registry.read_parameters(values.pop("name"), values))
+def _require_same_layout(library: ctypes.CDLL, host_size: int) -> None:
+    """In the order of `skull_spiel_layout`."""
+    ours = {
+        "the size of Options": OPTIONS.itemsize,
+        "the size of News": NEWS.itemsize,
+        "the size of Engine": dict(ENGINE.fields or {})["summarise"][1],
+        "the size of Host": host_size,
+        "the onlooker's seat": ONLOOKER,
+    }
+    theirs = (c_int64 * len(ours)).in_dll(library, "skull_spiel_layout")
+    for (name, value), other in zip(ours.items(), theirs, strict=True):
+        if value != other:
+            raise BuildError(f"{name} is {other} in bridge.cc, and {value} in Python")
 
 
 @functools.lru_cache(maxsize=16)
 def _description(listing: Listing, parameters: Any, engine: Engine) -> bytes:
     """What `BridgeGame` is made from. Unpickling a state loads its game, so this is cached."""
     definition = engine.definition
+    handle = _handles.setdefault(parameters, next(_numbers))
+    _parameters[handle] = parameters
     description = {
+        "handle": handle,
         "type": game_type(listing, definition).__getstate__(),
         "parameters": asdict(parameters),
         "engine": _memory(engine.record),
@@ -102,7 +128,8 @@ def _description(listing: Listing, parameters: Any, engine: Engine) -> bytes:
         "min_return": definition.min_return,
         "max_return": definition.max_return,
     }
-    return json.dumps(description).encode()
+    # A definition's numbers may be NumPy's.
+    return json.dumps(description, default=np.generic.item).encode()
 
 
 def _memory(record: Record) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""`games/views.py` as C functions, for the bridge's `Host`."""
+"""`games/core/views.py` as C functions, for the bridge's `Host`."""
 
 from typing import Any
 

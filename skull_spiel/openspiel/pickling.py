@@ -1,7 +1,7 @@
 """Pickles our games as their string, and our states as their actions.
 
 Such a pickle opens on either backend, and imports skull_spiel in a worker that has not done so.
-Stored pickles name `restore_game` and `restore_state`: neither may move or change its arguments.
+Stored pickles name the `restore_` functions: none may move or change its arguments.
 """
 
 import copyreg
@@ -24,14 +24,26 @@ def install() -> None:
 def reduce_game(game: pyspiel.Game) -> Any:
     if game.get_type().short_name not in registry.listings():
         return game.__reduce_ex__(_PROTOCOL)
-    return restore_game, (FORMAT_VERSION, str(game))
+    return _with_module(game, restore_game, (FORMAT_VERSION, str(game)))
 
 
 def reduce_state(state: pyspiel.State) -> Any:
     game = state.get_game()
     if game.get_type().short_name not in registry.listings():
         return state.__reduce_ex__(_PROTOCOL)
-    return restore_state, (FORMAT_VERSION, str(game), state.history())
+    return _with_module(game, restore_state, (FORMAT_VERSION, str(game), state.history()))
+
+
+def _with_module(game: pyspiel.Game, restore: Any, arguments: tuple[Any, ...]) -> Any:
+    name = game.get_type().short_name
+    if name in registry.shipped:
+        return restore, arguments
+    return restore_outside, (registry.listings()[name].defaults, restore, arguments)
+
+
+def restore_outside(defaults: Any, restore: Any, arguments: tuple[Any, ...]) -> Any:
+    """Unpickling the defaults has registered the game: see `outside_games.py`."""
+    return restore(*arguments)
 
 
 def restore_game(version: int, game: str) -> pyspiel.Game:

@@ -1,29 +1,29 @@
-"""The compiled rules have no bounds checks, so these runs add them."""
-
-import shutil
+"""Compiled code has no bounds checks. `.ci/run` turns them on for the whole quick suite."""
 
 import pytest
 
-from tests.games.every_game import ALL_SIZES, FULL_SIZE
-from tests.support import ROOT, run
+from skull_spiel.games.core.randomness import new_random, uniform
+from skull_spiel.games.jit.cache import cache_folder
+from tests.bounds import kernels, never_compiled
+from tests.games.every_game import ALL_SIZES
+from tests.support import ROOT, run_code
 
 
-@pytest.mark.parametrize(
-    "family",
-    # Each run compiles its game afresh.
-    [n if n == "skull_roses" else pytest.param(n, marks=pytest.mark.slow) for n in FULL_SIZE],
-)
-def test_random_play_stays_in_bounds(family, tmp_path):
-    games = [game for game in ALL_SIZES if game.removeprefix("tiny_").split("(")[0] == family]
-    run("-m", "tests.bounds", *games, NUMBA_BOUNDSCHECK="1", SKULL_SPIEL_CACHE=str(tmp_path))
+def test_a_kernel_that_never_ran_is_named(tmp_path):
+    uniform(new_random(0))
+    assert "games.core.randomness.uniform" in set(kernels(ROOT / "skull_spiel"))
+    source = tmp_path / "games" / "core" / "randomness.py"
+    source.parent.mkdir(parents=True)
+    source.write_text("@compiled\ndef uniform(): ...\n@inlined\ndef added_later(): ...\n")
+    assert never_compiled(tmp_path, cache_folder()) == ["games.core.randomness.added_later"]
 
 
-def test_a_planted_bad_index_is_caught(tmp_path):
-    shutil.copytree(ROOT / "skull_spiel", tmp_path / "skull_spiel")
-    rules = tmp_path / "skull_spiel" / "games" / "skull_roses" / "rules.py"
-    sound = "position.owned[seat, SKULL] = tables.skulls"
-    assert sound in rules.read_text()
-    rules.write_text(rules.read_text().replace(sound, sound.replace("seat", "seat + 1")))
-    variables = {"NUMBA_BOUNDSCHECK": "1", "SKULL_SPIEL_CACHE": str(tmp_path / "cache")}
-    done = run("-m", "tests.bounds", "skull_roses(players=12)", status=1, **variables)
-    assert "IndexError" in done.stderr
+@pytest.mark.slow
+def test_every_game_stays_in_bounds_in_debug_mode():
+    code = f"""
+    import skull_spiel
+    for name in {ALL_SIZES}:
+        report = skull_spiel.check(name, histories=500)
+        assert report.ok, report
+    """
+    run_code(code, SKULL_SPIEL_DEBUG="1")

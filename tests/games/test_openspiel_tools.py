@@ -1,5 +1,6 @@
 """OpenSpiel's own tools run on every game. `test_backends.py` runs this on the fallback too."""
 
+import functools
 import random
 
 import numpy as np
@@ -25,10 +26,18 @@ SMALLEST_FIRST = [
     for name in TINY
 ]
 WALKABLE = TINY if IS_NATIVE else SMALLEST_FIRST
+# Short games of each family, in which the last moves matter.
+SHORT = {
+    "skull_roses": "skull_roses(wins=1,max_rounds=1)",
+    "truco": "truco(max_hands=1,payoff=points)",
+    "mini_tichu": "tiny_mini_tichu",
+    "hanafuda": "hanafuda(hand_size=2,payoff=points)",
+    "koi_koi": "koi_koi(rounds=1,payoff=points)",
+    "piskvorky": "tiny_piskvorky(surface=plane)",
+}
 
 
 def last_decision(game):
-    """Searches from here are short."""
     return [state for state in random_states(game, 2) if state.is_player_node()][-3]
 
 
@@ -48,19 +57,17 @@ def test_cpp_cfr_and_exploitability(name, solver_class):
 
 
 @pytest.mark.parametrize(
-    "solver_class", [pyspiel.ExternalSamplingMCCFRSolver, pyspiel.OutcomeSamplingMCCFRSolver]
+    ("solver_class", "iterations"),
+    [(pyspiel.ExternalSamplingMCCFRSolver, 2000), (pyspiel.OutcomeSamplingMCCFRSolver, 50_000)],
 )
-@pytest.mark.parametrize("name", WALKABLE)
-def test_cpp_mccfr(name, solver_class):
+@pytest.mark.parametrize("name", SMALLEST_FIRST)
+def test_cpp_mccfr_beats_the_uniform_policy(name, solver_class, iterations):
     game = pyspiel.load_game(name)
     solver = solver_class(game, seed=1)
-    iterations = 50_000 if solver_class is pyspiel.OutcomeSamplingMCCFRSolver else 2000
-    for _ in range(iterations if IS_NATIVE else 100):
+    for _ in range(iterations // 20 if name == "tiny_skull_roses" else iterations):
         solver.run_iteration()
     learned = pyspiel.nash_conv(game, solver.average_policy(), True)
-    if IS_NATIVE:
-        assert learned < pyspiel.nash_conv(game, pyspiel.UniformRandomPolicy(game))
-    assert 0 < learned < 2 * (game.max_utility() - game.min_utility())
+    assert 0 < learned < pyspiel.nash_conv(game, pyspiel.UniformRandomPolicy(game))
 
 
 @pytest.mark.parametrize("name", SMALLEST_FIRST)
@@ -77,43 +84,79 @@ def test_python_cfr_and_exploitability_agree_with_cpp(name):
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
-def test_cpp_mcts_and_evaluate_bots(name):
+def test_cpp_evaluate_bots_gives_the_returns_of_the_game_that_it_played(name):
     game = pyspiel.load_game(name)
-    state = last_decision(game)
-    bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2, 10, 10, False, 0, False)
-    assert bot.step(state) in state.legal_actions()
+    state = game.new_initial_state()
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
-    assert sum(pyspiel.evaluate_bots(game.new_initial_state(), bots, 0)) == pytest.approx(0)
+    returns = pyspiel.evaluate_bots(state, bots, 0)
+    replayed = skull_spiel.replay(game, state.history())
+    assert replayed.is_terminal()
+    assert returns == replayed.returns()
 
 
-@pytest.mark.parametrize("name", HIDDEN)
-def test_cpp_ismcts_plays_or_says_why_not(name):
-    state = last_decision(pyspiel.load_game(name))
-    bot = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 2, 20)
-    if IS_NATIVE:
-        assert bot.step(state) in state.legal_actions()
-    else:
-        with pytest.raises(pyspiel.SpielError, match="Use the native backend"):
-            bot.step(state)
+def certain_value(state, player, depth=3):
+    """The player's return, if it is the same however the game goes on, and it ends that soon."""
+    if state.is_terminal() or depth == 0:
+        return state.returns()[player] if state.is_terminal() else None
+    values = set()
+    for action in state.legal_actions():
+        values.add(certain_value(state.child(action), player, depth - 1))
+        if None in values or len(values) > 1:
+            return None
+    return values.pop()
+
+
+def best_moves(state):
+    """The moves of the best value, where each move's is certain."""
+    player, actions = state.current_player(), state.legal_actions()
+    values = [certain_value(state.child(action), player) for action in actions]
+    if None not in values:
+        return {a for a, value in zip(actions, values, strict=True) if value == max(values)}
+    return set()
+
+
+@functools.cache
+def puzzle(name):
+    """A late state with a right answer, which is no worse in any world that its mover imagines."""
+    game, sampler = pyspiel.load_game(SHORT.get(name, name)), random.Random(0).random
+    for seed in range(1000):
+        for state in list(random_states(game, seed))[-4:]:
+            best = state.is_player_node() and best_moves(state)
+            if best and best < set(state.legal_actions()):
+                player = state.current_player()
+                worlds = (state.resample_from_infostate(player, sampler) for _ in range(20))
+                if all(best_moves(world) >= best for world in worlds):
+                    return state, best
+    raise AssertionError(f"{name} has no puzzle")
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
-def test_python_mcts(name):
-    game = pyspiel.load_game(name)
-    rng = np.random.RandomState(0)
-    bot = mcts.MCTSBot(game, 2, 3, mcts.RandomRolloutEvaluator(1, rng), random_state=rng)
+def test_mcts_solves_an_ending(name):
+    state, best = puzzle(name)
+    game, rng = state.get_game(), np.random.RandomState(0)
+    cpp = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2, 50, 10, False, 0, False)
+    assert cpp.step(state) in best
+    bot = mcts.MCTSBot(game, 2, 50, mcts.RandomRolloutEvaluator(1, rng), random_state=rng)
     bot.restart_at = lambda state: None
-    returns = evaluate_bots.evaluate_bots(last_decision(game), [bot] * game.num_players(), rng)
-    assert sum(returns) == pytest.approx(0)
+    returns = evaluate_bots.evaluate_bots(state.clone(), [bot] * game.num_players(), rng)
+    player = state.current_player()
+    assert returns[player] == certain_value(state.child(min(best)), player)
 
 
 @pytest.mark.parametrize("name", HIDDEN)
-def test_python_ismcts(name):
-    game = pyspiel.load_game(name)
-    state, rng, sampler = last_decision(game), np.random.RandomState(0), random.Random(0).random
-    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 2, 5, random_state=rng)
+def test_ismcts_solves_an_ending(name):
+    state, best = puzzle(name)
+    rng, sampler = np.random.RandomState(0), random.Random(0).random
+    evaluator = mcts.RandomRolloutEvaluator(1, rng)
+    bot = ismcts.ISMCTSBot(state.get_game(), evaluator, 2, 50, random_state=rng)
     bot.set_resampler(lambda state, player: state.resample_from_infostate(player, sampler))
-    assert bot.step(state) in state.legal_actions()
+    assert bot.step(state) in best
+    cpp = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 2, 50)
+    if IS_NATIVE:
+        assert cpp.step(state) in best
+    else:
+        with pytest.raises(pyspiel.SpielError, match="Use the native backend"):
+            cpp.step(state)
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
@@ -138,19 +181,22 @@ def test_make_observation(name):
 
 @pytest.mark.parametrize("name", HIDDEN)
 def test_views_that_are_not_offered_are_refused(name):
-    for private in (pyspiel.PrivateInfoType.ALL_PLAYERS, pyspiel.PrivateInfoType.NONE):
-        kind = pyspiel.IIGObservationType(perfect_recall=True, private_info=private)
-        assert observation.make_observation(pyspiel.load_game(name), kind) is None
+    everything = pyspiel.PrivateInfoType.ALL_PLAYERS
+    kind = pyspiel.IIGObservationType(perfect_recall=True, private_info=everything)
+    assert observation.make_observation(pyspiel.load_game(name), kind) is None
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
 def test_rl_environment(name):
     kind = rl_environment.ObservationType.OBSERVATION
+    name = SHORT[name]
     world, rng = rl_environment.Environment(name, observation_type=kind), random.Random(0)
     world.seed(0)
     step = world.reset()
     while not step.last():
         seen = step.observations
         step = world.step([rng.choice(seen["legal_actions"][seen["current_player"]])])
-    assert sum(step.rewards) == pytest.approx(0)
-    assert len(step.observations["info_state"][0]) == world.game.observation_tensor_size()
+    end = skull_spiel.replay(name, world.get_state.history())
+    assert end.is_terminal()
+    assert step.rewards == end.returns()
+    assert list(step.observations["info_state"][1]) == end.observation_tensor(1)

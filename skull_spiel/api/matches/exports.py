@@ -7,7 +7,7 @@ import pandas as pd
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.results import as_json
-from skull_spiel.games.jit.cache import atomic_writer
+from skull_spiel.games.jit.atomic import atomic_writer
 
 VERSION = 1
 # A spreadsheet runs a cell that starts with one of these.

@@ -178,7 +178,7 @@ def test_a_depth_is_not_cut_short_by_the_default_budget():
 
 
 def test_a_game_without_an_evaluation_guesses_a_draw(monkeypatch):
-    monkeypatch.setattr(variation, "_estimator", lambda rules: None)
+    monkeypatch.setattr(variation.Engine, "estimator", property(lambda engine: None))
     assert search("alpha_beta(depth=3)", start("tiny_piskvorky"))[1:3] == (0, False)
     assert search("alpha_beta", start("tiny_piskvorky"))[1:4] == (1, True, 5)
 

@@ -1,8 +1,11 @@
+import itertools
+
 import pyspiel
 import pytest
 
 import skull_spiel
 import tests.skull_spiel.checking.flawed_game  # noqa: F401  (registers it)
+from skull_spiel.checking.rules import RulesCheck
 
 
 def test_the_game_without_a_flaw_passes():
@@ -68,3 +71,25 @@ def test_replay_takes_names_and_ids_as_people_type_them():
 def test_replay_names_the_step_that_fails(action):
     with pytest.raises(pyspiel.SpielError, match=r"Step 2: Illegal action.*rose"):
         skull_spiel.replay("skull_roses", ["rose", action])
+
+
+def test_the_work_keeps_to_the_budget_in_a_very_long_game():
+    report = skull_spiel.check("skull_roses(players=12,roses=12,skulls=12,wins=12)", histories=10)
+    assert (report.ok, report.histories) == (True, 10)
+
+
+@pytest.mark.parametrize("ctrl_c", [KeyboardInterrupt(), pyspiel.SpielError("Interrupted")])
+def test_ctrl_c_keeps_what_was_found(ctrl_c, monkeypatch):
+    inspect, calls = RulesCheck.inspect, itertools.count()
+
+    def inspect_for_a_while(*arguments):
+        if next(calls) == 20:
+            raise ctrl_c
+        inspect(*arguments)
+
+    monkeypatch.setattr(RulesCheck, "inspect", inspect_for_a_while)
+    with pytest.warns(RuntimeWarning, match="check was stopped"):
+        report = skull_spiel.check("flawed(flaw=odds)")
+    assert (report.stopped_by, report.histories, report.whole_tree) == ("interrupt", 20, False)
+    assert [fault.message for fault in report.faults] == ["chances do not sum to 1"]
+    assert "stopped" in str(report)

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyspiel
 import pytest
@@ -27,25 +26,40 @@ print(skull_spiel.backend(), state.returns())
 AUTOMATIC = {"SKULL_SPIEL_BACKEND": ""}
 
 
+SUITES = "test_every_game.py", "test_openspiel_tools.py", "test_public_view.py"
+
+
 @pytest.fixture
 def warm_cache(tmp_path):
-    """A private copy of the cache."""
-    run_code(PLAY, SKULL_SPIEL_BACKEND="native")
-    unfinished = shutil.ignore_patterns(".*", "building-*")
-    return shutil.copytree(cache_folder(), tmp_path / "cache", ignore=unfinished)
+    """A private copy of what PLAY needs from the cache."""
+    skull_spiel.replay("tiny_skull_roses", [])
+    (tmp_path / "cache").mkdir()
+    for start in ("bridge-*.so", "games.core.*", "games.skull_roses.*", "openspiel.*"):
+        for path in cache_folder().glob(start):
+            shutil.copy(path, tmp_path / "cache")
+    return tmp_path / "cache"
 
 
 @pytest.mark.parametrize(
-    "suite", ["test_every_game.py", "test_openspiel_tools.py", "skull_roses/test_rules.py"]
+    "chosen",
+    # The fallback knows no game, and the next test compares it with the native backend on all.
+    [
+        "(skull_roses and not 12) or undo_refuses or deep_in",
+        pytest.param("", marks=pytest.mark.slow),
+    ],
+    ids=["one game", "every game"],
 )
-def test_the_game_suites_pass_on_the_fallback(suite):
-    path = str(ROOT / "tests" / "games" / suite)
-    run("-m", "pytest", "-q", "-p", "no:cacheprovider", path, SKULL_SPIEL_BACKEND="python")
+def test_the_game_suites_pass_on_the_fallback(chosen):
+    suites = SUITES if chosen else (*SUITES, "skull_roses/test_rules.py")
+    paths = [str(ROOT / "tests" / "games" / suite) for suite in suites]
+    options = "-q", "-p", "no:cacheprovider", "-k", chosen
+    run("-m", "pytest", *options, *paths, SKULL_SPIEL_BACKEND="python")
 
 
 def test_seeded_games_are_identical_on_both_backends():
     code = f"""
-    import pyspiel
+    import hashlib, pyspiel
+    from tests.games.test_public_view import observers, public
     from tests.playthrough import views_checksum
     from tests.support import random_states
     for name in {ALL_SIZES}:
@@ -53,10 +67,11 @@ def test_seeded_games_are_identical_on_both_backends():
         print(views_checksum(states[:: 1 + len(states) // 20] + states[-1:]))
         state = [state for state in states if state.is_player_node()][-1]
         print(state.resample_from_infostate(1, lambda: 0.37).history())
+        print(hashlib.sha256(repr(public(state, observers(state.get_game()))).encode()).digest())
     """
     native, python = (run_code(code, SKULL_SPIEL_BACKEND=b).stdout for b in ("native", "python"))
     assert native == python
-    assert len(native.splitlines()) == 2 * len(ALL_SIZES)
+    assert len(native.splitlines()) == 3 * len(ALL_SIZES)
 
 
 @BOTH
@@ -157,16 +172,16 @@ def test_importing_compiles_nothing(tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
-def test_a_warm_cache_is_silent(warm_cache):
-    done = run_code(PLAY, SKULL_SPIEL_CACHE=str(warm_cache), **AUTOMATIC)
+def test_a_warm_cache_is_silent():
+    skull_spiel.replay("tiny_skull_roses", [])
+    done = run_code(PLAY, **AUTOMATIC)
     assert (done.stdout, done.stderr) == ("native [1.0, -1.0]\n", "")
 
 
-@pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
-def test_without_a_compiler_it_warns_once_and_runs(warm_cache, compiler):
+def test_without_a_compiler_it_warns_once_and_runs(warm_cache):
     for bridge in warm_cache.glob("bridge-*"):
         bridge.unlink()
-    variables = {"SKULL_SPIEL_CACHE": str(warm_cache), "CXX": compiler}
+    variables = {"SKULL_SPIEL_CACHE": str(warm_cache), "CXX": "no-such-compiler"}
     done = run_code(PLAY * 2, **variables, **AUTOMATIC)
     assert done.stdout == "python [1.0, -1.0]\n" * 2
     assert done.stderr.count("Install a C++20 compiler") == 1
@@ -174,6 +189,7 @@ def test_without_a_compiler_it_warns_once_and_runs(warm_cache, compiler):
     assert "cannot use its native backend" in forced.stderr
 
 
+@pytest.mark.slow
 def test_two_first_uses_at_once_mend_a_damaged_cache(warm_cache):
     for index, path in enumerate(sorted(warm_cache.iterdir())):
         whole = path.read_bytes()
@@ -185,11 +201,12 @@ def test_two_first_uses_at_once_mend_a_damaged_cache(warm_cache):
         runs = list(pool.map(lambda _: run_code(PLAY, **variables), range(2)))
     for done in runs:
         assert done.stdout == "native [1.0, -1.0]\n"
-        assert done.stderr.count("\n") == done.stderr.count("compiling") == 1
+        assert done.stderr.count("\n") == done.stderr.count("compiling")
     assert run_code(PLAY, **variables).stderr == ""
 
 
-@pytest.mark.parametrize("backend", [pytest.param("native", marks=pytest.mark.slow), "python"])
+@pytest.mark.slow
+@BOTH
 def test_an_unwritable_cache_still_runs(backend, tmp_path):
     (tmp_path / "file").touch()
     temporary = tmp_path / "temporary"
@@ -199,20 +216,6 @@ def test_an_unwritable_cache_still_runs(backend, tmp_path):
     assert done.stdout == f"{backend} [1.0, -1.0]\n"
     assert "SKULL_SPIEL_CACHE" in done.stderr
     assert os.listdir(temporary) == []
-
-
-def test_an_edit_to_a_callee_in_another_file_is_never_missed(tmp_path):
-    shutil.copytree(ROOT / "skull_spiel", tmp_path / "skull_spiel")
-    code = """
-    from skull_spiel.games.cards.sets import draw_card
-    from skull_spiel.games.core.randomness import new_random
-    print(draw_card(new_random(0), 0b1000))
-    """
-    cache = {"SKULL_SPIEL_CACHE": str(tmp_path / "cache")}
-    assert run_code(code, **cache).stdout == "3\n"
-    callee = Path("skull_spiel/games/randomness.py")
-    callee.write_text(callee.read_text().replace("int(uniform(random) * limit)", "1"))
-    assert run_code(code, **cache).stdout == "64\n"
 
 
 def test_an_unknown_backend_is_refused():

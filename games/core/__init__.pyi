@@ -1,0 +1,42 @@
+# lazy_loader reads this file, and needs its imports to be relative.
+# ruff: noqa: TID252
+
+from .compiling import allocating as allocating
+from .compiling import blank as blank
+from .compiling import compiled as compiled
+from .compiling import count_bits as count_bits
+from .compiling import inlined as inlined
+from .compiling import lowest_bit as lowest_bit
+from .contract import CHANCE as CHANCE
+from .contract import GAME_OVER as GAME_OVER
+from .contract import Array as Array
+from .contract import Definition as Definition
+from .contract import Listing as Listing
+from .contract import Position as Position
+from .contract import Record as Record
+from .contract import Rules as Rules
+from .contract import Tables as Tables
+from .contract import new_record as new_record
+from .contract import position_type as position_type
+from .contract import record_type as record_type
+from .contract import require_choice as require_choice
+from .contract import require_range as require_range
+from .options import offer as offer
+from .options import offer_chance as offer_chance
+from .randomness import below as below
+from .randomness import uniform as uniform
+from .tensors import end_row as end_row
+from .tensors import flag as flag
+from .tensors import many_hot as many_hot
+from .tensors import mark as mark
+from .tensors import one_hot as one_hot
+from .tensors import one_hot_viewer as one_hot_viewer
+from .words import EVERYONE as EVERYONE
+from .words import ONLOOKER as ONLOOKER
+from .words import Numbering as Numbering
+from .words import all_but as all_but
+from .words import new_chapter as new_chapter
+from .words import only as only
+from .words import own as own
+from .words import show as show
+from .words import tell as tell

@@ -1,0 +1,63 @@
+"""The engine's buffers have limits, which are checked at load and wherever they are written."""
+
+import runpy
+from dataclasses import replace
+
+import pytest
+
+from skull_spiel.games.core import EVERYONE, mark, new_record, offer, offer_chance, one_hot, tell
+from skull_spiel.games.core.limits import require_sound
+from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
+from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
+from skull_spiel.games.core.words import MAX_NEWS, NEWS, WORD_NUMBERS
+from tests.support import ROOT
+
+KUHN = runpy.run_path(str(ROOT / "docs/examples/kuhn.py"))
+(LISTING,) = KUHN["LISTINGS"]
+SOUND = KUHN["define"](LISTING.defaults)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"action_names": ["a"] * 1025}, "action_names must be from 1 to 1024, not 1025"),
+        ({"chance_names": ["a"] * 1025}, "chance_names must be from 0 to 1024"),
+        ({"pieces": {"board": (64, 65)}}, "at most 4096 marks.*4160.*max_marks"),
+        ({"teams": range(15)}, "players must be from 2 to 14"),
+        ({"told_words": {16384: "a"}}, "from 0 to 16383"),
+        ({"shown_words": {99: "bet"}}, "a text of its own"),
+        ({"shown_words": {99: "a b"}}, "without spaces"),
+        ({"rules": replace(SOUND.rules, resample=None)}, "needs the rule resample"),
+        ({"rules": replace(SOUND.rules, chance_outcomes=None)}, "needs the rule chance_outcomes"),
+        ({"tables": None}, "tables must be"),
+    ],
+)
+def test_a_definition_past_a_limit_is_refused(changes, message):
+    require_sound(LISTING, replace(SOUND, pieces={"board": (64, 65)}, max_marks=64))
+    with pytest.raises(ValueError, match=message):
+        require_sound(LISTING, replace(SOUND, **changes))
+
+
+@pytest.mark.parametrize(
+    ("write", "kind", "room", "arguments"),
+    [
+        (offer, OPTIONS, MAX_OPTIONS, (0,)),
+        (offer_chance, OPTIONS, MAX_OPTIONS, (0, 0.5)),
+        (tell, NEWS, MAX_NEWS, (EVERYONE, 0)),
+        (mark, TENSOR, MAX_MARKS, (0,)),
+    ],
+)
+def test_a_buffer_fills_to_its_limit_and_no_further(write, kind, room, arguments):
+    buffer = new_record(kind, count=room - 1)
+    write(buffer, *arguments)
+    with pytest.raises(IndexError, match=f"at most {room}"):
+        write(buffer, *arguments)
+    assert buffer["count"] == room
+
+
+def test_a_word_or_an_index_out_of_range_is_refused():
+    for word in (-1, WORD_NUMBERS):
+        with pytest.raises(IndexError, match="a word's number"):
+            tell(new_record(NEWS), EVERYONE, word)
+    with pytest.raises(IndexError, match="past the end"):
+        one_hot(new_record(TENSOR), 3, 3)
