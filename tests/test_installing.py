@@ -13,9 +13,14 @@ sys.path.insert(0, sys.argv[1])
 import skull_spiel, skull_spiel.algorithms.solvers, skull_spiel.games.skull_roses
 for module in skull_spiel, skull_spiel.games.skull_roses, skull_spiel.algorithms.solvers:
     assert module.__file__.startswith(sys.argv[1]), module
-if "play" in sys.argv:
-    state = skull_spiel.replay("tiny_skull_roses", ["rose", "rose", "bid 1", "pass"])
-    assert (skull_spiel.backend(), state.returns()) == ("native", [1, -1])
+"""
+SOLVE = f"""{PROGRAM}
+solution = skull_spiel.solve("tiny_skull_roses", iterations=1000)
+start = solution.policy.game.new_initial_state()
+from open_spiel.python.algorithms.expected_game_score import policy_value
+assert skull_spiel.backend() == "native"
+assert skull_spiel.exploitability("tiny_skull_roses", solution.policy) < 1e-3
+assert abs(policy_value(start, [solution.policy] * 2)[0] - 19 / 194) < 2e-3
 """
 SOURCES = "skull_spiel", "games", "algorithms", "pyproject.toml", "setup.py", "README.md", "LICENSE"
 
@@ -36,10 +41,7 @@ def checkout(folder, with_links):
     return folder
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("with_links", [True, False])
-@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
-def test_installs_and_runs_elsewhere(way, with_links, tmp_path):
+def install(way, with_links, tmp_path):
     source, site = checkout(tmp_path / "source", with_links), tmp_path / "site"
     if way == "git":
         identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
@@ -55,6 +57,17 @@ def test_installs_and_runs_elsewhere(way, with_links, tmp_path):
     assert installed == {"bin", "skull_spiel"}
     for data in [*ROOT.glob("algorithms/**/*.npz"), ROOT / "skull_spiel/openspiel/bridge.cc"]:
         assert next(site.rglob(data.name)).read_bytes() == data.read_bytes()
-    play = ["play"] if way == "wheel" and with_links else []
-    cache = {"SKULL_SPIEL_CACHE": str(tmp_path / "cache"), "SKULL_SPIEL_BACKEND": ""}
-    run("-I", "-c", PROGRAM, str(site), *play, **cache)
+    return str(site)
+
+
+@pytest.mark.slow
+def test_the_wheel_solves_a_game_outside_the_checkout(tmp_path):
+    """`.ci/run` runs this one."""
+    run("-I", "-c", SOLVE, install("wheel", True, tmp_path), SKULL_SPIEL_BACKEND="")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("with_links", [True, False])
+@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+def test_installs_and_imports_elsewhere(way, with_links, tmp_path):
+    run("-I", "-c", PROGRAM, install(way, with_links, tmp_path))
