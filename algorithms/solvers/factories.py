@@ -10,6 +10,8 @@ from skull_spiel.algorithms.support.memory import budget
 
 # Past this, the weight of a late iteration would overflow.
 MAX_GAMMA = 30
+# Outcome sampling's share of uniform moves. It is OpenSpiel's.
+EXPLORATION = 0.6
 
 
 def cfr(game: Game, seed: int, memory_mb: float | None = None) -> Any:
@@ -53,12 +55,16 @@ def external_mccfr(
 
 
 def outcome_mccfr(
-    game: Game, seed: int, key: str = "information_state", memory_mb: float | None = None
+    game: Game,
+    seed: int,
+    key: str = "information_state",
+    exploration: float = EXPLORATION,
+    memory_mb: float | None = None,
 ) -> Any:
     """Monte Carlo CFR that samples one game for each player."""
     from skull_spiel.algorithms.solvers.mccfr import Mccfr
 
-    return Mccfr(game, seed, key, budget(memory_mb), is_external=False)
+    return Mccfr(game, seed, key, budget(memory_mb), False, _checked_exploration(exploration))
 
 
 def openspiel_cfr(game: Game, seed: int, memory_mb: float | None = None) -> Any:
@@ -76,9 +82,19 @@ def openspiel_external_mccfr(game: Game, seed: int, memory_mb: float | None = No
     return openspiel_solvers.ExternalMccfr(game, seed, budget(memory_mb))
 
 
-def openspiel_outcome_mccfr(game: Game, seed: int, memory_mb: float | None = None) -> Any:
+def openspiel_outcome_mccfr(
+    game: Game, seed: int, exploration: float = EXPLORATION, memory_mb: float | None = None
+) -> Any:
     """OpenSpiel's OutcomeSamplingMCCFRSolver."""
-    return openspiel_solvers.OutcomeMccfr(game, seed, budget(memory_mb))
+    exploration = _checked_exploration(exploration)
+    return openspiel_solvers.OutcomeMccfr(game, seed, budget(memory_mb), epsilon=exploration)
+
+
+def _checked_exploration(exploration: float) -> float:
+    """With none, an action that the strategy has dropped would never be tried again."""
+    if not 0 < exploration <= 1:
+        raise ValueError(f"exploration must be above 0 and at most 1, not {exploration}")
+    return float(exploration)
 
 
 def _whole_tree(game: Game, memory_mb: float | None, **rule: float) -> Any:

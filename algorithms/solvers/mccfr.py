@@ -34,7 +34,13 @@ class Mccfr(Solver):
     is_full = False
 
     def __init__(
-        self, game: pyspiel.Game, seed: int, key: str, most_bytes: int, is_external: bool
+        self,
+        game: pyspiel.Game,
+        seed: int,
+        key: str,
+        most_bytes: int,
+        is_external: bool,
+        exploration: float = 0.0,
     ) -> None:
         require_choice("key", key, KEYS)
         if not compiled_game.is_ours(game):
@@ -54,6 +60,7 @@ class Mccfr(Solver):
         self._sampler = kernels.Sampler(
             np.zeros(1, kernels.STATUS),
             perfect_recall,
+            exploration,
             spare,
             2 * spare * actions,
             np.empty(depth, kernels.STEP),

@@ -46,8 +46,8 @@ class OpenSpielSolver:
 
     mark_growth = 2.0
 
-    def __init__(self, game: pyspiel.Game, seed: int, most_bytes: int) -> None:
-        self._game = game
+    def __init__(self, game: pyspiel.Game, seed: int, most_bytes: int, **options: Any) -> None:
+        self._game, self._options = game, options
         self._limit = min(MAX_TABULAR_HISTORIES, most_bytes // BYTES_A_HISTORY)
         self.can_measure = histories_within(game, self._limit) is not None
         self._solver = self._make(seed % _INT_LIMIT)
@@ -88,7 +88,7 @@ class OutcomeMccfr(OpenSpielSolver):
     default_seconds = 10.0
 
     def _make(self, seed: int) -> Any:
-        return pyspiel.OutcomeSamplingMCCFRSolver(self._game, seed=seed)
+        return pyspiel.OutcomeSamplingMCCFRSolver(self._game, seed=seed, **self._options)
 
     def evaluate_and_update_policy(self) -> None:
         self._solver.run_iteration()

@@ -28,8 +28,6 @@ from skull_spiel.games.core.randomness import RANDOM, below, uniform
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import scratch
 
-# Outcome sampling's share of uniform moves. It is OpenSpiel's.
-EXPLORATION = 0.6
 # Keyed by observation, the share of games in which it explores the earlier chapters too.
 STRAYING_GAMES = 0.5
 # In very long games a path's probability would underflow, and its inverse overflow.
@@ -63,11 +61,14 @@ FORK = record_type(start=np.int64, tried=np.int64, options=OPTIONS)
 class Sampler(NamedTuple):
     status: Array
     perfect_recall: bool
+    # The share of the learner's moves in outcome sampling that are uniform.
+    exploration: float
     # The table must have room for this much before each step: a whole game's worth, or one state's.
     spare_states: int
     spare_cells: int
     steps: Array
     forks: Array
+    # Outcome sampling has no forks, and keeps a strategy in the first row.
     fork_values: Array
 
 
@@ -132,7 +133,7 @@ def _sample_outcome(
                 _add_to_average(table, start, options, 1 / reach)
             if mover == learner and (counts or (strays and memory.chapter < chapter)):
                 step = sampler.steps[steps]
-                chosen = _explore(start, options, reach, random, step)
+                chosen = _explore(sampler, start, options, reach, step)
                 if counts:
                     reach, steps = max(reach * step.sampled, LEAST_REACH), steps + 1
             else:
@@ -148,15 +149,15 @@ def _sample_outcome(
 
 
 @inlined
-def _explore(start: int, options: Record, reach: float, random: Record, step: Record) -> int:
+def _explore(sampler: Sampler, start: int, options: Record, reach: float, step: Record) -> int:
     """Mixes uniform play into the strategy, and draws an action from that."""
-    even = EXPLORATION / options.count
+    strategy, even = sampler.fork_values[0], sampler.exploration / options.count
     for index in range(options.count):
-        options.chances[index] = even + (1 - EXPLORATION) * options.chances[index]
+        strategy[index] = options.chances[index]
+        options.chances[index] = even + (1 - sampler.exploration) * strategy[index]
     step.start, step.actions, step.reach = start, options.count, reach
-    step.chosen = draw_outcome(options, random)
-    step.sampled = options.chances[step.chosen]
-    step.played = (step.sampled - even) / (1 - EXPLORATION)
+    step.chosen = draw_outcome(options, sampler.status[0].random)
+    step.sampled, step.played = options.chances[step.chosen], strategy[step.chosen]
     return step.chosen
 
 

@@ -65,6 +65,19 @@ def test_the_stated_exploitability_is_openspiels(algorithm, key):
     assert ("no convergence guarantee" in str(solution)) == (key == "observation")
 
 
+@pytest.mark.parametrize("algorithm", ["outcome_mccfr", "openspiel_outcome_mccfr"])
+def test_exploration_changes_the_samples_and_not_the_answer(algorithm):
+    game = "mini_tichu(players=2,ranks=3,suits=2,hand_size=2)"
+    start = skull_spiel.exploitability(game, pyspiel.UniformPolicy())
+    specs = [f"{algorithm}(exploration={share})" for share in (0.2, 0.6, 1)]
+    found = {skull_spiel.solve(game, spec, iterations=8000).exploitability for spec in specs}
+    assert len(found) == len(specs)
+    assert max(found) < start / 5
+    for share in (0, 1.5, "nan"):
+        with pytest.raises(ValueError, match="exploration must be above 0 and at most 1"):
+            skull_spiel.solve(game, f"{algorithm}(exploration={share})")
+
+
 def test_a_large_game_just_works_and_says_how():
     solution = skull_spiel.solve("skull_roses(players=3)", iterations=50_000)
     assert (solution.algorithm, solution.key) == ("outcome_mccfr", "observation")
