@@ -5,9 +5,11 @@ Game strings, bots and solvers are all specs. No part of one is ever dropped in 
 
 import difflib
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
+
+from skull_spiel.games.core.contract import require_choice
 
 _SPEC = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 # Only a comma before `name=` ends a value, so a path may hold commas even without quotes.
@@ -41,6 +43,13 @@ def whole_number(text: str) -> int:
     if not is_whole or _AMBIGUOUS.fullmatch(text):
         raise ValueError(f"{text!r} is not a whole number")
     return int(number)
+
+
+def read_choice(name: str, typed: Any, choices: Sequence[str]) -> str:
+    """One of a few words, whatever its case, and with spaces or dashes for `_`."""
+    choice = _spelled("_".join(typed.split()), choices) if isinstance(typed, str) else None
+    require_choice(name, choice or typed, choices)
+    return choice or typed
 
 
 def read_name(spec: str, kind: str, known: Collection[str]) -> str:

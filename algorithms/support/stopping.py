@@ -1,5 +1,7 @@
 """Ctrl-C. All our code meets it as `KeyboardInterrupt`, and a long call keeps what it has."""
 
+import signal
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +44,22 @@ def until_interrupted() -> Iterator[Stop]:
             yield stop
     except KeyboardInterrupt:
         stop.was_interrupted = True
+
+
+@contextmanager
+def interrupt_deferred() -> Iterator[None]:
+    """Ctrl-C waits for the end of a short step that must not be left half done."""
+    handler, heard = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *arguments: heard.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if heard:
+        handler(*heard[0])
 
 
 def warn_stopped(call: str, cause: str, done: str) -> None:

@@ -1,0 +1,1 @@
+"""The games as environments, for those who bring their own learner."""
