@@ -1,6 +1,7 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
 # ruff: noqa: TID252
 
+from .algorithms.policies.tensor import TensorPolicy as TensorPolicy
 from .algorithms.support.estimates import Estimate as Estimate
 from .api.bots import make_bot as make_bot
 from .api.bots import register_bot as register_bot
@@ -12,6 +13,9 @@ from .api.evaluation.exact import nash_conv as nash_conv
 from .api.evaluation.lower_bound import LowerBound as LowerBound
 from .api.evaluation.lower_bound import exploitability_lower_bound as exploitability_lower_bound
 from .api.games import register_game as register_game
+from .api.learning.pettingzoo import pettingzoo_env as pettingzoo_env
+from .api.learning.vector_env import Batch as Batch
+from .api.learning.vector_env import VectorEnv as VectorEnv
 from .api.loading import replay as replay
 from .api.matches.match import match as match
 from .api.matches.match_result import MatchResult as MatchResult

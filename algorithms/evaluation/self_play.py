@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.policies.batched import player_of
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, find_row, probabilities_at
+from skull_spiel.algorithms.policies.tensor import TensorPolicy, is_batched
+from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
 from skull_spiel.algorithms.runtime.position_stack import (
@@ -27,7 +30,7 @@ from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import scratch
 
 COMPILED_MOVES, MAX_GAMES = 1_000_000, 50_000
-PYTHON_MOVES = 100_000
+PYTHON_MOVES, BATCHED_GAMES = 100_000, 2_000
 # The columns of the results, which have a row a game. Each player's return follows them.
 CHOICES, UNVISITED, RETURNS = range(3)
 
@@ -43,6 +46,8 @@ def sample_self_play(
         results = results[: _play_games(engine.record, new_stack(engine), *table, random, results)]
         unvisited.add_many(results[:, UNVISITED], results[:, CHOICES])
         payoffs = results[:, RETURNS:]
+    elif is_batched(policy) and is_ours(game):
+        payoffs = _play_in_a_batch(game, policy, seed)
     else:
         payoffs = _play_in_python(game, policy, python_random.Random(seed))
     tallies = [Tally() for _ in range(game.num_players())]
@@ -50,6 +55,14 @@ def sample_self_play(
         tally.add_many(column)
     values = tuple(each.estimate_within(game.min_utility(), game.max_utility()) for each in tallies)
     return values, unvisited.proportion() if unvisited.bottoms.total else None
+
+
+def _play_in_a_batch(game: pyspiel.Game, policy: TensorPolicy, seed: int) -> Array:
+    batch = GameBatch(engine_of(game), BATCHED_GAMES, skips_forced=True)
+    batch.seed(seed, BATCHED_GAMES)
+    batch.start(batch.rows)
+    batch.play_out(batch.rows, player_of(game, policy))
+    return batch.games.returns
 
 
 def _play_in_python(game: pyspiel.Game, policy: Any, rng: python_random.Random) -> Array:

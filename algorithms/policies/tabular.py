@@ -1,7 +1,7 @@
 """Policies as plain arrays."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,12 @@ class Rows(NamedTuple):
     def sorted(keys: Array, starts: Array, probabilities: Array) -> "Rows":
         order = np.argsort(keys)
         return Rows(keys[order], starts[order].astype(np.int64), probabilities)
+
+    @staticmethod
+    def joined(keys: Any, sizes: Any, probabilities: Iterable[Any]) -> "Rows":
+        """From keys in any order, each with so many of the probabilities, which come in parts."""
+        starts = np.cumsum(sizes, dtype=np.int64) - sizes
+        return Rows.sorted(np.array(keys, np.int64), starts, np.concatenate([[], *probabilities]))
 
 
 NO_ROWS = Rows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
@@ -206,14 +212,11 @@ def probabilities_at(policy: Any, state: pyspiel.State) -> list[float]:
 
 def tabulate(game: pyspiel.Game, policy: Any) -> KeyedPolicy:
     """Any policy of a small game, copied into our arrays."""
-    keys, starts, chances = [], [], []  # type: list[int], list[int], list[float]
+    keys, answers = [], []
     for state in choices(game):
-        row = probabilities_at(policy, state)
-        keys.append(key_of(state.information_state_string(), len(row)))
-        starts.append(len(chances))
-        chances += row
-    rows = Rows.sorted(np.array(keys, np.int64), np.array(starts), np.array(chances, float))
-    return KeyedPolicy(game, rows)
+        answers.append(probabilities_at(policy, state))
+        keys.append(key_of(state.information_state_string(), len(answers[-1])))
+    return KeyedPolicy(game, Rows.joined(keys, list(map(len, answers)), answers))
 
 
 def require_state_of(game: pyspiel.Game, state: pyspiel.State) -> None:

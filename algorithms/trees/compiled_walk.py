@@ -1,10 +1,11 @@
 """Walks one of our games into sequence form, in compiled code and without strings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from skull_spiel.algorithms.runtime.batches import GameBatch, Games, copy_from_stack
 from skull_spiel.algorithms.runtime.hash_table import (
     INFOSTATES,
     Table,
@@ -42,12 +43,16 @@ from skull_spiel.games.jit.intrinsics import blank, copy_into
 
 # Ctrl-C is heard between slices of this many histories.
 SLICE = 1 << 20
+# A visitor is shown at most this many infostates at once.
+EXAMPLES = 4096
 
 BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
 LEVEL = record_type(
     sequences=BY_PLAYER, chance=np.float64, first_sequence=np.int64, tried=np.int64, options=OPTIONS
 )
-PROGRESS = record_type(level=np.int64, histories=np.int64, terminals=np.int64, sequences=BY_PLAYER)
+PROGRESS = record_type(
+    level=np.int64, examples=np.int64, histories=np.int64, terminals=np.int64, sequences=BY_PLAYER
+)
 
 
 class Exits(NamedTuple):
@@ -60,11 +65,17 @@ class Exits(NamedTuple):
 
 class Walker:
     def __init__(
-        self, engine: Engine, histories: int, perfect_recall: bool, one_chapter: bool = False
+        self,
+        engine: Engine,
+        histories: int,
+        perfect_recall: bool,
+        one_chapter: bool = False,
+        visit: Callable[[GameBatch, Array], None] | None = None,
     ) -> None:
         """Without `perfect_recall`, infostates carry the keys of their observations.
 
-        They are still told apart in full, unless the walk stops after one chapter.
+        They are still told apart in full, unless the walk stops after one chapter. `visit` is
+        shown one game in each infostate, in the order in which they are found.
         """
         # A choice has two children or more. Pages that are never written take no memory.
         players, most = engine.definition.players, histories // 2 + 1
@@ -81,6 +92,7 @@ class Walker:
         depth = min(engine.record.max_moves + 1, MAX_DEPTH)
         self._stack, self._levels = new_stack(engine, depth), np.zeros(depth, LEVEL)
         self._progress = new_record(PROGRESS)
+        self._visit, self._examples = visit, GameBatch(engine, EXAMPLES if visit else 0)
 
     def reserve_sequences(self, count: int) -> None:
         """Leaves every player's first sequences for the roots, as sequence 0 always is."""
@@ -96,8 +108,11 @@ class Walker:
         root.chance, self._progress.level = 1, 0
         while self._progress.level >= 0:
             self._table = with_room(self._table, 1, 0, np.inf) or self._table
-            outputs = self._found, self._table, self._exits
+            outputs = self._found, self._table, self._exits, self._examples.games
             _walk(record, self._stack, self._levels, self._progress, *outputs, self._perfect_recall)
+            if self._visit and self._progress.examples:
+                self._visit(self._examples, self._examples.rows[: self._progress.examples])
+                self._progress.examples = 0
             yield int(self._progress.histories)
 
     def result(self) -> tuple[Found, Exits]:
@@ -127,12 +142,13 @@ def _walk(
     found: Found,
     table: Table,
     exits: Exits,
+    examples: Games,
     perfect_recall: bool,
 ) -> None:
     """Visits the history at `progress.level`, moves to the next one, and so on for a slice."""
     payoffs, one_chapter = blank(PAYOFFS), len(exits.chances) > 0
     for _ in range(SLICE):
-        if not has_room(table, 1, 0):
+        if not has_room(table, 1, 0) or progress.examples == EXAMPLES:
             return
         progress.histories += 1
         level, position = levels[progress.level], stack.positions[progress.level]
@@ -156,9 +172,13 @@ def _walk(
         else:
             dispatch.list_options(engine, position, options)
             if mover != CHANCE and options.count > 1:
+                known = table.counts[INFOSTATES]
                 _note_infostate(
                     engine, stack, level, progress, found, table, perfect_recall, one_chapter
                 )
+                if len(examples.positions) and table.counts[INFOSTATES] > known:
+                    copy_from_stack(stack, progress.level, options, examples, progress.examples)
+                    progress.examples += 1
 
         while levels[progress.level].tried == levels[progress.level].options.count:
             progress.level -= 1

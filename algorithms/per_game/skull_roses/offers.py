@@ -5,6 +5,8 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.algorithms.policies.tabular import as_keyed
+from skull_spiel.algorithms.policies.tensor import is_batched
+from skull_spiel.algorithms.runtime.batches import INFORMATION_STATE, VIEWS
 from skull_spiel.algorithms.support.estimates import Estimate
 
 STRATEGY_FORMAT = "round-by-round strategy"
@@ -28,7 +30,7 @@ class RoundByRound:
 
     solver = belief.__name__
     games = "skull_roses with players=2, skulls=1 and at most 3 roses"
-    policies = "keyed by observation, or solved by belief"
+    policies = "keyed by observation, solved by belief, or on the observation or position view"
 
     def covers(self, game: pyspiel.Game) -> bool:
         from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
@@ -36,13 +38,18 @@ class RoundByRound:
         return is_covered(game)
 
     def takes(self, game: pyspiel.Game, policy: Any) -> bool:
+        if is_batched(policy):
+            return policy.view != VIEWS[INFORMATION_STATE]
         keyed = as_keyed(game, policy)
         if keyed is None:
             return isinstance(policy, strategy_kind())
         return not (keyed.perfect_recall and len(keyed.rows.keys))
 
     def bounds(self, game: pyspiel.Game, policy: Any) -> Estimate:
-        from skull_spiel.algorithms.per_game.skull_roses.policy import certify_short_memory
+        from skull_spiel.algorithms.per_game.skull_roses.policy import (
+            by_observation,
+            certify_short_memory,
+        )
 
-        keyed = as_keyed(game, policy)
+        keyed = by_observation(policy) if is_batched(policy) else as_keyed(game, policy)
         return (policy.certificate if keyed is None else certify_short_memory(keyed)).exploitability

@@ -19,8 +19,15 @@ from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.certificate import Certificate, certify
 from skull_spiel.algorithms.per_game.skull_roses.offers import STRATEGY_FORMAT
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan
-from skull_spiel.algorithms.per_game.skull_roses.rounds import PLAYERS, TYPES, Round, rounds_of
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, require_state_of, tabulate
+from skull_spiel.algorithms.per_game.skull_roses.rounds import (
+    PLAYERS,
+    ROUND_HISTORIES,
+    TYPES,
+    Round,
+    rounds_of,
+)
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, require_state_of, tabulate
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.runtime.position_stack import (
     PositionStack,
     begin,
@@ -183,6 +190,19 @@ class BeliefPolicy(Policy):
 def _as_stored(plan: Plan) -> Plan:
     chances, shares = (each.astype(STORED_AS).astype(float) for each in (plan.chances, plan.shares))
     return plan._replace(chances=chances, shares=shares)
+
+
+def by_observation(policy: TensorPolicy) -> KeyedPolicy:
+    """A round's words and its score fix the observation tensor, so this loses nothing."""
+    rounds = [
+        policy.rows_by_walk(ROUND_HISTORIES, perfect_recall=False, openings=round.openings)
+        for round in rounds_of(policy.game)
+    ]
+    keys, starts, chances = zip(*rounds, strict=True)
+    offsets = np.cumsum([0, *map(len, chances)])
+    starts = tuple(own + offset for own, offset in zip(starts, offsets, strict=False))
+    rows = Rows.sorted(*map(np.concatenate, (keys, starts, chances)))
+    return KeyedPolicy(policy.game, rows, "observation")
 
 
 def certify_short_memory(policy: KeyedPolicy) -> Certificate:

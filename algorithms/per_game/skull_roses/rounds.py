@@ -95,6 +95,8 @@ class Round:
     public_keys: Array
     following: Array
     returns: Array
+    # Its first position, for each pair of types.
+    openings: tuple[Array, ...]
 
     def returns_of(self, player: int) -> Array:
         return -self.returns if player else self.returns
@@ -160,7 +162,8 @@ def _rounds(parameters: Parameters) -> list[Round]:
             for player in range(PLAYERS)
         )
         returns = (found.payoffs[0] / exits.chances)[firsts]
-        rounds.append(Round(score, sides, public_keys, following, returns))
+        positions = tuple(openings[score].values())
+        rounds.append(Round(score, sides, public_keys, following, returns, positions))
     return rounds
 
 

@@ -8,6 +8,7 @@ import pyspiel
 from skull_spiel.algorithms.evaluation import best_response as exact
 from skull_spiel.algorithms.evaluation.certifiers import certifier_for
 from skull_spiel.algorithms.policies import tabular
+from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.policies.tabular import as_keyed as as_keyed
 from skull_spiel.algorithms.solvers.solver import too_large
@@ -63,7 +64,9 @@ def certificate(game: GameLike, policy: Any) -> Estimate:
 
     Args:
         game: Two-player Skull & Roses with one skull, as a game or a game string.
-        policy: One that is uniform, keyed by observation, or solved by `belief`.
+        policy: One that is uniform, keyed by observation, or solved by `belief`; or a
+            `TensorPolicy` on the `observation` or `position` view. Its function is refused if it
+            gives a row two answers, as one with dropout left on does.
 
     Returns:
         The bounds, as `.low` and `.high`. They are proven, not sampled; `.mean` is the upper.
@@ -130,7 +133,7 @@ def _on_tree(game: pyspiel.Game, policy: Any) -> tuple[Tree, Array]:
     tabular.require_policy_for(game, policy)
     keyed = as_keyed(game, policy)
     tree = _tree(game, keyed is None or keyed.perfect_recall)
-    return tree, exact.strategy_of(tree, (keyed or tabular.tabulate(game, policy)).rows)
+    return tree, exact.strategy_of(tree, (keyed or in_our_arrays(game, policy)).rows)
 
 
 def _tree(game: pyspiel.Game, perfect_recall: bool) -> Tree:

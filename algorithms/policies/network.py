@@ -1,0 +1,89 @@
+"""A trained network as a policy. It needs NumPy alone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyspiel
+from scipy.sparse import csr_array
+
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.runtime.batches import VIEWS, view_size
+from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.compiling import compiled
+
+
+class Layer(NamedTuple):
+    # Inputs by outputs.
+    weights: Array
+    biases: Array
+
+
+class Perceptron:
+    """Layers with a ReLU between them, and a softmax over the legal actions."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = [
+            Layer(*(np.ascontiguousarray(a, np.float32) for a in each)) for each in layers
+        ]
+
+    def __call__(self, observation: csr_array, legal_action_mask: Array) -> Array:
+        first, *others = self.layers
+        values = np.tile(first.biases, (len(legal_action_mask), 1))
+        add_rows(first.weights, observation.indices, observation.indptr, values)
+        for weights, biases in others:
+            values = np.maximum(values, 0) @ weights + biases
+        logits = np.where(legal_action_mask, values, -np.inf)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@compiled
+def add_rows(weights: Array, ones: Array, starts: Array, sums: Array) -> None:
+    """Adds `tensors @ weights` to the sums, for tensors that are given by their ones."""
+    for tensor in range(len(sums)):
+        total = sums[tensor]
+        for one in ones[starts[tensor] : starts[tensor + 1]]:
+            row = weights[one]
+            for unit in range(len(total)):
+                total[unit] += row[unit]
+
+
+class NetworkPolicy(TensorPolicy):
+    """`training` records how it was made: the options, the seed and the steps."""
+
+    FORMAT, VERSION = "network", 1
+
+    def __init__(
+        self, game: pyspiel.Game, layers: Sequence[Layer], view: str, training: Mapping[str, Any]
+    ) -> None:
+        self._perceptron, self.training = Perceptron(layers), dict(training)
+        super().__init__(game, self._perceptron, view, sparse=True)
+
+    def save(self, path: files.PathLike) -> None:
+        layers = self._perceptron.layers
+        arrays = {
+            f"{name}{number}": values
+            for number, layer in enumerate(layers)
+            for name, values in layer._asdict().items()
+        }
+        facts = {"view": self.view, "training": self.training}
+        files.save(path, self.FORMAT, self.VERSION, self.game, arrays, facts, compress=True)
+
+    @staticmethod
+    def read(saved: files.Saved) -> "NetworkPolicy":
+        view, training = saved.facts.get("view"), saved.facts.get("training")
+        saved.require(view in VIEWS and isinstance(training, dict), "its header is incomplete")
+        inputs, layers = view_size(compiled_game.engine_of(saved.game), str(view)), []
+        for number in range(max(1, len(saved.arrays) // len(Layer._fields))):
+            biases = saved.array(f"biases{number}", np.float32)
+            weights = saved.array(f"weights{number}", np.float32, (inputs, len(biases)))
+            layers.append(Layer(weights, biases))
+            inputs = len(biases)
+        saved.require(inputs == saved.game.num_distinct_actions(), "it has the wrong actions")
+        return NetworkPolicy(saved.game, layers, str(view), training or {})
+
+    def __repr__(self) -> str:
+        steps = self.training.get("steps", 0)
+        return f"<network for {self.game}, on the {self.view} view, trained for {steps:,} steps>"
