@@ -3,7 +3,9 @@
 import functools
 
 from skull_spiel.algorithms.evaluation.certifiers import CERTIFIERS
+from skull_spiel.algorithms.learning.options import ppo
 from skull_spiel.algorithms.per_game.skull_roses import offers as skull_roses
+from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.policy_files import KINDS
 from skull_spiel.algorithms.solvers.factories import FACTORIES
 from skull_spiel.algorithms.solvers.roster import SOLVERS
@@ -11,11 +13,12 @@ from skull_spiel.algorithms.support.registry import Registry
 
 __all__ = ["BOTS", "CERTIFIERS", "KINDS", "SOLVERS"]
 
-for factory in (*FACTORIES, skull_roses.belief):
+for factory in (*FACTORIES, ppo, skull_roses.belief):
     SOLVERS.register(factory.__name__, factory)
 SOLVERS.protect()
 CERTIFIERS.append(skull_roses.RoundByRound())
 KINDS[skull_roses.STRATEGY_FORMAT] = skull_roses.strategy_kind
+KINDS[NetworkPolicy.FORMAT] = lambda: NetworkPolicy
 
 # The bots bring every search with them, so they are registered when this name is first imported.
 BOTS: Registry

@@ -1,0 +1,1 @@
+"""Training networks by PPO. This is the only folder that imports PyTorch."""

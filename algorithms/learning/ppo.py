@@ -1,0 +1,106 @@
+"""Proximal policy optimisation (Schulman, Wolski, Dhariwal, Radford and Klimov, 2017).
+
+Advantages are generalised (Schulman et al., 2016), with a value for every player, as a return may
+come on another's turn. Self-play would cycle, so the loss has an entropy bonus and a pull towards a
+magnet policy (Sokota et al., 2023). The magnet is a moving average of the actor's weights, and it
+is also the policy that training returns.
+"""
+
+import copy
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from skull_spiel.algorithms.learning.networks import Network, device_named
+from skull_spiel.algorithms.learning.options import Options
+from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
+from skull_spiel.games.core.contract import Array
+
+EPSILON = 0.2
+MAX_GRADIENT_NORM = 0.5
+MINIBATCH = 2048
+# The average covers about this share of the iterations so far.
+AVERAGED_SHARE = 0.1
+# Keeps a division finite where all advantages are equal.
+TINY = 1e-8
+
+
+class Ppo:
+    def __init__(self, playground: Playground, options: Options, seed: int) -> None:
+        self.playground, self.options, self._seed = playground, options, seed
+        definition, hidden = playground.batch.engine.definition, [options.width] * options.depth
+        generator = torch.Generator().manual_seed(seed % 2**63)
+        self.actor = Network(
+            [playground.observation_size, *hidden, len(definition.action_names)], generator
+        )
+        self.critic = Network([playground.state_size, *hidden, definition.players], generator)
+        self.average = copy.deepcopy(self.actor).requires_grad_(False)
+        self.networks = torch.nn.ModuleList([self.actor, self.critic, self.average])
+        self.networks.to(device_named(options.device))
+        trained = [*self.actor.parameters(), *self.critic.parameters()]
+        self.optimiser = torch.optim.Adam(trained, eps=1e-6, fused=True)
+        # A step on zeros moves nothing, and makes the state that a checkpoint fills.
+        for weights in trained:
+            weights.grad = torch.zeros_like(weights)
+        self.optimiser.step()
+        self.iterations = 0
+
+    def iterate(self) -> None:
+        options, fading = self.options, (1 + self.iterations / self.options.decay) ** -0.5
+        self.optimiser.param_groups[0]["lr"] = options.learning_rate * fading
+        alpha = options.entropy * fading
+
+        rollout = self.playground.play(self.actor, options.steps)
+        advantages, targets = self._estimate_advantages(rollout)
+        rng, size = np.random.default_rng([self._seed, self.iterations]), len(advantages)
+        for _ in range(options.epochs):
+            for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
+                self.optimiser.zero_grad()
+                self._actor_loss(rollout, chosen, advantages[chosen], alpha).backward()
+                values = self.critic(rollout.states.take(chosen))
+                (values - self._tensor(targets[chosen])).square().mean().backward()
+                for network in (self.actor, self.critic):
+                    torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
+                self.optimiser.step()
+
+        share = 1 / (1 + AVERAGED_SHARE * self.iterations)
+        for mean, latest in zip(self.average.parameters(), self.actor.parameters(), strict=True):
+            mean.lerp_(latest.detach(), share)
+        self.iterations += 1
+
+    def _actor_loss(
+        self, rollout: Rollout, chosen: Array, advantages: Array, alpha: float
+    ) -> Tensor:
+        seen = rollout.observations.take(chosen), rollout.legal[chosen]
+        log_pi, advantage = log_policy(self.actor, *seen), self._tensor(advantages)
+        log_pi_taken = log_pi.gather(1, self._tensor(rollout.actions[chosen, None]))[:, 0]
+        ratio = (log_pi_taken - self._tensor(rollout.log_probabilities[chosen])).exp()
+        clipped = ratio.clamp(1 - EPSILON, 1 + EPSILON)
+        surrogate = torch.minimum(ratio * advantage, clipped * advantage)
+        # In expectation under pi: alpha times minus the entropy, and beta times KL(pi || magnet).
+        penalty = alpha * log_pi
+        if beta := self.options.magnet:
+            penalty = penalty + beta * (log_pi - log_policy(self.average, *seen))
+        # `softmax` is `exp` here, and several times as fast where most entries underflow.
+        return ((log_pi.softmax(dim=1) * penalty).sum(dim=1) - surrogate).mean()
+
+    @torch.no_grad()
+    def _estimate_advantages(self, rollout: Rollout) -> tuple[Array, Array]:
+        """The acting player's advantages, standardised, and every player's lambda-returns."""
+        steps, games, lambda_ = self.options.steps, self.options.games, self.options.gae_lambda
+        values = self.critic(rollout.states).cpu().numpy().reshape(steps + 1, games, -1)
+        rewards = rollout.rewards.reshape(steps, games, -1)
+        goes_on = ~rollout.terminated.reshape(steps, games, 1)
+        advantages = np.zeros_like(values)
+        for t in reversed(range(steps)):
+            delta = rewards[t] + goes_on[t] * values[t + 1] - values[t]
+            advantages[t] = delta + lambda_ * goes_on[t] * advantages[t + 1]
+        advantages, targets = (
+            each[:steps].reshape(steps * games, -1) for each in (advantages, advantages + values)
+        )
+        own = advantages[np.arange(steps * games), rollout.players]
+        return (own - own.mean()) / (own.std() + TINY), targets
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.options.device)

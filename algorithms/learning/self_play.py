@@ -1,0 +1,95 @@
+"""PPO in self-play, as a solver."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyspiel
+import torch
+
+from skull_spiel.algorithms.learning.options import Options
+from skull_spiel.algorithms.learning.ppo import Ppo
+from skull_spiel.algorithms.learning.rollouts import Playground
+from skull_spiel.algorithms.policies.network import NetworkPolicy
+from skull_spiel.algorithms.runtime import batches
+from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.support.stopping import interrupt_deferred
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import Engine
+
+_STREAMS = ("chance", "players")
+# A weight has a gradient, two moments and an average beside it, and a checkpoint copies them.
+BYTES_A_WEIGHT = 10 * 4
+
+
+class SelfPlay(Solver):
+    default_seconds = 120.0
+    default_target_share = None
+    mark_growth = 1.5
+
+    def __init__(self, game: pyspiel.Game, options: Options, seed: int, most_bytes: int) -> None:
+        self._game, self._options, self._seed = game, options, seed
+        engine = compiled_game.engine_of(game)
+        _require_room(engine, options, most_bytes)
+        self._ppo = Ppo(Playground(engine, options, seed), options, seed)
+        self._batch = self._ppo.playground.batch
+
+    @property
+    def iterations(self) -> int:
+        return self._ppo.iterations
+
+    def advance(self, most: int) -> None:
+        with interrupt_deferred():
+            self._ppo.iterate()
+
+    def average_policy(self) -> NetworkPolicy:
+        options = self._options
+        steps = self.iterations * options.games * options.steps
+        training = {"options": options._asdict(), "seed": self._seed, "steps": steps}
+        return NetworkPolicy(self._game, self._ppo.average.layers(), options.view, training)
+
+    def arrays(self) -> dict[str, Array]:
+        batch, statuses = self._batch, self._batch.games.statuses
+        return {
+            "iterations": np.array([self.iterations], np.int64),
+            "histories": np.concatenate([batch.history(row) for row in batch.rows]),
+            "moves": statuses["moves"].copy(),
+            **{name: statuses[name]["state"].copy() for name in _STREAMS},
+            **{name: tensor.detach().cpu().numpy() for name, tensor in self._tensors()},
+        }
+
+    def restore(self, saved: files.Saved) -> None:
+        batch = self._batch
+        self._ppo.iterations = int(saved.array("iterations", np.int64, (1,))[0])
+        ends = np.cumsum(saved.array("moves", np.int64, batch.rows.shape))
+        histories = np.split(saved.array("histories", np.int32), ends[:-1])
+        # The compiled rules trust their caller, and OpenSpiel's states do not.
+        states = (batches.state_after(self._game, each) for each in histories)
+        saved.require(all(state.is_player_node() for state in states), "a game awaits no player")
+        batch.restore(histories)
+        batch.set_streams(*(saved.array(name, np.uint64, batch.rows.shape) for name in _STREAMS))
+        for name, tensor in self._tensors():
+            values = saved.array(name, np.float32, tuple(tensor.shape))
+            tensor.detach().copy_(torch.from_numpy(values.copy()))
+
+    def _tensors(self) -> Iterator[tuple[str, torch.Tensor]]:
+        """The networks' weights, and Adam's state for each."""
+        for name, weights in self._ppo.networks.named_parameters():
+            yield name, weights
+            for part, tensor in self._ppo.optimiser.state.get(weights, {}).items():
+                yield f"{name}.{part}", tensor.view(-1)
+
+
+def _require_room(engine: Engine, options: Options, most_bytes: int) -> None:
+    players, actions = engine.definition.players, len(engine.definition.action_names)
+    views = [options.view, *["position"] * players]
+    inputs = sum(batches.view_size(engine, view) for view in views)
+    weights = options.width * (inputs + 2 * options.depth * options.width + actions)
+    a_step = 4 * (options.depth * options.width + actions)
+    a_game = batches.bytes_a_game(engine) + 4 * sum(batches.most_ones(engine, v) for v in views)
+    needed = BYTES_A_WEIGHT * weights + options.games * (a_game + options.steps * a_step)
+    if needed > most_bytes:
+        raise ValueError(
+            f"ppo needs about {needed / 1e6:,.0f} MB with these options, and may take "
+            f"{most_bytes / 1e6:,.0f}: lower width, games or steps, or raise memory_mb"
+        )

@@ -1,0 +1,118 @@
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyspiel
+import pytest
+import torch
+
+import skull_spiel
+from skull_spiel.algorithms.learning import networks, ppo
+from tests.support import ROOT, random_states, run_code
+
+SMALL = "ppo(width=16,games=64,steps=8,magnet=0.1)"
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    torch.set_num_threads(1)
+
+
+def same_play(first, second):
+    states = [state for state in random_states(first.game, 0) if state.is_player_node()]
+    return np.array_equal(first.at_states(states), second.at_states(states))
+
+
+def test_the_first_layer_and_its_gradient_are_those_of_embedding_bag():
+    rng, network = np.random.default_rng(0), networks.Network([30, 8, 3], torch.Generator())
+    ones = networks.Ones(rng.integers(30, size=20, dtype=np.int32), np.int32([0, 7, 7, 20]))
+    ones = networks.Ones.joined([ones, ones]).take(np.array([5, 1, 0]))
+    assert np.diff(ones.starts).tolist() == [13, 0, 7]
+    places, starts = map(torch.as_tensor, ones)
+    first = torch.nn.functional.embedding_bag(places, network.weights[0], starts[:-1], mode="sum")
+    expected = (first + network.biases[0]).relu() @ network.weights[1] + network.biases[1]
+    found, weights = network(ones), list(network.parameters())
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), weights) for y in (found, expected)))
+
+
+def test_it_learns_and_its_curve_is_exact():
+    solution = skull_spiel.solve("tiny_hanafuda", "ppo(width=32,games=256,steps=8)", iterations=40)
+    curve = solution.curve.exploitability
+    assert curve.iloc[-1] == solution.exploitability < curve.iloc[0] / 3
+    assert skull_spiel.exploitability(solution.game, solution.policy) == solution.exploitability
+
+
+@pytest.mark.slow
+def test_it_nears_an_equilibrium_of_tiny_truco():
+    assert skull_spiel.solve("tiny_truco", "ppo", target=0.05, iterations=600).exploitability < 0.05
+
+
+@pytest.mark.parametrize("game", ["skull_roses(players=3)", "truco(players=4,max_hands=2)"])
+def test_a_resumed_run_equals_an_unbroken_one(game):
+    skull_spiel.solve(game, SMALL, iterations=2, checkpoint="run.npz")
+    resumed = skull_spiel.solve(game, iterations=4, checkpoint="run.npz")
+    assert same_play(resumed.policy, skull_spiel.solve(game, SMALL, iterations=4).policy)
+    assert not same_play(resumed.policy, skull_spiel.solve(game, SMALL, iterations=3).policy)
+
+
+def test_ctrl_c_waits_for_the_end_of_an_iteration(monkeypatch):
+    estimate = ppo.Ppo._estimate_advantages
+
+    def interrupted(self, rollout):
+        if self.iterations == 2:
+            signal.raise_signal(signal.SIGINT)
+        return estimate(self, rollout)
+
+    expected = skull_spiel.solve("tiny_skull_roses", SMALL, iterations=3)
+    monkeypatch.setattr(ppo.Ppo, "_estimate_advantages", interrupted)
+    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 iterations"):
+        stopped = skull_spiel.solve("tiny_skull_roses", SMALL, iterations=9)
+    assert same_play(stopped.policy, expected.policy)
+
+
+def test_a_saved_network_plays_without_pytorch():
+    solution = skull_spiel.solve("tiny_skull_roses", SMALL, iterations=2, seed=5)
+    solution.save("network.npz")
+    loaded = skull_spiel.load_policy("network.npz")
+    assert same_play(loaded, solution.policy)
+    assert (loaded.training["seed"], loaded.training["steps"]) == (5, 2 * 64 * 8)
+    code = """
+        import sys
+        sys.modules["torch"] = None
+        import skull_spiel
+        policy = skull_spiel.load_policy("network.npz")
+        print(skull_spiel.exploitability(policy.game, policy))
+    """
+    assert float(run_code(code).stdout) == pytest.approx(solution.exploitability, abs=1e-6)
+
+
+def test_files_of_version_1_still_open():
+    fixtures = ROOT / "tests" / "fixtures"
+    policy = skull_spiel.load_policy(fixtures / "network_v1.npz")
+    Path("run.npz").write_bytes((fixtures / "checkpoint_ppo_v1.npz").read_bytes())
+    resumed = skull_spiel.solve(policy.game, iterations=3, checkpoint="run.npz")
+    assert same_play(resumed.policy, policy)
+
+
+def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ValueError, match=r"pip install '.\[learn\]'"):
+        skull_spiel.solve("truco", "ppo")
+
+
+@pytest.mark.parametrize(
+    ("game", "spec", "cause"),
+    [
+        ("truco", "ppo(width=0)", "width must be from 1"),
+        ("truco", "ppo(entropy=nan)", "entropy must be from 0"),
+        ("truco", "ppo(view=hand)", "view must be one of"),
+        ("truco", "ppo(device=abacus)", "cannot use the device 'abacus'"),
+        ("truco", "ppo(width=8192,memory_mb=500)", "raise memory_mb"),
+        ("kuhn_poker", "ppo", "own games"),
+    ],
+)
+def test_bad_options_are_refused(game, spec, cause):
+    with pytest.raises(ValueError, match=cause):
+        skull_spiel.solve(pyspiel.load_game(game), spec, iterations=1)
