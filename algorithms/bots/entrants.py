@@ -1,13 +1,11 @@
 """Whatever can take a seat: a spec, a policy, or a function that makes bots."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.bots.agent import Agent
 from skull_spiel.algorithms.bots.any_game import PolicyAgent
 from skull_spiel.algorithms.bots.roster import BOTS
 from skull_spiel.algorithms.policies.tabular import require_policy_for
@@ -55,19 +53,6 @@ def name_of(entrant: Any) -> str:
 def label(name: str, bot: pyspiel.Bot) -> str:
     peeks = getattr(bot, "peeks", False) and not name.endswith(PEEKING)
     return name + PEEKING if peeks else name
-
-
-def listens(bot: pyspiel.Bot) -> bool:
-    """Most of our agents need no news of each move, which saves many calls."""
-    return not isinstance(bot, Agent) or inspect.isfunction(type(bot).inform_action)
-
-
-def legal_step(bot: pyspiel.Bot, state: pyspiel.State) -> int:
-    # It gets a copy, so that a careless bot cannot change the game.
-    action = bot.step(state.clone())
-    if not hasattr(action, "__index__") or action not in state.legal_actions():
-        raise ValueError(f"illegal action {action!r}; the legal ones are {state.legal_actions()}")
-    return int(action)
 
 
 def restart_at(bot: pyspiel.Bot, state: pyspiel.State) -> None:

@@ -88,7 +88,7 @@ class RandomPlay:
 
 
 def random_play(game: pyspiel.Game, games: int, seed: int = 0) -> RandomPlay:
-    games = as_count("games", games)
+    games, seed = as_count("games", games), as_count("seed", seed, least=0)
     branching, chance, edge = RatioTally(), RatioTally(), Tally()
     returns = [Tally() for _ in range(game.num_players())]
     random, rng = new_random(seed), python_random.Random(seed)
@@ -107,14 +107,15 @@ def random_play(game: pyspiel.Game, games: int, seed: int = 0) -> RandomPlay:
             for tally, column in zip(returns, payoffs, strict=True):
                 tally.add_many(column)
             bar.update(len(batch))
-    length = branching.bottoms
+    length, least, most = branching.bottoms, game.min_utility(), game.max_utility()
+    widest_edge = (most - least) * (1 - 1 / len(returns))
     return RandomPlay(
         games=games,
         moves=round(chance.bottoms.total),
-        length=length.estimate(),
+        length=length.estimate_positive(game.max_game_length()),
         length_deviation=length.standard_error() * games**0.5,
         branching=branching.estimate(),
-        chance_share=chance.estimate(),
-        returns=tuple(tally.estimate() for tally in returns),
-        first_player_edge=edge.estimate(),
+        chance_share=chance.proportion(),
+        returns=tuple(tally.estimate_within(least, most) for tally in returns),
+        first_player_edge=edge.estimate_within(-widest_edge, widest_edge),
     )

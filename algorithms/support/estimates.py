@@ -1,17 +1,36 @@
-"""Sampled figures with 95% intervals, gathered in constant memory."""
+"""Sampled figures with 95% intervals, gathered in constant memory.
+
+However alike the samples are, a rare extreme may have been missed. So each end of an interval is
+found after adding one unseen sample at that extreme: it is a quantile of the mean under random
+(Dirichlet) weights, as in Gaffke (2005), taken from the beta distribution with the same mean and
+variance. For samples of 0 and 1 this is Clopper and Pearson's interval, and for large samples it
+nears Student's.
+
+A tally given arrays with further axes keeps a separate sample for each, as simulations need.
+"""
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from skull_spiel.algorithms.support.results import Printable
 from skull_spiel.games.core.contract import Array
 
 Z_95 = 1.959963984540054
+_TAIL = 0.025
 
 
 @dataclass(frozen=True, repr=False)
 class Estimate(Printable):
-    """A mean and its 95% interval."""
+    """A sampled figure. A format such as `f"{estimate:.1%}"` applies to all three numbers.
+
+    Attributes:
+        mean: The figure, or NaN if there was nothing to measure.
+        low: The low end of its 95% interval.
+        high: The high end.
+    """
 
     mean: float
     low: float
@@ -36,22 +55,9 @@ class Estimate(Printable):
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
-def around(mean: float, standard_error: float, samples: float) -> Estimate:
-    """Student's interval. One sample says nothing about the spread."""
-    from scipy.special import stdtrit
-
-    margin = float(stdtrit(samples - 1, 0.975)) * standard_error if samples > 1 else math.inf
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def wilson(share: float, trials: float) -> Estimate:
-    """The interval of a proportion (Wilson, 1927), which stays sound near 0 and 1."""
-    pull = Z_95**2 / trials
-    centre = (share + pull / 2) / (1 + pull)
-    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(
-        share, max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
-    )
+def share_of(successes: float, trials: float) -> Estimate:
+    """Clopper and Pearson's interval, for independent trials."""
+    return Tally(trials, successes, successes).estimate_within(0, 1)
 
 
 @dataclass
@@ -61,16 +67,17 @@ class Tally:
     count: float = 0
     total: float = 0.0
     squares: float = 0.0
+    largest: float = 0.0
 
     def add(self, value: float) -> None:
-        self.count += 1
-        self.total += value
-        self.squares += value * value
+        self.add_many(np.array([value]))
 
     def add_many(self, values: Array) -> None:
+        values = np.asarray(values, float)
         self.count += len(values)
-        self.total += float(values.sum())
-        self.squares += float((values * values).sum())
+        self.total += values.sum(axis=0)
+        self.squares += (values * values).sum(axis=0)
+        self.largest = np.maximum(self.largest, values.max(axis=0, initial=0))
 
     def standard_error(self) -> float:
         if self.count < 2:
@@ -79,22 +86,26 @@ class Tally:
         return math.sqrt(spread / self.count)
 
     def estimate(self) -> Estimate:
+        """Student's interval, which is sound only for samples that are nearly normal."""
+        from scipy.special import stdtrit
+
         if not self.count:
             return UNKNOWN
-        return around(self.total / self.count, self.standard_error(), self.count)
+        mean, degrees = float(self.total / self.count), self.count - 1
+        margin = float(stdtrit(degrees, 1 - _TAIL)) * self.standard_error() if degrees else math.inf
+        return Estimate(mean, mean - margin, mean + margin)
 
     def estimate_within(self, low: float, high: float) -> Estimate:
-        """For samples known to lie in a range.
+        """For samples known to lie in a range."""
+        return self._over_ones().estimate_within(low, high)
 
-        However alike they are, a rare extreme may have been missed, so the interval always
-        allows for as many of those as a sample of this size misses one time in forty.
-        """
-        found = self.estimate()
-        missed = 1 - 0.025 ** (1 / self.count)
-        return Estimate(
-            found.mean,
-            max(low, min(found.low, found.mean - missed * (found.mean - low))),
-            min(high, max(found.high, found.mean + missed * (high - found.mean))),
+    def estimate_positive(self, limit: float = math.inf) -> Estimate:
+        """For samples that are never negative, and whose limit may be far off or unknown."""
+        return self._over_ones().estimate(limit)
+
+    def _over_ones(self) -> "RatioTally":
+        return RatioTally(
+            self, Tally(self.count, self.count, self.count, 1), self.total, self.count
         )
 
 
@@ -105,39 +116,65 @@ class RatioTally:
     tops: Tally = field(default_factory=Tally)
     bottoms: Tally = field(default_factory=Tally)
     products: float = 0.0
+    # Those that add something to either total.
+    groups: float = 0
 
     def add(self, top: float, bottom: float) -> None:
-        self.tops.add(top)
-        self.bottoms.add(bottom)
-        self.products += top * bottom
+        self.add_many(np.array([top]), np.array([bottom]))
 
     def add_many(self, tops: Array, bottoms: Array) -> None:
         self.tops.add_many(tops)
         self.bottoms.add_many(bottoms)
-        self.products += float((tops * bottoms).sum())
+        self.products += np.multiply(tops, bottoms, dtype=float).sum(axis=0)
+        self.groups += np.logical_or(tops, bottoms).sum(axis=0)
 
-    def estimate(self) -> Estimate:
-        if not self.bottoms.total:
-            return UNKNOWN
-        ratio = self.tops.total / self.bottoms.total
-        return around(ratio, math.sqrt(self._variance(ratio)), self.tops.count)
+    def proportion(self, most_trials: float = 0) -> Estimate:
+        """For counts of successes and trials. Give the most trials in a group, if it is known."""
+        return self.estimate_within(0, 1, most_trials)
 
-    def proportion(self) -> Estimate:
-        """For counts of successes and trials: Wilson's interval, at the effective sample size."""
-        if not self.bottoms.total:
-            return UNKNOWN
-        share = self.tops.total / self.bottoms.total
-        variance = self._variance(share)
-        # Where the groups show no spread, count each as one trial.
-        groups = self.bottoms.total**2 / self.bottoms.squares
-        return wilson(share, share * (1 - share) / variance if 0 < variance < math.inf else groups)
+    def estimate_within(self, low: float, high: float, largest_bottom: float = 0) -> Estimate:
+        """For groups whose own ratios are known to lie in a range."""
+        size = np.maximum(largest_bottom, self.bottoms.largest)
+        return self._between(low, high, size, size)
 
-    def _variance(self, ratio: float) -> float:
-        """By the delta method."""
-        groups = self.tops.count
-        if groups < 2:
-            return math.inf
-        residual = self.tops.squares - 2 * ratio * self.products + ratio**2 * self.bottoms.squares
-        if residual <= 1e-12 * self.tops.squares:  # rounding
-            return 0.0
-        return residual * groups / (groups - 1) / self.bottoms.total**2
+    @np.errstate(all="ignore")
+    def estimate(self, limit: float = math.inf) -> Estimate:
+        """For tops that are never negative.
+
+        Where a group's ratio has no nearer `limit`, the unseen group's top is taken to be the
+        mean one plus the largest one seen, and at least 1. Few groups say little about the
+        largest, so it is stretched as Student's interval stretches a variance.
+        """
+        from scipy.special import stdtrit
+
+        stretch = (stdtrit(np.maximum(self.groups - 1, 1), _TAIL) / Z_95) ** 2
+        mean_top, size = (np.divide(each.total, self.groups) for each in (self.tops, self.bottoms))
+        top = np.maximum(mean_top + stretch * self.tops.largest, 1)
+        # A game's declared limit is not always true.
+        high = np.minimum(top / size, np.maximum(limit, self.tops.largest / size))
+        return self._between(0, high, self.bottoms.largest, size)
+
+    @np.errstate(all="ignore")
+    def _between(self, low: Any, high: Any, low_size: Any, high_size: Any) -> Estimate:
+        """The ends, each after adding an unseen group of that size at its extreme."""
+        from scipy.special import betaincinv
+
+        mean = np.divide(self.tops.total, self.bottoms.total)
+        mean = np.where(self.bottoms.total > 0, mean, np.nan)
+        ends = []
+        for extreme, size, level in (low, low_size, _TAIL), (high, high_size, 1 - _TAIL):
+            bottom = self.bottoms.total + size
+            ratio = np.divide(self.tops.total + extreme * size, bottom)
+            residuals = (
+                self.tops.squares - 2 * ratio * self.products + ratio**2 * self.bottoms.squares
+            )
+            residuals = np.maximum(residuals, 0) + (size * (extreme - ratio)) ** 2
+            variance = residuals / bottom**2 * (self.groups + 1) / (self.groups + 2)
+            # The beta distribution on the range that has this mean and variance.
+            place = (ratio - low) / (high - low)
+            weight = np.maximum((ratio - low) * (high - ratio) / variance - 1, 1)
+            end = low + (high - low) * betaincinv(place * weight, (1 - place) * weight, level)
+            # It has no spread where all samples lie at the extreme.
+            ends.append(np.where(np.isfinite(end), end, extreme))
+        figures: Any = mean, np.minimum(ends[0], mean), np.maximum(ends[1], mean)
+        return Estimate(*(figure if figure.ndim else float(figure) for figure in figures))

@@ -2,6 +2,8 @@
 
 import argparse
 import importlib
+import signal
+import warnings
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -22,6 +24,7 @@ PAPERS = ("skull_roses", "piskvorky", "mini_tichu", "hanafuda", "truco")
 # Only this paper's report has a figure.
 PLOTTED = "truco"
 CONNECT_SECONDS = 10
+INTERRUPTED = 128 + signal.SIGINT
 
 
 def add_commands(commands: Any) -> None:
@@ -44,12 +47,15 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", type=whole_number, help="default: all cores")
+    parser.add_argument(
+        "--workers", type=whole_number, help="default: all cores, if the work is long"
+    )
     add_seed(parser)
 
 
 def match(arguments: argparse.Namespace) -> int:
     """Play two bots against each other, or more in a tournament."""
+    from skull_spiel.algorithms.support.jobs import WorkerError
     from skull_spiel.api.matches.series import BotError
 
     game, output = load(arguments.game), arguments.output
@@ -65,15 +71,19 @@ def match(arguments: argparse.Namespace) -> int:
     else:
         play = skull_spiel.tournament
     try:
-        with _cluster(arguments.scheduler) as client:
+        with _cluster(arguments.scheduler) as client, warnings.catch_warnings():
+            # The result says so itself, once it is saved.
+            warnings.filterwarnings("ignore", r"\w+ was stopped by")
             result = play(game, arguments.bots, executor=client, **options)
-    except BotError as error:
+    except (BotError, WorkerError) as error:
         complain(error)
         return FAILED
-    report(arguments, result, result.to_dict())
-    if output:
-        (result.to_csv if output.lower().endswith(".csv") else result.to_json)(output)
-    return 0
+    try:
+        if output:
+            (result.to_csv if output.lower().endswith(".csv") else result.to_json)(output)
+    finally:
+        report(arguments, result, result.to_dict())
+    return INTERRUPTED if result.stopped_by else 0
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:
@@ -86,15 +96,23 @@ def _cluster(address: str | None) -> AbstractContextManager[Any]:
     return Client(address, timeout=CONNECT_SECONDS)
 
 
-def reproduce(arguments: argparse.Namespace) -> None:
+def reproduce(arguments: argparse.Namespace) -> int:
     """Print a paper's figures beside ours."""
+    from skull_spiel.algorithms.support.jobs import WorkerError
     from skull_spiel.reproduce.report import Effort
 
     check_outputs(plot=arguments.plot)
     if arguments.plot and arguments.paper != PLOTTED:
         raise ValueError(f"only {PLOTTED} has a plot")
     paper = importlib.import_module(f"skull_spiel.reproduce.{arguments.paper}")
-    found = paper.reproduce(Effort(arguments.full, arguments.seed, arguments.workers))
-    report(arguments, found, found.to_dict())
-    if arguments.plot:
-        save_plot(found.plot(), arguments.plot)
+    try:
+        found = paper.reproduce(Effort(arguments.full, arguments.seed, arguments.workers))
+    except WorkerError as error:
+        complain(error)
+        return FAILED
+    try:
+        if arguments.plot and found.plot:
+            save_plot(found.plot(), arguments.plot)
+    finally:
+        report(arguments, found, found.to_dict())
+    return INTERRUPTED if found.stopped_by else 0

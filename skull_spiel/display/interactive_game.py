@@ -8,6 +8,7 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
+from skull_spiel.algorithms.bots.seated import SeatedBots
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.random_moves import sample_chance
 from skull_spiel.algorithms.support.results import as_count, as_seat
@@ -35,8 +36,8 @@ class InteractiveGame:
             bot = entrant if is_made else make_bot(entrant, game, seat, self.seed + seat)
             self._bots[seat] = bot
             self.names.append(entrants.label(entrants.name_of(entrant), bot))
-        for bot in self._bots.values():
-            bot.restart()
+        self._seated = SeatedBots(self._bots)
+        self._seated.restart()
         self._play_on()
 
     @property
@@ -53,10 +54,10 @@ class InteractiveGame:
 
     def move(self, action: int) -> None:
         """If a bot then fails, the move is taken back."""
+        self.state.clone().apply_action_with_legality_check(action)
         length = len(self.states)
         try:
-            self._apply(action)
-            self._play_on()
+            self._play_on(action)
         except BaseException:
             self._rewind(length)
             raise
@@ -98,24 +99,19 @@ class InteractiveGame:
     def _is_humans_turn(self, state: pyspiel.State) -> bool:
         return state.is_player_node() and state.current_player() not in self._bots
 
-    def _play_on(self) -> None:
-        while not self.state.is_terminal() and not self._is_humans_turn(self.state):
-            if self.state.is_chance_node():
-                # The same draw for the same step, so that undoing does not reshuffle.
-                rng = random.Random(repr((self.seed, len(self.states))))
-                self._apply(sample_chance(self.state, rng))
-            else:
-                self._apply(
-                    entrants.legal_step(self._bots[self.state.current_player()], self.state)
-                )
+    def _play_on(self, chosen: int | None = None) -> None:
+        """Makes the person's move, if one is given, and then those of the bots and of chance."""
+        state, earlier = self.state.clone(), self.states[:-1]
+        step = len(earlier)
 
-    def _apply(self, action: int) -> None:
-        state, after = self.state, self.state.clone()
-        after.apply_action_with_legality_check(action)
-        for seat, bot in self._bots.items():
-            if seat != state.current_player() and entrants.listens(bot):
-                bot.inform_action(state.clone(), state.current_player(), action)
-        self.states.append(after)
+        def others(state: pyspiel.State) -> int | None:
+            if state.is_chance_node():
+                # The same draw for the same step, so that undoing does not reshuffle.
+                return sample_chance(state, random.Random(repr((self.seed, len(earlier) + 1))))
+            return chosen if len(earlier) == step else None
+
+        self._seated.play(state, others, lambda before, _: earlier.append(before.clone()))
+        self.states = [*earlier, state]
 
     def _rewind(self, length: int) -> None:
         del self.states[length:]

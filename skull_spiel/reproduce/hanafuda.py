@@ -9,8 +9,8 @@ import pyspiel
 
 from skull_spiel.algorithms.per_game.hanafuda.benchmark import ACTION_KINDS, Benchmark, benchmark
 from skull_spiel.algorithms.per_game.hanafuda.search_space import search_space
+from skull_spiel.algorithms.support.cores import all_cores
 from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.workers import all_cores
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PAPER = (
@@ -89,6 +89,10 @@ OPEN_CUT_NOTES = (
 
 
 def reproduce(effort: Effort) -> Report:
+    return Report.gather(PAPER, _sections(effort))
+
+
+def _sections(effort: Effort) -> Iterator[Section]:
     # The paper's own sample fits in the default minute.
     games = effort.games(PAPERS_GAMES, PAPERS_GAMES)
     workers = all_cores() if effort.workers is None else effort.workers
@@ -102,15 +106,12 @@ def reproduce(effort: Effort) -> Report:
         f"{play('Greedy', 'Random', DEFAULT_RULES).games:,} games a pairing under the default "
         "rules. Each deal is played from both seats, and ties between moves are broken at random."
     )
-    sections = [
-        _benchmarks("Benchmark of Greedy", GREEDY, play, (method, *GREEDY_NOTES)),
-        _benchmarks("Benchmark of Cut-Expectiminimax", CUT, play, CUT_NOTES),
-        _benchmarks("Benchmark of Cut-Expectiminimax, hands open", OPEN_CUT, play, OPEN_CUT_NOTES),
-        _combo_chasers(play),
-        _actions(play),
-        _search_space(),
-    ]
-    return Report(PAPER, sections)
+    yield _benchmarks("Benchmark of Greedy", GREEDY, play, (method, *GREEDY_NOTES))
+    yield _benchmarks("Benchmark of Cut-Expectiminimax", CUT, play, CUT_NOTES)
+    yield _benchmarks("Benchmark of Cut-Expectiminimax, hands open", OPEN_CUT, play, OPEN_CUT_NOTES)
+    yield _combo_chasers(play)
+    yield _actions(play)
+    yield _search_space()
 
 
 def _benchmarks(title: str, rows: list[Published], play: Play, notes: tuple[str, ...]) -> Section:

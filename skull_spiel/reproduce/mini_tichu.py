@@ -1,6 +1,7 @@
 """Mini-Tichu: the paper's two worked examples, and what each part of its player is worth."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,6 @@ import pyspiel
 from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.per_game.mini_tichu.parts import Parts
 from skull_spiel.algorithms.per_game.mini_tichu.study import study_hand
-from skull_spiel.api.matches.match import match
 from skull_spiel.games.mini_tichu.combinations import FOUR, PASS, combinations
 from skull_spiel.games.mini_tichu.position import TEAMS
 from skull_spiel.reproduce.report import Effort, Report, Section
@@ -45,7 +45,13 @@ class ShedsLowest(CompiledAgent):
 
 
 def reproduce(effort: Effort) -> Report:
-    return Report(PAPER, [_examples(), _baselines(effort), _parts(effort)])
+    return Report.gather(PAPER, _sections(effort))
+
+
+def _sections(effort: Effort) -> Iterator[Section]:
+    yield _examples()
+    yield from _baselines(effort)
+    yield from _parts(effort)
 
 
 def _examples() -> Section:
@@ -59,9 +65,8 @@ def _examples() -> Section:
     return Section("The paper's examples", table, ["These are all the figures that it publishes."])
 
 
-def _baselines(effort: Effort) -> Section:
+def _baselines(effort: Effort) -> Iterator[Section]:
     opponents = {"random": "random", ShedsLowest.name: ShedsLowest}
-    rows = [{"against": name, **_play(bot, effort)} for name, bot in opponents.items()]
     notes = [
         "Points are the player's team's score less the other team's, in one deal. Each deal is "
         "played twice, with the teams swapped, and counts as one sample. Draws are left out of "
@@ -69,12 +74,13 @@ def _baselines(effort: Effort) -> Section:
         "sheds_lowest passes on its partner and otherwise plays if it can: the longest combination "
         "that holds its lowest playable card, and a bomb only if there is nothing else.",
     ]
-    return Section(f"{PLAYER} against simple bots", pd.DataFrame(rows), notes)
+    rows = []
+    for name, bot in opponents.items():
+        rows.append({"against": name, **_play(bot, effort)})
+        yield Section(f"{PLAYER} against simple bots", pd.DataFrame(rows), notes)
 
 
-def _parts(effort: Effort) -> Section:
-    parts = [part.name for part in dataclasses.fields(Parts)]
-    rows = [{"without": part, **_play(f"{PLAYER}({part}=false)", effort)} for part in parts]
+def _parts(effort: Effort) -> Iterator[Section]:
     notes = [
         "Positive points mean that the part helps. An interval that holds 0 shows no effect at "
         "this sample size. The rows share their deals, and are not corrected for their number.",
@@ -87,10 +93,13 @@ def _parts(effort: Effort) -> Section:
         "The paper only proposes the endgame search. Suit steps matter only in a hand with a "
         "straight flush.",
     ]
-    return Section(f"{PLAYER} against itself without one part", pd.DataFrame(rows), notes)
+    rows = []
+    for part in dataclasses.fields(Parts):
+        rows.append({"without": part.name, **_play(f"{PLAYER}({part.name}=false)", effort)})
+        yield Section(f"{PLAYER} against itself without one part", pd.DataFrame(rows), notes)
 
 
 def _play(opponent: Any, effort: Effort) -> dict[str, Any]:
     games, bots = effort.games(GAMES, FULL_GAMES), [PLAYER, opponent]
-    result = match("mini_tichu", bots, games=games, seed=effort.seed, workers=effort.workers)
+    result = effort.match("mini_tichu", bots, games, effort.seed, len(dataclasses.fields(Parts)))
     return {"games": result.games, "points": result.mean_return, "win rate": result.win_rate}

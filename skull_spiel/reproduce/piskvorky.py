@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
@@ -9,11 +10,10 @@ import pyspiel
 
 from skull_spiel.algorithms.search import counts
 from skull_spiel.algorithms.search.variation import Finding
-from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally, wilson
+from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally, share_of
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.loading import as_game
-from skull_spiel.api.matches.match import match
 from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.reproduce.report import Effort, Report, Section
 
@@ -41,7 +41,7 @@ class Score(NamedTuple):
     lost: int
 
     def __str__(self) -> str:
-        return f"{self.won}-{self.drawn}-{self.lost} {wilson(self.won / sum(self), sum(self)):.0%}"
+        return f"{self.won}-{self.drawn}-{self.lost} {share_of(self.won, sum(self)):.0%}"
 
 
 # By the size of MCTS's tree; scores are then by alpha-beta's seat.
@@ -69,31 +69,21 @@ PUBLISHED = {
 
 
 def reproduce(effort: Effort) -> Report:
-    results, shorter = _matches(GAME, effort), _matches(SHORTER_LINE, effort)
-    sections = [
-        _wins(results, shorter),
-        _moves(results, shorter),
-        _times(results),
-        _nodes(effort),
-        _positions(),
-    ]
-    return Report(PAPER, sections)
+    return Report.gather(PAPER, _sections(effort))
 
 
-def _matches(game: str, effort: Effort) -> Results:
-    return {
-        size: match(
-            game,
-            [ALPHA_BETA, f"line_mcts(nodes={size})"],
-            games=len(SEATS) * effort.games(DEFAULT_GAMES_A_SEAT, PUBLISHED_GAMES_A_SEAT),
-            # Each size has games of its own, so that they can be pooled.
-            seed=effort.seed * len(PUBLISHED) + index,
-            workers=effort.workers,
-            rows=True,
-        )
-        for index, size in enumerate(PUBLISHED)
-        if size <= LARGEST_TREE
-    }
+def _sections(effort: Effort) -> Iterator[Section]:
+    results: Results = {}
+    shorter: Results = {}
+    games = len(SEATS) * effort.games(DEFAULT_GAMES_A_SEAT, PUBLISHED_GAMES_A_SEAT)
+    for index, size in enumerate(size for size in PUBLISHED if size <= LARGEST_TREE):
+        # Each size has games of its own, so that they can be pooled.
+        bots, seed = [ALPHA_BETA, f"line_mcts(nodes={size})"], effort.seed * len(PUBLISHED) + index
+        results[size] = effort.match(GAME, bots, games, seed)
+        shorter[size] = effort.match(SHORTER_LINE, bots, games, seed)
+        yield from (_wins(results, shorter), _moves(results, shorter), _times(results))
+    yield _nodes(effort)
+    yield _positions()
 
 
 def _games_in(result: MatchResult, seat: int) -> pd.DataFrame:
@@ -109,7 +99,7 @@ def _score(result: MatchResult, seat: int) -> Score:
 def _first_players_wins(scores: Scores) -> str:
     wins = sum(first.won + second.lost for first, second in scores.values())
     games = sum(sum(first) + sum(second) for first, second in scores.values())
-    return f"{wins} of {games}, {wilson(wins / games, games):.0%}"
+    return f"{wins} of {games}, {share_of(wins, games):.0%}"
 
 
 def _wins(results: Results, shorter: Results) -> Section:
@@ -151,7 +141,7 @@ def _moves_of(result: MatchResult, seat: int, player: int) -> Estimate:
     """In the games where alpha-beta had this seat."""
     tally = Tally()
     tally.add_many((_games_in(result, seat)["length"].to_numpy() + 1 - player) // 2)
-    return tally.estimate()
+    return tally.estimate_positive()
 
 
 def _moves(results: Results, shorter: Results) -> Section:
@@ -199,6 +189,12 @@ def _search(spec: str, state: pyspiel.State, seed: int) -> Finding:
     return bot.finding
 
 
+def _mean_nodes(tally: Tally) -> str:
+    """A search that prunes nothing visits the same nodes whatever the seed."""
+    is_fixed = tally.total == tally.count * tally.largest
+    return f"{tally.largest if is_fixed else tally.estimate_positive():.0f}"
+
+
 def _nodes(effort: Effort) -> Section:
     game, tiny, rng = as_game(GAME), as_game(TINY), random.Random(effort.seed)
     solving = {name: Tally() for name in (*SEARCHES, "proof_number")}
@@ -215,14 +211,15 @@ def _nodes(effort: Effort) -> Section:
             for name, ratio in looking.items():
                 ratio.add(nodes[name], nodes["alpha_beta"])
             bar.update()
+    ratios = {name: ratio.estimate() for name, ratio in looking.items() if name != "alpha_beta"}
     rows = [
         {
             "search": name,
-            f"to solve {TINY}": f"{tally.estimate():.0f}",
-            f"to look {DEPTH} ahead": f"{looking[name].tops.estimate():.0f}"
+            f"to solve {TINY}": _mean_nodes(tally),
+            f"to look {DEPTH} ahead": _mean_nodes(looking[name].tops)
             if name in looking
             else NOT_RUN,
-            "over alpha_beta": looking[name].estimate() if name in looking else "",
+            "over alpha_beta": ratios.get(name, ""),
         }
         for name, tally in solving.items()
     ]

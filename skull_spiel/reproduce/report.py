@@ -2,13 +2,17 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from skull_spiel.algorithms.support.results import Printable
+from skull_spiel.algorithms.support.results import Printable, as_count
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
+from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.api.matches.match import Bots, enter, play_match
+from skull_spiel.api.matches.match_result import MatchResult
 
 _WIDTH = 100
 
@@ -20,6 +24,23 @@ class Effort:
     workers: int | None = None
     # Multiplies the default sample sizes.
     scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", as_count("seed", self.seed, least=0))
+        if self.workers is not None:
+            object.__setattr__(self, "workers", as_count("workers", self.workers))
+
+    def match(
+        self, game: GameLike, bots: Bots, games: int, seed: int, to_come: int = 0
+    ) -> MatchResult:
+        """A whole match, with its rows: a report has no place for a part of one."""
+        game = as_game(game)
+        result = play_match(
+            game, enter(game, bots), games, seed, self.workers, None, True, matches_to_come=to_come
+        )
+        if result.stopped_by:
+            raise KeyboardInterrupt
+        return result
 
     def games(self, default: int, full: int) -> int:
         """The default suits a run of about a minute; `full` is the paper's sample size."""
@@ -46,13 +67,27 @@ class Report(Printable):
     sections: Sequence[Section]
     # Draws the report's Matplotlib figure, if it has one.
     plot: Callable[[], Any] | None = None
+    stopped_by: str | None = None
+
+    @staticmethod
+    def gather(paper: str, sections: Iterable[Section]) -> "Report":
+        """Ctrl-C keeps those so far. A slow section comes again, longer, after each row."""
+        by_title: dict[str, Section] = {}
+        with until_interrupted() as stop:
+            for section in sections:
+                by_title[section.title] = section
+        stopped_by = INTERRUPT if stop.was_interrupted else None
+        return Report(paper, list(by_title.values()), stopped_by=stopped_by)
 
     def to_dict(self) -> dict[str, Any]:
         sections = [
             {"title": each.title, "rows": each.table.to_dict("records"), "notes": list(each.notes)}
             for each in self.sections
         ]
-        return {"paper": self.paper, "sections": sections}
+        return {"paper": self.paper, "sections": sections, "stopped_by": self.stopped_by}
 
     def __str__(self) -> str:
-        return "\n\n".join([f"{self.paper}\nBrackets are 95% intervals.", *map(str, self.sections)])
+        parts = [f"{self.paper}\nBrackets are 95% intervals.", *map(str, self.sections)]
+        if self.stopped_by:
+            parts.append(f"Stopped by {self.stopped_by}: the later rows and tables are missing.")
+        return "\n\n".join(parts)

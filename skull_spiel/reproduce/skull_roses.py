@@ -1,5 +1,7 @@
 """Tables 1 and 2 of Gragera, Baffier and Suppakitpaisarn."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 import pyspiel
 
@@ -26,7 +28,13 @@ OTHER_GAMES = (
 
 def reproduce(effort: Effort) -> Report:
     paper = 'Gragera, Baffier and Suppakitpaisarn: A bounds-driven analysis of "Skull and Roses"'
-    return Report(paper, [_bounds(), _random_play(effort), _other_games()])
+    return Report.gather(paper, _sections(effort))
+
+
+def _sections(effort: Effort) -> Iterator[Section]:
+    yield _bounds()
+    yield from _random_play(effort)
+    yield _other_games()
 
 
 def _bounds() -> Section:
@@ -55,8 +63,16 @@ def _bounds() -> Section:
     return Section("Table 1: bounds on the state space and the tree", pd.DataFrame(rows), notes)
 
 
-def _random_play(effort: Effort) -> Section:
+def _random_play(effort: Effort) -> Iterator[Section]:
     games, rows = effort.games(500_000, full=10**7), []
+    notes = (
+        f"{games:,} uniformly random games a row. Length counts players' decisions, and branching "
+        "is legal actions over decisions, pooled over games.",
+        "The printed branching cannot come from these rules: no move has more options than there "
+        "are cards, 36 with nine players and 48 with twelve.",
+        "The paper does not say what it counts as a move. Counting every turned card and discard "
+        "still leaves its larger lengths out of reach.",
+    )
     for players, (length, branching) in PRINTED_PLAY.items():
         game = pyspiel.load_game("skull_roses", {"players": players})
         found = random_play(game, games, effort.seed)
@@ -70,15 +86,7 @@ def _random_play(effort: Effort) -> Section:
                 "branching": found.branching,
             }
         )
-    notes = (
-        f"{games:,} uniformly random games a row. Length counts players' decisions, and branching "
-        "is legal actions over decisions, pooled over games.",
-        "The printed branching cannot come from these rules: no move has more options than there "
-        "are cards, 36 with nine players and 48 with twelve.",
-        "The paper does not say what it counts as a move. Counting every turned card and discard "
-        "still leaves its larger lengths out of reach.",
-    )
-    return Section("Table 2: random play", pd.DataFrame(rows), notes)
+        yield Section("Table 2: random play", pd.DataFrame(rows), notes)
 
 
 def _other_games() -> Section:

@@ -2,6 +2,8 @@
 
 import functools
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,7 @@ import pyspiel
 from skull_spiel.algorithms.bots.entrants import Entrant
 from skull_spiel.algorithms.per_game.truco.hands import BETTING_MODULES, all_hands
 from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
-from skull_spiel.algorithms.support.estimates import Z_95, Estimate, Tally, wilson
-from skull_spiel.api.matches.match import match
+from skull_spiel.algorithms.support.estimates import Z_95, Estimate, Tally, share_of
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.deck import STRENGTH
 from skull_spiel.games.truco.parameters import MAX_CARDS
@@ -34,17 +35,27 @@ Matrices = dict[str, Array]
 
 
 def reproduce(effort: Effort) -> Report:
-    game = pyspiel.load_game("truco")
-    record = _record(game, effort)
+    game, heat = pyspiel.load_game("truco"), []
+
+    def sections() -> Iterator[Section]:
+        yield _state_counts()
+        yield from _record(game, effort)
+        heat.append(_training(game, effort))
+        yield _heat_table(*heat[0])
+
+    report = Report.gather(PAPER, sections())
+    return replace(report, plot=functools.partial(_heat_maps, *heat[0]) if heat else None)
+
+
+def _training(game: pyspiel.Game, effort: Effort) -> tuple[Matrices, Matrices, int]:
+    """An agent's matrices before and after some matches, and the number of those."""
     matches = effort.games(HEAT_MAP_MATCHES, HEAT_MAP_MATCHES)
     bot = TrucoMarkov(game, 0, effort.seed)
     before = {name: matrix.copy() for name, matrix in bot.matrices.items()}
     # A match keeps one instance of a learner, so this very bot plays every game.
     bots: list[Entrant] = [lambda *_: bot, "random"]
-    played = match(game, bots, games=matches, seed=effort.seed).games
-    heat = before, bot.matrices, played
-    sections = [_state_counts(), record, _heat_table(*heat)]
-    return Report(PAPER, sections, functools.partial(_heat_maps, *heat))
+    played = effort.match(game, bots, matches, effort.seed).games
+    return before, bot.matrices, played
 
 
 def _state_counts() -> Section:
@@ -66,7 +77,7 @@ def _state_counts() -> Section:
     return Section("State counts", pd.DataFrame(rows, columns=["", "published", "ours"]), notes)
 
 
-def _record(game: pyspiel.Game, effort: Effort) -> Section:
+def _record(game: pyspiel.Game, effort: Effort) -> Iterator[Section]:
     series, length = (
         effort.games(default=4, full=10),
         effort.games(SEPARATE_RECORD[1], SEPARATE_RECORD[1]),
@@ -78,32 +89,36 @@ def _record(game: pyspiel.Game, effort: Effort) -> Section:
     rates = {}
     for spec in VARIANTS:
         results = [
-            match(game, [spec, "random"], games=length, seed=seed, workers=effort.workers)
+            effort.match(game, [spec, "random"], length, seed)
             for seed in range(effort.seed * series, (effort.seed + 1) * series)
         ]
         rates[spec] = Tally()
         rates[spec].add_many(np.array([result.win_rate.mean for result in results]))
         wins, played = (sum(each.wins for each in results), sum(each.games for each in results))
         rows.append((spec, "random", wins, played, _percent(rates[spec].estimate())))
-    notes = [
-        f"Each of our rows is {series} series of {results[0].games} matches to 24 points, and the "
+        table = pd.DataFrame(rows, columns=["agent", "against", "wins", "matches", "% won"])
+        notes = _record_notes(series, results[0].games, rates[PAPERS_AGENT])
+        yield Section("The agent's record", table, notes)
+
+
+def _record_notes(series: int, length: int, papers_agent: Tally) -> list[str]:
+    return [
+        f"Each of our rows is {series} series of {length} matches to 24 points, and the "
         "agent starts each series untrained. Learning ties a series' matches together, so the "
         "interval takes a series as one sample.",
         "The published figure cannot be rerun: its opponents are not part of this project, and "
         "the paper gives neither the agent's starting numbers nor its betting rule. Ours fill "
         "those gaps. Random play, which also folds, is no stand-in for those opponents.",
         "The separate implementation is unpublished, and fills the gaps in the same way. "
-        + _comparison(rates[PAPERS_AGENT], results[0].games),
+        + _comparison(papers_agent, length),
         "radius=10 spreads each lesson to similar hands, which the paper left as future work.",
     ]
-    table = pd.DataFrame(rows, columns=["agent", "against", "wins", "matches", "% won"])
-    return Section("The agent's record", table, notes)
 
 
 def _cited(
     agent: str, against: str, wins: int, matches: int
 ) -> tuple[str, str, int, int, Estimate]:
-    return agent, against, wins, matches, _percent(wilson(wins / matches, matches))
+    return agent, against, wins, matches, _percent(share_of(wins, matches))
 
 
 def _percent(share: Estimate) -> Estimate:

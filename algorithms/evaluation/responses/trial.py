@@ -7,9 +7,11 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
+from skull_spiel.algorithms.bots.seated import SeatedBots
 from skull_spiel.algorithms.evaluation.responses import episodes
 from skull_spiel.algorithms.evaluation.responses.episodes import LEARNED, PRACTICE, SEARCHED
 from skull_spiel.algorithms.evaluation.responses.learned import CHOICE
+from skull_spiel.algorithms.evaluation.responses.opponent_model import OpponentModel
 from skull_spiel.algorithms.policies.tabular import NO_ROWS, KeyedPolicy
 from skull_spiel.algorithms.runtime import hash_table as tables
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
@@ -21,16 +23,19 @@ from skull_spiel.games.core.randomness import new_random
 
 # The moves that an iteration gives each seat, by mode.
 QUOTAS = {PRACTICE: 20_000, LEARNED: 10_000, SEARCHED: 45_000}
-# A move in Python counts as this many.
-PYTHON_MOVE = 400
+# A move in Python counts as this many. Most go to scoring, as a model serves for practice.
+PYTHON_MOVE = {PRACTICE: 400, LEARNED: 80, SEARCHED: 400}
 # Fixed, so that a run repeats on any machine. Past it the learner adds no more states.
 TABLE_BYTES = 600_000_000
 RESPONSES = {LEARNED: "learned", SEARCHED: "searched"}
 
 
 class ResponseTrial:
-    def __init__(self, game: pyspiel.Game, opponent: Any, seed: int) -> None:
-        """A `KeyedPolicy` plays in compiled code, and any other entrant in Python."""
+    def __init__(self, game: pyspiel.Game, opponent: Any, seed: int, is_small: bool) -> None:
+        """A `KeyedPolicy` plays in compiled code, and any other entrant in Python.
+
+        Only in a game that `is_small` do its information states come up often enough to model.
+        """
         self._game, self._engine = game, engine_of(game)
         engine, seats, rng = self._engine, range(game.num_players()), python_random.Random(seed)
         is_compiled = type(opponent) is KeyedPolicy
@@ -40,6 +45,7 @@ class ResponseTrial:
             if not is_compiled
         ]
         self.opponent_peeks = any(getattr(bot, "peeks", False) for bot in self._bots)
+        self.plays_in_python, self._model = not is_compiled, OpponentModel(is_small)
         stack = new_stack(engine)
         self._episode = episodes.Episode(
             status=np.zeros(1, episodes.STATUS),
@@ -47,7 +53,7 @@ class ResponseTrial:
             history=np.empty(engine.record.max_moves, np.int64),
             choices=np.zeros(engine.definition.max_decisions + 1, CHOICE),
             rows=opponent.rows if is_compiled else NO_ROWS,
-            perfect_recall=opponent.perfect_recall if is_compiled else True,
+            perfect_recall=opponent.perfect_recall if is_compiled else is_small,
             waits_for_python=not is_compiled,
             sampled=new_stack(engine, 2),
             sampled_history=np.empty(engine.record.max_moves, np.int64),
@@ -81,27 +87,32 @@ class ResponseTrial:
                 while status.work < goal:
                     self._play_with_bots(seat)
                 self._work[seat, mode], scores[seat, mode] = status.work, status.tally
+                if self._bots and mode == PRACTICE:
+                    self._practise_on_the_model()
         self.scores.append(scores)
 
+    def _practise_on_the_model(self) -> None:
+        self._episode = self._episode._replace(rows=self._model.rows())
+        episode, goal = self._episode._replace(waits_for_python=False), QUOTAS[PRACTICE]
+        self._status.work = 0
+        episodes.play_games(self._engine.record, episode, self._table, goal)
+
     def _play_with_bots(self, seat: int) -> None:
+        """The compiled episode moves for chance and the responder, and the bots' state follows."""
         record, episode, state = self._engine.record, self._episode, self._game.new_initial_state()
         bots = {player: bot for player, bot in enumerate(self._bots) if player != seat}
-        for bot in bots.values():
-            bot.restart()
+
+        def relay(state: pyspiel.State, action: int) -> None:
+            if (bot := bots.get(state.current_player())) is not None:
+                self._model.observe(bot, state, action)
+                episodes.play_on(record, episode, self._table, action)
+
+        seated = SeatedBots(bots)
+        seated.restart()
         episodes.start_game(record, episode)
-        action = NOT_FOUND
-        while True:
-            episodes.play_on(record, episode, self._table, action)
-            for move in episode.history[state.move_number() : self._status["length"]].tolist():
-                mover = state.current_player()
-                for player, bot in bots.items():
-                    if player != mover and entrants.listens(bot):
-                        bot.inform_action(state.clone(), mover, move)
-                state.apply_action(move)
-            if state.is_terminal():
-                self._status.work += PYTHON_MOVE * state.move_number()
-                return
-            action = entrants.legal_step(bots[state.current_player()], state)
+        episodes.play_on(record, episode, self._table, NOT_FOUND)
+        seated.play(state, lambda state: int(episode.history[state.move_number()]), relay)
+        self._status.work += PYTHON_MOVE[self._status.mode] * state.move_number()
 
     def verdict(self) -> list[tuple[str, Tally]]:
         """Each seat's better response, picked on the first half and scored on the second."""

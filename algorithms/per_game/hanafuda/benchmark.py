@@ -136,12 +136,12 @@ class _Tallies:
     def figures(self) -> Benchmark:
         return Benchmark(
             games=round(self.draw_rate.bottoms.total),
-            win_rate=self.win_rate.proportion(),
-            draw_rate=self.draw_rate.proportion(),
+            win_rate=self.win_rate.proportion(PLAYERS),
+            draw_rate=self.draw_rate.proportion(PLAYERS),
             win_margin=self.win_margin.estimate(),
             loss_margin=self.loss_margin.estimate(),
             authors_loss=self.authors_loss.estimate(),
-            actions={kind: tally.estimate() for kind, tally in self.actions.items()},
+            actions={kind: tally.estimate_positive() for kind, tally in self.actions.items()},
         )
 
 

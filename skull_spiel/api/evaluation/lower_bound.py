@@ -1,8 +1,9 @@
 """`exploitability_lower_bound`."""
 
 import math
+import textwrap
 import time
-import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count, require_positive
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.evaluation.exact import as_keyed
@@ -24,33 +26,45 @@ from skull_spiel.api.loading import GameLike, as_game
 DEFAULT_SECONDS = 10
 # Another library's policy is copied into our arrays, where it plays faster, if that is quick.
 MAX_COPIED_HISTORIES = 500_000
-_NOTHING_FOUND = "No response clearly gained, which does not show that none can."
+_WIDTH = 96
 
 
 @dataclass(frozen=True, repr=False)
 class LowerBound(Estimate):
-    """What one deviating seat gained, on average over the seats. The truth is at least this."""
+    """What one deviating seat gained, on average over the seats. The truth is at least this.
 
-    # This many repeat the run.
+    Attributes:
+        mean: The responses' gain, or 0 if they lost.
+        low: The low end of its 95% interval. If it is 0, nothing was found.
+        high: The high end. It limits these responses' gain, and not the exploitability.
+        iterations: This many repeat the run.
+        games: The fresh games on which the responses were scored.
+        responses: By seat, `"learned"` or `"searched"`.
+        returns: By seat, that response's mean return.
+        deviator: Who deviates, in words.
+        advice: If nothing was found, why, and what would do better.
+        stopped_by: `"interrupt"` if Ctrl-C cut the search short, and otherwise None.
+    """
+
     iterations: int
-    # The fresh games on which the responses were scored.
     games: int
-    # By seat: "learned" or "searched", and its mean return.
     responses: tuple[str, ...]
     returns: tuple[Estimate, ...]
     deviator: str
+    advice: str = ""
+    stopped_by: str | None = None
 
     def __str__(self) -> str:
-        figure = Estimate(self.mean, self.low, self.high)
+        figure = f"{Estimate(self.mean, self.low, self.high)} (95% interval)"
         seats = zip(self.responses, self.returns, strict=True)
-        return "\n".join(
-            [
-                f"Lower bound on exploitability: {figure} (95% interval)",
-                f"  {self.games:,} fresh games, {self.iterations} iterations; {self.deviator}",
-                *(f"  seat {seat} wins {won} ({how})" for seat, (how, won) in enumerate(seats)),
-                *([] if self.low > 0 else [f"  {_NOTHING_FOUND}"]),
-            ]
-        )
+        stopped = f", stopped by {self.stopped_by}" if self.stopped_by else ""
+        lines = [
+            f"{self.games:,} fresh games, {self.iterations} iterations{stopped}; {self.deviator}",
+            *(f"seat {seat} wins {won} ({how})" for seat, (how, won) in enumerate(seats)),
+            *textwrap.wrap(self.advice, _WIDTH),
+        ]
+        title = f"Lower bound on exploitability: {figure if self.mean else 'nothing was found'}"
+        return "\n  ".join([title, *lines])
 
 
 def exploitability_lower_bound(
@@ -63,8 +77,17 @@ def exploitability_lower_bound(
 ) -> LowerBound:
     """Finds a strong response for each seat without peeking, and scores it on fresh deals.
 
-    It takes whatever `match` does, and runs for ten seconds unless told otherwise. It always ends
-    an iteration, which against a slow bot takes longer.
+    Args:
+        game: One of skull_spiel's games, or its game string.
+        policy_or_bot: A spec, a `Policy`, or a function `(game, player, seed)` that makes a bot.
+        iterations: Stop after this many, which makes the run repeatable.
+        seconds: Stop after this long; 10 if neither limit is given. It always ends an iteration,
+            which against a slow bot takes longer.
+        seed: The same seed and iterations give the same result.
+
+    Returns:
+        The bound, with a 95% interval. After Ctrl-C it is that of the iterations so far, and
+        `stopped_by` says so.
     """
     game = as_game(game)
     compiled_game.parameters_of(game)
@@ -75,51 +98,73 @@ def exploitability_lower_bound(
         seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_positive("seconds", seconds)
-    trial = ResponseTrial(game, _opponent(game, policy_or_bot), seed)
+    trial = _trial(game, policy_or_bot, seed)
     deadline = time.perf_counter() + (seconds or math.inf)
-    try:
-        with progress_bar("responding", iterations) as bar:
-            while not trial.scores or (
-                len(trial.scores) != iterations and time.perf_counter() < deadline
-            ):
-                trial.iterate()
-                bar.update()
-    except KeyboardInterrupt:
-        if not trial.scores:
-            raise
-        warnings.warn("the search for a response was interrupted", RuntimeWarning, stacklevel=2)
-    return _bound(game, trial)
+    with until_interrupted() as stop, progress_bar("responding", iterations) as bar:
+        while not trial.scores or (
+            len(trial.scores) != iterations and time.perf_counter() < deadline
+        ):
+            trial.iterate()
+            bar.update()
+    if not trial.scores:
+        raise KeyboardInterrupt
+    if stop.was_interrupted:
+        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{len(trial.scores)} iterations")
+    return _bound(game, trial, INTERRUPT if stop.was_interrupted else None)
 
 
-def _opponent(game: pyspiel.Game, entrant: Any) -> Any:
-    """In our arrays, if it is a policy that can be put there."""
+def _trial(game: pyspiel.Game, entrant: Any, seed: int) -> ResponseTrial:
+    """The opponent plays from our arrays, if it is a policy that can be put there."""
     bot = make_bot(entrant, game, 0)
     # A function may give each seat another policy.
     is_one_policy = isinstance(entrant, str) or entrants.is_policy(entrant)
-    if not (is_one_policy and isinstance(bot, PolicyAgent)):
-        return entrant
-    keyed = as_keyed(game, bot.policy)
-    if keyed is None and histories_within(game, MAX_COPIED_HISTORIES):
-        keyed = tabulate(game, bot.policy)
-    return keyed or entrant
+    policy = bot.policy if is_one_policy and isinstance(bot, PolicyAgent) else None
+    keyed = None if policy is None else as_keyed(game, policy)
+    is_small = keyed is None and bool(histories_within(game, MAX_COPIED_HISTORIES))
+    if is_small and policy is not None:
+        keyed = tabulate(game, policy)
+    return ResponseTrial(game, keyed or entrant, seed, is_small)
 
 
-def _bound(game: pyspiel.Game, trial: ResponseTrial) -> LowerBound:
+def mean_gain(returns: Sequence[Estimate]) -> Estimate:
     """In a zero-sum game the policy's own returns cancel, so only the responders' remain."""
-    names, tallies = zip(*trial.verdict(), strict=True)
-    seats, counts = len(tallies), [int(tally.count) for tally in tallies]
-    returns = [tally.estimate_within(game.min_utility(), game.max_utility()) for tally in tallies]
+    seats = len(returns)
     mean = sum(estimate.mean for estimate in returns) / seats
     # The seats' games are independent, so their margins add in squares.
     below = math.hypot(*(estimate.mean - estimate.low for estimate in returns)) / seats
     above = math.hypot(*(estimate.high - estimate.mean for estimate in returns)) / seats
-    deviator = "one seat deviates at a time"
-    if len(set(compiled_game.teams_of(game))) < seats:
+    # Keeping to the policy gains 0, so responses that lose show that much, and no more surely.
+    mean = max(0.0, mean)
+    return Estimate(mean, max(0.0, mean - below), mean + above)
+
+
+def _bound(game: pyspiel.Game, trial: ResponseTrial, stopped_by: str | None) -> LowerBound:
+    names, tallies = zip(*trial.verdict(), strict=True)
+    games = sum(int(tally.count) for tally in tallies)
+    returns = [tally.estimate_within(game.min_utility(), game.max_utility()) for tally in tallies]
+    gain, deviator = mean_gain(returns), "one seat deviates at a time"
+    if len(set(compiled_game.teams_of(game))) < len(returns):
         deviator += ", and its partner keeps to the policy (a whole team could gain more)"
     if trial.opponent_peeks:
         deviator += "; the bot sees hidden cards"
-    # No policy's exploitability is below 0, so a weak response still shows that much.
-    mean, low, high = (max(0.0, figure) for figure in (mean, mean - below, mean + above))
     return LowerBound(
-        mean, low, high, len(trial.scores), sum(counts), names, tuple(returns), deviator
+        **vars(gain),
+        iterations=len(trial.scores),
+        games=games,
+        responses=names,
+        returns=tuple(returns),
+        deviator=deviator,
+        advice="" if gain.low > 0 else _advice(trial),
+        stopped_by=stopped_by,
     )
+
+
+def _advice(trial: ResponseTrial) -> str:
+    cause = (
+        "The policy may be near an equilibrium, or the responses too weak or their games too few."
+    )
+    remedy = "Give more `seconds`, or try `exploitability` or `certificate`, which are exact."
+    if trial.plays_in_python:
+        cause += " This opponent plays in Python, so the responses saw little of it."
+        remedy += " A policy from `solve` or `load_policy`, given as it is, plays far more games."
+    return f"No response clearly gained, which does not show that none can. {cause} {remedy}"

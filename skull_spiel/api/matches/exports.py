@@ -25,8 +25,10 @@ def spread(facts: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def write_csv(path: files.PathLike, table: pd.DataFrame) -> None:
-    _write(path, table.map(_as_text).assign(format_version=VERSION).to_csv(index=False))
+def write_csv(path: files.PathLike, table: pd.DataFrame, stopped_by: str | None = None) -> None:
+    """Only a result that was cut short has the column `stopped_by`."""
+    table = table.map(_as_text).assign(format_version=VERSION)
+    _write(path, (table.assign(stopped_by=stopped_by) if stopped_by else table).to_csv(index=False))
 
 
 def write_json(path: files.PathLike, facts: dict[str, Any]) -> None:

@@ -1,22 +1,26 @@
 """`match`: two bots over shared deals."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.entrants import Entrant
 from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.support.jobs import Job
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.workers import all_cores, on_executor, on_processes
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
+from skull_spiel.algorithms.support.workers import run_tasks
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.loading import GameLike, as_game
-from skull_spiel.api.matches.match_result import MatchResult, Scorer
-from skull_spiel.api.matches.series import Fixture, Series
+from skull_spiel.api.matches.match_result import MatchResult
+from skull_spiel.api.matches.scoring import Scorer
+from skull_spiel.api.matches.series import MatchSetup, Series, play_deals
 
 # A list, or a dict that gives each bot a name.
 Bots: TypeAlias = Sequence[Entrant] | Mapping[str, Entrant]
@@ -24,6 +28,14 @@ Bots: TypeAlias = Sequence[Entrant] | Mapping[str, Entrant]
 # How deals are grouped decides the bots' seeds, so it must not depend on the workers.
 TASKS_A_MATCH = 128
 MAX_DEALS_A_TASK = 250
+
+
+class Entry(NamedTuple):
+    """A bot that has been checked and named."""
+
+    name: str
+    entrant: Any
+    learns: bool
 
 
 def match(
@@ -38,49 +50,87 @@ def match(
 ) -> MatchResult:
     """Plays two bots against each other, and reports for the first.
 
-    A bot is a spec, a `Policy`, or a function `(game, player, seed)` that makes a `pyspiel.Bot`.
     Each deal is played once for every team (or seat) that the first bot can take, with the second
-    in all the others; `games` is rounded up to whole deals. `executor` takes a Dask client.
-    `rows` keeps a row for every game.
+    in all the others.
+
+    Args:
+        game: A game, or a game string.
+        bots: Two bots in a list, or in a dict that names them. A bot is a spec, a `Policy`, or a
+            function `(game, player, seed)` that makes a `pyspiel.Bot`.
+        games: How many to play, rounded up to whole deals.
+        seed: The same seed gives the same result, on any number of workers.
+        workers: How many processes. By default a short match uses this one, and a long one all
+            cores.
+        executor: A Dask client, to play on its cluster.
+        rows: Whether to keep a row for every game.
+
+    Returns:
+        The first bot's figures, with 95% intervals. After Ctrl-C they are those of the deals so
+        far, and `stopped_by` says so.
     """
     game = as_game(game)
-    names, entered, learns = enter(game, bots)
-    if len(names) != 2:
-        raise ValueError(f"a match takes two bots, not {len(names)}; a tournament takes more")
-    games = as_count("games", games)
-    seed = as_count("seed", seed, least=0)
-    if workers is not None:
-        workers = as_count("workers", workers)
-    sides = len(set(compiled_game.teams_of(game)))
-    if sides < 2:
-        raise ValueError(f"{game} has one player, so there is nobody to play against")
-
-    fixture, deals = Fixture(game, entered, names, int(seed)), math.ceil(games / sides)
-    size = min(math.ceil(deals / TASKS_A_MATCH), MAX_DEALS_A_TASK)
-    tasks = (range(first, min(first + size, deals)) for first in range(0, deals, size))
-    played: Any
-    if learns:
-        series = Series(fixture, 0)
-        played = (series.play(task) for task in tasks)
-    elif executor is not None:
-        played = on_executor(fixture, tasks, executor)
-    else:
-        played = on_processes(fixture, tasks, min(workers or all_cores(), deals))
-    scorer = Scorer(sides, rows)
-    with closing(played), progress_bar(" v ".join(names), deals * sides, " games") as bar:
-        for batch in played:
-            scorer.add(batch)
-            bar.update(len(batch))
-    return scorer.result(fixture)
+    entries = enter(game, bots)
+    if len(entries) != 2:
+        raise ValueError(f"a match takes two bots, not {len(entries)}; a tournament takes more")
+    result = play_match(game, entries, games, seed, workers, executor, rows)
+    if result.stopped_by:
+        warn_stopped("match", result.stopped_by, f"{result.games:,} games")
+    return result
 
 
-def enter(game: pyspiel.Game, bots: Bots) -> tuple[tuple[str, ...], tuple[Entrant, ...], bool]:
-    """Names, entrants, and whether any learns. A trial bot of each shows mistakes at once."""
+def enter(game: pyspiel.Game, bots: Bots) -> list[Entry]:
+    """A trial bot of each entrant shows mistakes at once."""
     compiled_game.require_sequential(game)
     if isinstance(bots, str):
         raise TypeError("bots must be a list or a dict, not one string")
-    entered = tuple(bots.values() if isinstance(bots, Mapping) else bots)
-    names = map(str, bots) if isinstance(bots, Mapping) else map(entrants.name_of, entered)
-    trials = [make_bot(entrant, game, 0) for entrant in entered]
-    learns = any(getattr(bot, "learns", False) for bot in trials)
-    return tuple(map(entrants.label, names, trials)), entered, learns
+    named = (
+        bots.items()
+        if isinstance(bots, Mapping)
+        else [(entrants.name_of(bot), bot) for bot in bots]
+    )
+    entries = []
+    for name, entrant in named:
+        trial = make_bot(entrant, game, 0)
+        learns = getattr(trial, "learns", False)
+        entries.append(Entry(entrants.label(str(name), trial), entrants.resolve(entrant), learns))
+    return entries
+
+
+def play_match(
+    game: pyspiel.Game,
+    entries: Sequence[Entry],
+    games: int,
+    seed: int,
+    workers: int | None,
+    executor: Any,
+    rows: bool = False,
+    matches_to_come: int = 0,
+) -> MatchResult:
+    """Shares out the deals and scores them. Ctrl-C is raised only if there is nothing to keep."""
+    games, seed = as_count("games", games), as_count("seed", seed, least=0)
+    workers = None if workers is None else as_count("workers", workers)
+    sides = len(set(compiled_game.teams_of(game)))
+    if sides < 2:
+        raise ValueError(f"{game} has one player, so there is nobody to play against")
+    names, entered, learns = zip(*entries, strict=True)
+    setup, deals = MatchSetup(game, entered, names, seed), range(math.ceil(games / sides))
+    size = min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
+    if any(learns):
+        series = Series(setup, 0)
+        played = (series.play(range(deal, deal + 1)) for deal in deals)
+    else:
+        bots = {f"the bot {entry.name}": entry.entrant for entry in entries}
+        job = Job(functools.partial(play_deals, setup, deals, size), [game], bots)
+        played = run_tasks(job, deals[::size], workers, executor, matches_to_come)
+    scorer, title = Scorer(setup, sides, rows), " v ".join(names)
+    with (
+        until_interrupted() as stop,
+        closing(played),
+        progress_bar(title, len(deals) * sides, " games") as bar,
+    ):
+        for batch in played:
+            scorer.add(batch)
+            bar.update(len(batch))
+    if not scorer.games:
+        raise KeyboardInterrupt
+    return scorer.result(INTERRUPT if stop.was_interrupted else None)

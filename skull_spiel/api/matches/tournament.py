@@ -6,58 +6,80 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyspiel
 
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support import elo, files
 from skull_spiel.algorithms.support.compiled_game import teams_of
-from skull_spiel.algorithms.support.estimates import Z_95, Estimate
+from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.results import Printable, as_count
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.matches import exports
-from skull_spiel.api.matches.match import Bots, enter, match
+from skull_spiel.api.matches.match import Bots, enter, play_match
 from skull_spiel.api.matches.match_result import MatchResult
-from skull_spiel.games.core.contract import Array
-
-BOOTSTRAP_DRAWS = 400
-# OpenSpiel's Elo takes whole numbers of wins, so shares are counted in these.
-SHARE_UNITS = 10**6
 
 Matches = dict[tuple[int, int], MatchResult]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TournamentResult(Printable):
+    """What `tournament` returns.
+
+    Attributes:
+        game: The game string.
+        table: The row's mean return against the column, as estimates.
+        ratings: Elo points about a mean of 0, best first, in the columns `rating`, `rating_low`
+            and `rating_high`.
+        matches: Each match's own result.
+        stopped_by: `"interrupt"` if Ctrl-C cut it short, and otherwise None. A bot that had not
+            played by then has no rating.
+    """
+
     game: str
-    # The row's mean return against the column, as estimates.
     table: pd.DataFrame
-    # Elo points about a mean of 0, best first: columns rating, rating_low and rating_high.
     ratings: pd.DataFrame
     matches: tuple[MatchResult, ...]
+    stopped_by: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as plain facts.
+
+        Returns:
+            Every field, with the format's name and version.
+        """
         return {
             "format": "skull_spiel tournament",
             "version": exports.VERSION,
             "game": self.game,
             "ratings": self.ratings.reset_index().to_dict("records"),
             "matches": [result.to_dict() for result in self.matches],
+            "stopped_by": self.stopped_by,
         }
 
     def to_json(self, path: files.PathLike) -> None:
+        """Writes `to_dict` as JSON.
+
+        Args:
+            path: The file, which is replaced atomically.
+        """
         exports.write_json(path, self.to_dict())
 
     def to_csv(self, path: files.PathLike) -> None:
-        """A row a match."""
+        """Writes a row for each match.
+
+        Args:
+            path: The file, which is replaced atomically.
+        """
         rows = [
             {"game": self.game, "bot": result.bots[0], "opponent": result.bots[1]}
             | {"seed": result.seed, **result.table.to_dict("records")[-1]}
             for result in self.matches
         ]
-        exports.write_csv(path, pd.DataFrame(rows))
+        exports.write_csv(path, pd.DataFrame(rows), self.stopped_by)
 
     def __str__(self) -> str:
         return (
-            f"{self.game}, with 95% intervals\n\nMean return of the row against the column\n"
+            f"{self.game}, with 95% intervals{self._remark}\n\n"
+            "Mean return of the row against the column\n"
             f"{self.table.to_string(na_rep='')}\n\nElo ratings\n"
             f"{self.ratings.round().astype(int).to_string(index_names=False)}"
         )
@@ -65,7 +87,12 @@ class TournamentResult(Printable):
     def _repr_html_(self) -> str:
         table = self.table.to_html(na_rep="")
         ratings = self.ratings.round().astype(int).to_html(index_names=False)
-        return f"<p>Mean return of the row against the column [95%]</p>{table}<p>Elo</p>{ratings}"
+        title = f"Mean return of the row against the column [95%]{self._remark}"
+        return f"<p>{title}</p>{table}<p>Elo</p>{ratings}"
+
+    @property
+    def _remark(self) -> str:
+        return f"; stopped by {self.stopped_by}" if self.stopped_by else ""
 
 
 def tournament(
@@ -77,61 +104,68 @@ def tournament(
     workers: int | None = None,
     executor: Any = None,
 ) -> TournamentResult:
-    """A match of `games` for each pair, and both ways round if the sides are unequal."""
+    """Plays a match for each pair of bots, and both ways round if the sides are unequal.
+
+    Args:
+        game: A game, or a game string.
+        bots: Two or more, as `match` takes them, with different names.
+        games: How many in each match, rounded up to whole deals.
+        seed: The same seed gives the same result, on any number of workers.
+        workers: How many processes. By default short work uses this one, and long work all cores.
+        executor: A Dask client, to play on its cluster.
+
+    Returns:
+        The matches, a table of their mean returns, and Elo ratings. After Ctrl-C they are those of
+        the games so far, and `stopped_by` says so.
+    """
     game = as_game(game)
-    names, entered, _ = enter(game, bots)
-    seed = as_count("seed", seed, least=0)
+    entries, seed = enter(game, bots), as_count("seed", seed, least=0)
+    names = [entry.name for entry in entries]
     if len(set(names)) < max(2, len(names)):
         raise ValueError(
             "a tournament needs two or more bots with different names; a dict names them"
         )
     is_symmetric = len(set(teams_of(game))) == 2 and game.utility_sum() == 0
-    pairs = (itertools.combinations if is_symmetric else itertools.permutations)(
-        range(len(names)), 2
-    )
+    pairing = itertools.combinations if is_symmetric else itertools.permutations
+    pairs = list(pairing(range(len(names)), 2))
     matches: Matches = {}
-    table = pd.DataFrame(np.nan, list(names), list(names), dtype=object)
-    for row, column in pairs:
-        # Matches with their own deals are independent, as the ratings' intervals assume.
-        own_seed = int(np.random.SeedSequence([seed, row, column]).generate_state(1)[0])
-        pair = {names[row]: entered[row], names[column]: entered[column]}
-        result = match(game, pair, games=games, seed=own_seed, workers=workers, executor=executor)
-        matches[row, column] = result
+    with until_interrupted() as stop:
+        for row, column in pairs:
+            # Matches with their own deals are independent, as the ratings' intervals assume.
+            own_seed = int(np.random.SeedSequence([seed, row, column]).generate_state(1)[0])
+            pair, to_come = (entries[row], entries[column]), len(pairs) - len(matches) - 1
+            matches[row, column] = play_match(
+                game, pair, games, own_seed, workers, executor, matches_to_come=to_come
+            )
+            if matches[row, column].stopped_by:
+                raise KeyboardInterrupt
+    if not matches:
+        raise KeyboardInterrupt
+    if stop.was_interrupted:
+        played = sum(result.games for result in matches.values())
+        warn_stopped("tournament", INTERRUPT, f"{played:,} games")
+    return TournamentResult(
+        str(game),
+        _returns(names, matches, is_symmetric),
+        _ratings(names, matches, seed),
+        tuple(matches.values()),
+        INTERRUPT if stop.was_interrupted else None,
+    )
+
+
+def _returns(names: list[str], matches: Matches, is_symmetric: bool) -> pd.DataFrame:
+    table = pd.DataFrame(np.nan, names, names, dtype=object)
+    for (row, column), result in matches.items():
         table.iat[row, column] = won = result.mean_return
         if is_symmetric:
             table.iat[column, row] = Estimate(0 - won.mean, 0 - won.high, 0 - won.low)
-    return TournamentResult(
-        str(game), table, _ratings(names, matches, seed), tuple(matches.values())
-    )
+    return table
 
 
-def _ratings(names: tuple[str, ...], matches: Matches, seed: int) -> pd.DataFrame:
-    """Intervals come from refitting to scores drawn from each match's own uncertainty."""
-    shares = np.array([result.score.mean for result in matches.values()])
-    trials = np.array([_effective_games(result.score) for result in matches.values()])
-    # Half a win and half a loss keep a clean sweep's rating finite.
-    wins, losses = shares * trials + 0.5, (1 - shares) * trials + 0.5
-    draws = np.random.default_rng(seed).beta(wins, losses, (BOOTSTRAP_DRAWS, len(wins)))
-    fits = [_fit(len(names), matches, drawn) for drawn in draws]
-    low, high = np.percentile(fits, [2.5, 97.5], axis=0)
-    rating = _fit(len(names), matches, wins / (wins + losses))
-    columns = {"rating": rating, "rating_low": low, "rating_high": high}
-    frame = pd.DataFrame(columns, pd.Index(names, name="bot"))
+def _ratings(names: list[str], matches: Matches, seed: int) -> pd.DataFrame:
+    """The first bot meets the others in order, so those that have played are the first few."""
+    scores = {pair: (result.score, result.games) for pair, result in matches.items()}
+    rated = elo.ratings(scores, seed).T
+    index = pd.Index(names[: len(rated)], name="bot")
+    frame = pd.DataFrame(rated, index, ["rating", "rating_low", "rating_high"])
     return frame.sort_values("rating", ascending=False)
-
-
-def _effective_games(score: Estimate) -> float:
-    """The number of independent games behind a Wilson interval, from its farther end."""
-    end = max(score.low, score.high, key=lambda bound: abs(bound - score.mean))
-    return Z_95**2 * end * (1 - end) / (end - score.mean) ** 2
-
-
-def _fit(bots: int, matches: Matches, shares: Array) -> Array:
-    wins = np.zeros((bots, bots))
-    for (row, column), share in zip(matches, shares, strict=True):
-        wins[row, column] = share
-        if (column, row) not in matches:
-            wins[column, row] = 1 - share
-    counts = np.ceil(wins * SHARE_UNITS).astype(int).tolist()
-    ratings = np.array(pyspiel.elo.compute_ratings_from_matrices(counts))
-    return ratings - ratings.mean()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from skull_spiel.algorithms.support.estimates import RatioTally, Tally, wilson
+from skull_spiel.algorithms.support.estimates import RatioTally, Tally, share_of
 
 
 def test_intervals_agree_with_scipy():
@@ -10,8 +10,8 @@ def test_intervals_agree_with_scipy():
     tally.add_many(values)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert (tally.estimate().low, tally.estimate().high) == pytest.approx(tuple(expected))
-    expected = stats.binomtest(3, 20).proportion_ci(method="wilson")
-    assert (wilson(0.15, 20).low, wilson(0.15, 20).high) == pytest.approx(tuple(expected))
+    expected = stats.binomtest(3, 20).proportion_ci(method="exact")
+    assert (share_of(3, 20).low, share_of(3, 20).high) == pytest.approx(tuple(expected))
 
 
 def test_repeating_each_trial_does_not_narrow_a_proportion():

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from skull_spiel.algorithms.support.results import as_json
 from skull_spiel.reproduce import piskvorky
 from skull_spiel.reproduce.report import Effort
@@ -20,6 +22,9 @@ def test_report(monkeypatch):
     for index, (won, _, lost) in enumerate(scores):
         alpha_beta, mcts = moves["ours"][2 * index : 2 * index + 2]
         assert 4 * (alpha_beta.mean - mcts.mean) == (-lost if index % 2 else won)
-    assert nodes.set_index("search")["over alpha_beta"]["alpha_beta"].mean == 1
+    assert nodes.set_index("search")["to solve tiny_piskvorky"]["minimax"] == "23013"
+    means = nodes.set_index("search")["to look 3 ahead"].str.split().str[0]
+    ratio = nodes.set_index("search")["over alpha_beta"]["scout"].mean
+    assert ratio == pytest.approx(int(means["scout"]) / int(means["alpha_beta"]), abs=1e-3)
     assert positions["depth first"].sum() == 138_538
     assert len(json.loads(as_json(report.to_dict()))["sections"]) == 5

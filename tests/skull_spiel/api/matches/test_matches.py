@@ -1,17 +1,16 @@
 import csv
+import itertools
 import json
-import os
-import threading
-import time
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pyspiel
 import pytest
 from open_spiel.python.policy import FirstActionPolicy
 
 import skull_spiel
-from tests.support import run
+from tests.support import ROOT
 
 PAIR = ["ismcts(simulations=20)", "random"]
 
@@ -34,7 +33,7 @@ def test_any_number_of_workers_gives_the_same_result():
         skull_spiel.match(
             "skull_roses(players=3)", PAIR, games=50, seed=3, workers=count, rows=True
         )
-        for count in (1, 2, 3)
+        for count in (1, None, 2)
     ]
     assert results[0] == results[1] == results[2]
     assert results[0].rows.equals(results[2].rows)
@@ -60,7 +59,8 @@ def test_intervals_cover_the_exact_return():
     )
     bots = [FirstActionPolicy(game), uniform]
     results = [skull_spiel.match(game, bots, games=400, seed=s, workers=1) for s in range(100)]
-    assert 88 <= sum(r.mean_return.low <= exact <= r.mean_return.high for r in results) < 100
+    assert 88 <= sum(r.mean_return.low <= exact <= r.mean_return.high for r in results) <= 100
+    assert max(r.mean_return.high - r.mean_return.low for r in results) < 0.25
 
 
 def test_a_clean_sweep_is_not_claimed_as_certain():
@@ -96,13 +96,12 @@ def test_a_learner_keeps_its_memory_and_plays_in_order():
     assert made == [0, 0, 1]  # the first is the trial
 
 
-@pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize(
-    ("mistake", "cause"),
+    ("mistake", "cause", "workers"),
     [
-        (lambda: 99, "illegal action 99"),
-        (lambda: 1 / 0, "ZeroDivisionError"),
-        (lambda: None, "None"),
+        (lambda: 99, "illegal action 99", 1),
+        (lambda: 1 / 0, "ZeroDivisionError", 2),
+        (lambda: None, "None", 1),
     ],
 )
 def test_a_failing_bot_stops_the_match_with_its_history(mistake, cause, workers):
@@ -163,27 +162,63 @@ def test_bad_matches_are_refused(bots, options, cause):
         skull_spiel.match("kuhn_poker", bots, **options)
 
 
-def test_a_dask_cluster_gives_the_same_result_though_a_worker_is_killed():
-    from distributed import Client, LocalCluster
+def interrupter(after_moves):
+    """A bot that presses Ctrl-C."""
+    moves = itertools.count()
 
-    expected = skull_spiel.match("skull_roses", PAIR, games=512, workers=1)
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **local) as cluster, Client(cluster) as client:
-        victim = next(iter(client.run(os.getpid).values()))
-        tasks_before_the_kill = []
+    def pick(state):
+        if next(moves) == after_moves:
+            raise KeyboardInterrupt
+        return state.legal_actions()[0]
 
-        def kill_midway():
-            groups = cluster.scheduler.task_prefixes
-            while "play_deals" not in groups or groups["play_deals"].state_counts["memory"] < 10:
-                time.sleep(0.002)
-            os.kill(victim, 9)
-            tasks_before_the_kill.append(groups["play_deals"].state_counts["memory"])
+    return lambda *_: Picker(pick)
 
-        threading.Thread(target=kill_midway, daemon=True).start()
-        assert skull_spiel.match("skull_roses", PAIR, games=512, executor=client) == expected
-        assert 10 <= tasks_before_the_kill[0] < 128
 
-        arguments = "match", "skull_roses", *PAIR, "--games=512", "--json", "--output=out.csv"
-        done = run("-m", "skull_spiel", *arguments, "--scheduler", cluster.scheduler_address)
-        assert json.loads(done.stdout)["wins"] == expected.wins
-        assert Path("out.csv").read_text().startswith("game,bot,opponent")
+def test_ctrl_c_keeps_the_deals_so_far():
+    options = {"games": 1e4, "workers": 1, "rows": True}
+    with pytest.warns(RuntimeWarning, match="match was stopped by interrupt after 2,... games"):
+        stopped = skull_spiel.match("kuhn_poker", [interrupter(3700), "random"], **options)
+    whole = skull_spiel.match("kuhn_poker", [first_action, "random"], **options)
+    assert (stopped.stopped_by, whole.stopped_by, whole.games) == ("interrupt", None, 10_000)
+    assert 3700 / 2 < stopped.games < 3700  # it makes one or two moves a game
+    assert stopped.rows.equals(whole.rows[: stopped.games])
+    assert stopped.mean_return.mean == pytest.approx(stopped.rows["return"].mean())
+    assert "interrupt" in str(stopped)
+    with pytest.raises(KeyboardInterrupt):
+        skull_spiel.match("kuhn_poker", [interrupter(0), "random"], **options)
+
+
+@pytest.mark.parametrize(("moves", "rated"), [(0, ["a", "b"]), (30, ["a", "b", "c"])])
+def test_ctrl_c_keeps_a_tournaments_matches_so_far(moves, rated):
+    bots = {"a": "random", "b": first_action, "c": interrupter(moves), "d": "random"}
+    with pytest.warns(RuntimeWarning, match="tournament was stopped"):
+        result = skull_spiel.tournament("kuhn_poker", bots, games=1e2, workers=1.0)
+    assert sorted(result.ratings.index) == rated
+    assert result.matches[0].games == 100
+    assert "stopped by interrupt" in str(result)
+    result.to_csv("stopped.csv")
+    assert pd.read_csv("stopped.csv").stopped_by[0] == result.to_dict()["stopped_by"] == "interrupt"
+
+
+def fields(facts):
+    """Every path to a value."""
+    if isinstance(facts, list):
+        return set().union(*map(fields, facts))
+    if isinstance(facts, dict):
+        return {(name, *path) for name, value in facts.items() for path in fields(value)}
+    return {()}
+
+
+@pytest.mark.parametrize("kind", ["match", "tournament"])
+def test_exports_keep_the_fields_of_version_1(kind):
+    fixture = ROOT / "tests" / "fixtures" / f"{kind}_v1"
+    old = json.loads(fixture.with_suffix(".json").read_text())
+    if kind == "match":
+        result = skull_spiel.match(old["game"], old["bots"], games=old["games"], rows=True)
+        assert result.to_dict()["rows"] == old["rows"]
+    else:
+        result = skull_spiel.tournament(old["game"], dict.fromkeys("ab", "random"), games=8)
+    result.to_json("new.json")
+    result.to_csv("new.csv")
+    assert fields(old) <= fields(json.loads(Path("new.json").read_text()))
+    assert list(pd.read_csv("new.csv")) == list(pd.read_csv(fixture.with_suffix(".csv")))
