@@ -1,7 +1,6 @@
 """The game-independent agents and matches: speed and strength."""
 
 import itertools
-import os
 import statistics
 import time
 import tracemalloc
@@ -14,6 +13,7 @@ import skull_spiel
 from scripts.benchmarks import games
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, race
 from skull_spiel.algorithms.runtime.playouts import random_play
+from skull_spiel.algorithms.support.cores import all_cores
 
 HIDDEN_CARD_GAMES = ("skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi")
 # The game, our bot, the paper's, and how many games they play. Hanafuda's simulations are short.
@@ -65,15 +65,16 @@ def _playouts(name: str) -> Outcome:
 
 
 def _workers() -> Outcome:
-    """In wall time. A match of one deal for each worker measures the start-up."""
+    """In wall time. A match of one deal for each worker measures the handover."""
 
     def seconds(workers: int, count: int) -> float:
         began = time.perf_counter()
         skull_spiel.match("skull_roses", ["ismcts", "random"], games=count, workers=workers)
         return time.perf_counter() - began
 
-    if (os.cpu_count() or 1) < 2:
+    if all_cores() < 2:
         return Outcome("this machine has one core")
+    seconds(2, 4)  # starts the workers, which are then reused
     ratio = statistics.median(
         (seconds(1, 104) - seconds(1, 4)) / (seconds(2, 104) - seconds(2, 4)) for _ in range(ROUNDS)
     )

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pyspiel
 import pytest
+from open_spiel.python.policy import Policy
 
 import skull_spiel
+from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
 from tests.games.every_game import TINY
 
 SAMPLERS = ["external_mccfr", "outcome_mccfr"]
@@ -73,3 +77,36 @@ def test_a_bound_that_found_nothing_says_so_and_names_a_peeking_bot():
     )
     assert "does not show that none can" in str(found)
     assert "sees hidden cards" in str(found)
+    assert "`seconds`" in found.advice
+    assert found.high > found.low == 0
+
+
+class Forwarding(Policy):
+    def __init__(self, policy):
+        super().__init__(policy.game, policy.player_ids)
+        self.action_probabilities = policy.action_probabilities
+
+
+@pytest.mark.slow
+def test_a_python_policy_of_a_large_game_is_exploited():
+    policy = skull_spiel.solve("skull_roses", "outcome_mccfr", iterations=100_000).policy
+    bound = skull_spiel.exploitability_lower_bound(
+        "skull_roses", Forwarding(policy), iterations=200
+    )
+    assert bound.low > 0.3
+    assert not bound.advice
+
+
+def test_ctrl_c_keeps_the_iterations_so_far(monkeypatch):
+    expected = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=4)
+    iterate = ResponseTrial.iterate
+
+    def iterate_until_ctrl_c(trial):
+        if len(trial.scores) == 4:
+            raise KeyboardInterrupt
+        iterate(trial)
+
+    monkeypatch.setattr(ResponseTrial, "iterate", iterate_until_ctrl_c)
+    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 4 iterations"):
+        stopped = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=1e2)
+    assert stopped == replace(expected, stopped_by="interrupt")
