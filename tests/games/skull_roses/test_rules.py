@@ -84,10 +84,16 @@ def test_reference_values_of_games_too_large_to_walk(size, terminals, returns):
 
 
 @pytest.mark.native
-def test_cfr_plus_reaches_the_value():
-    value, nash_conv = cfr_plus_value(pyspiel.load_game("tiny_skull_roses"), 400)
+@pytest.mark.parametrize(
+    ("iterations", "most"),
+    # OpenSpiel's CFR+ is deterministic. It is at 0.0065 after 400 iterations, and needs about
+    # 1,500 to pass 0.002, which takes too long for the quick suite.
+    [(400, 0.01), pytest.param(2000, 2e-3, marks=pytest.mark.slow)],
+)
+def test_cfr_plus_reaches_the_value(iterations, most):
+    value, nash_conv = cfr_plus_value(pyspiel.load_game("tiny_skull_roses"), iterations)
     assert value == pytest.approx(19 / 194, abs=1e-3)
-    assert nash_conv < 0.01
+    assert nash_conv < most
 
 
 @pytest.mark.parametrize("players", [2, 3, 6, 12])
