@@ -3,6 +3,8 @@
 They are those of the piškvorky++ slides (Tomasek, Havranek and Taufer, 2012).
 """
 
+import functools
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,10 +25,17 @@ from skull_spiel.algorithms.search.variation import (
 )
 from skull_spiel.algorithms.support.results import require_positive
 from skull_spiel.games.core.contract import require_range
+from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.randomness import new_random
 
 # The budget when neither `depth` nor `nodes` is given.
 DEFAULT_NODES = 1_000_000
+
+
+@functools.lru_cache(maxsize=32)
+def _variation_for(engine: Engine, thread: int) -> Variation:
+    """Kept for speed. Each thread has its own, so threads can share a bot."""
+    return new_variation(engine)
 
 
 class Searcher(CompiledAgent):
@@ -46,8 +55,7 @@ class Searcher(CompiledAgent):
     def choose(self, state: pyspiel.State) -> int:
         if state.get_game() is not self.game:
             self.snapshot(state)  # refuses another game's state
-        # Each search has its own memory, so threads can share a bot.
-        variation = new_variation(self.engine)
+        variation = _variation_for(self.engine, threading.get_ident())
         begin(variation, np.array(state.history(), np.int64), self._random)
         self.finding = finding = self._find(variation)
         return finding.action

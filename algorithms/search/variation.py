@@ -106,7 +106,7 @@ def begin(variation: Variation, history: Array, random: Record) -> None:
         _swap(moves, last, below(random, last + 1))
     for ply in range(len(variation.moves)):
         variation.favourites[ply] = moves.actions[0]
-    status.nodes, status.budget = 0, UNLIMITED
+    status.nodes, status.budget, status.has_margins = 0, UNLIMITED, False
 
 
 @compiled
