@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "open_spiel/abseil-cpp/absl/container/fixed_array.h"
+#include "open_spiel/abseil-cpp/absl/container/inlined_vector.h"
 #include "open_spiel/observer.h"
 #include "open_spiel/spiel.h"
 
@@ -392,10 +392,11 @@ class BridgeState : public State {
     if (IsChanceNode()) SpielFatalError("Cannot resample at a chance node");
     const double draw = sampler();
     if (!(draw >= 0 && draw <= 1)) SpielFatalError("The sampler must give numbers from 0 to 1");
-    absl::FixedArray<Action> actions(bridge_.MaxMoveNumber());
+    const int room = bridge_.MaxMoveNumber();
+    const std::unique_ptr<Action[]> actions(new Action[room]);
     const int64_t length = Checked(host.resample(&engine_, log_.data(), log_.size(), player,
-                                                 draw * 0x1p53, actions.data()));
-    if (length > std::ssize(actions)) SpielFatalError("A resampled history is longer than any game");
+                                                 draw * 0x1p53, actions.get()));
+    if (length > room) SpielFatalError("A resampled history is longer than any game");
     auto state = std::make_unique<BridgeState>(bridge_);
     for (int step = 0; step < length; ++step) state->ApplyAction(actions[step]);
     return state;
@@ -431,9 +432,12 @@ class BridgeState : public State {
   }
 
   std::string Text(Player player, bool perfect_recall) const {
-    absl::FixedArray<int32_t, 2 * kMaxNews> words(log_.size() + kMaxNews);
+    int32_t nearby[2 * kMaxNews];
+    const size_t room = log_.size() + kMaxNews;
+    const std::unique_ptr<int32_t[]> spill(room > std::size(nearby) ? new int32_t[room] : nullptr);
+    int32_t* words = spill ? spill.get() : nearby;
     const int64_t count = Checked(host.write_words(
-        &engine_, position_.data(), log_.data(), log_.size(), player, perfect_recall, words.data()));
+        &engine_, position_.data(), log_.data(), log_.size(), player, perfect_recall, words));
     std::string text = player == kOnlooker ? "public" : "p" + to_string(player);
     size_t end = text.size(), size = end;
     for (int index = 0; index < count; ++index) {
@@ -471,7 +475,7 @@ class BridgeState : public State {
 
   const BridgeGame& bridge_;
   const Engine& engine_;
-  absl::FixedArray<int64_t, kInlinePosition> position_;
+  absl::InlinedVector<int64_t, kInlinePosition> position_;
   std::vector<int32_t> log_;
   std::unique_ptr<Trail> trail_;
 };

@@ -20,6 +20,7 @@ from skull_spiel.games.jit import cache
 from skull_spiel.games.jit.cache import cache_folder, digest
 
 SOURCE = Path(__file__).with_name("bridge.cc")
+# -O2 takes a quarter longer to build, and the rules, where the time goes, are not compiled here.
 FLAGS = ("-std=c++20", "-O1", "-DNDEBUG", "-shared", "-fPIC")
 TIMEOUT_SECONDS = 600
 # A compiler that says one of these may do better next time.
