@@ -3,12 +3,15 @@
 import os
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import pyspiel
 
@@ -58,12 +61,16 @@ try:
 except (pyspiel.SpielError, KeyboardInterrupt):
     print(time.perf_counter() - sent)
 """
+_FIRST_RUN = "import skull_spiel; skull_spiel.solve('tiny_skull_roses')"
+FIRST_RELEASE = "1414320"
+ROOT = Path(__file__).parents[2]
 
 
 def rows() -> Iterator[Row]:
     for tool in WORK:
         yield Row(f"native against fallback in {tool}", partial(_backends, tool))
     yield Row("Ctrl-C in CFRPlusSolver on skull_roses", _interrupt)
+    yield Row(f"first solve of tiny_skull_roses against commit {FIRST_RELEASE}", _first_run)
     for name in registry.listings():
         if not name.startswith("tiny_"):
             yield Row(f"start-up of {name}", partial(_start_up, name))
@@ -87,11 +94,38 @@ def _interrupt() -> Outcome:
     return Outcome(f"stops after {delay:.2f} s of wall time (under 1)", delay < 1)
 
 
-def _start_up(name: str) -> Outcome:
-    def children_seconds() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
+
+def _first_run() -> Outcome:
+    """With an empty cache. The bridge builds on a second core, so this needs two that are idle."""
+
+    def seconds(source: Path | str) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as cache:
+            variables = {**os.environ, "PYTHONPATH": str(source), "SKULL_SPIEL_CACHE": cache}
+            wall, cpu = time.perf_counter(), children_seconds()
+            command = [sys.executable, "-c", _FIRST_RUN]
+            subprocess.run(command, cwd=cache, env=variables, capture_output=True, check=True)
+            return time.perf_counter() - wall, children_seconds() - cpu
+
+    if not shutil.which("git"):
+        return Outcome("not measured, as it needs git")
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode != 0:
+        return Outcome("not measured, as this checkout lacks that commit")
+    with tempfile.TemporaryDirectory() as release:
+        subprocess.run(["tar", "-x", "-C", release], input=archive.stdout, check=True)
+        (wall, cpu), (old_wall, old_cpu) = seconds(ROOT), seconds(release)
+    return Outcome(
+        f"{old_wall / wall:.2f}x ({wall:.1f} against {old_wall:.1f} s of wall time; "
+        f"{cpu:.1f} against {old_cpu:.1f} s of CPU time), target 2x",
+        old_wall >= 2 * wall,
+    )
+
+
+def _start_up(name: str) -> Outcome:
     def load(cache: str) -> tuple[float, float]:
         began = children_seconds()
         kilobytes = _python(_LOAD.format(name), SKULL_SPIEL_CACHE=cache)
