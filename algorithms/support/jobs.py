@@ -109,9 +109,6 @@ class _Pickler(cloudpickle.Pickler):
         # pybind11's metaclass, which every subclass of `pyspiel.Bot` has, cannot be imported.
         if value is type(pyspiel.Bot):
             return type, (pyspiel.Bot,)
-        # OpenSpiel would load a script's Python game by a name that no worker has registered.
-        if isinstance(value, pyspiel.Game) and type(value).__module__ == "__main__":
-            return type(value), (value.get_parameters(),)
         return super().reducer_override(value)
 
 

@@ -259,8 +259,7 @@ def test_a_torch_policy_plays_after_torch_has_started_its_threads():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("place", ["script", "module"])
-def test_a_users_openspiel_game_plays_in_workers(place):
+def test_a_users_openspiel_game_plays_in_workers():
     from open_spiel.python.games import kuhn_poker
 
     source = Path(kuhn_poker.__file__).read_text().replace("python_kuhn_poker", "my_kuhn")
@@ -271,7 +270,7 @@ def test_a_users_openspiel_game_plays_in_workers(place):
         here, there = (skull_spiel.match("my_kuhn", ["random"] * 2, workers=n) for n in (1, 2))
         assert here == there
         """
-    run("-c", (source if place == "script" else "import my_kuhn") + textwrap.dedent(check))
+    run("-c", "import my_kuhn" + textwrap.dedent(check))
 
 
 @pytest.fixture(scope="module")
