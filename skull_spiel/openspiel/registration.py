@@ -10,11 +10,12 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel import games
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import Definition, Listing
 from skull_spiel.openspiel import backends, pickling
 from skull_spiel.openspiel.game_types import game_type
+
+_GAMES = "skull_spiel.games"
 
 
 class _Factory:
@@ -76,8 +77,8 @@ def require_listable(listing: Listing) -> None:
 
 def register_games() -> None:
     taken = {known.short_name: known.long_name for known in pyspiel.registered_games()}
-    for folder in pkgutil.iter_modules(games.__path__):
-        module = importlib.import_module(f"{games.__name__}.{folder.name}")
+    for folder in pkgutil.iter_modules(importlib.import_module(_GAMES).__path__):
+        module = importlib.import_module(f"{_GAMES}.{folder.name}")
         for listing in vars(module).get("LISTINGS", ()):
             # OpenSpiel would replace the other game without a word.
             if taken.get(listing.name, listing.long_name) != listing.long_name:

@@ -21,10 +21,8 @@ HIDDEN = [
     == pyspiel.GameType.Information.IMPERFECT_INFORMATION
 ]
 # Whole-tree tools that call into Python at every node take a while on the larger tiny games.
-SMALLEST_FIRST = [
-    name if name == "tiny_skull_roses" else pytest.param(name, marks=pytest.mark.slow)
-    for name in TINY
-]
+ONE_ROUND = "tiny_skull_roses(max_rounds=1)"
+SMALLEST_FIRST = [ONE_ROUND, *(pytest.param(name, marks=pytest.mark.slow) for name in TINY)]
 WALKABLE = TINY if IS_NATIVE else SMALLEST_FIRST
 # Short games of each family, in which the last moves matter.
 SHORT = {
@@ -62,9 +60,11 @@ def test_cpp_cfr_and_exploitability(name, solver_class):
 )
 @pytest.mark.parametrize("name", SMALLEST_FIRST)
 def test_cpp_mccfr_beats_the_uniform_policy(name, solver_class, iterations):
+    if name != ONE_ROUND and not IS_NATIVE:
+        pytest.skip("too slow for the Python backend")
     game = pyspiel.load_game(name)
     solver = solver_class(game, seed=1)
-    for _ in range(iterations // 20 if name == "tiny_skull_roses" else iterations):
+    for _ in range(iterations // 20 if name == ONE_ROUND else iterations):
         solver.run_iteration()
     learned = pyspiel.nash_conv(game, solver.average_policy(), True)
     assert 0 < learned < pyspiel.nash_conv(game, pyspiel.UniformRandomPolicy(game))
@@ -117,7 +117,10 @@ def best_moves(state):
 
 @functools.cache
 def puzzle(name):
-    """A late state with a right answer, which is no worse in any world that its mover imagines."""
+    """A late state with a right answer, which is no worse in any world that its mover imagines.
+
+    It must also be better in a third of them, so that a short search can tell.
+    """
     game, sampler = pyspiel.load_game(SHORT.get(name, name)), random.Random(0).random
     for seed in range(1000):
         for state in list(random_states(game, seed))[-4:]:
@@ -125,7 +128,8 @@ def puzzle(name):
             if best and best < set(state.legal_actions()):
                 player = state.current_player()
                 worlds = (state.resample_from_infostate(player, sampler) for _ in range(20))
-                if all(best_moves(world) >= best for world in worlds):
+                answers = list(map(best_moves, worlds))
+                if all(answer >= best for answer in answers) and answers.count(best) >= 7:
                     return state, best
     raise AssertionError(f"{name} has no puzzle")
 
@@ -151,7 +155,9 @@ def test_ismcts_solves_an_ending(name):
     bot = ismcts.ISMCTSBot(state.get_game(), evaluator, 2, 50, random_state=rng)
     bot.set_resampler(lambda state, player: state.resample_from_infostate(player, sampler))
     assert bot.step(state) in best
-    cpp = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 2, 50)
+    # It does not seed its resampling, so it gets enough simulations to be sure.
+    most_visited = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
+    cpp = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 10, 2000, -1, most_visited)
     if IS_NATIVE:
         assert cpp.step(state) in best
     else:
