@@ -15,7 +15,7 @@ for module in skull_spiel, skull_spiel.games.skull_roses, skull_spiel.algorithms
     assert module.__file__.startswith(sys.argv[1]), module
 """
 SOLVE = f"""{PROGRAM}
-solution = skull_spiel.solve("tiny_skull_roses", iterations=1000)
+solution = skull_spiel.solve("tiny_skull_roses", target=5e-4)
 start = solution.policy.game.new_initial_state()
 from open_spiel.python.algorithms.expected_game_score import policy_value
 assert skull_spiel.backend() == "native"

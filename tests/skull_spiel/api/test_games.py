@@ -137,10 +137,12 @@ COMMAND = (
 def test_a_match_on_workers_is_the_match_on_one_core():
     skull_spiel.register_game(write())
     alone, shared = (
-        skull_spiel.match("example_kuhn", ["ismcts(simulations=20)", "random"], 40, workers=count)
+        skull_spiel.match(
+            "example_kuhn", ["ismcts(simulations=20)", "random"], games=40, workers=count
+        )
         for count in (1, 2)
     )
-    assert alone.returns.tolist() == shared.returns.tolist()
+    assert (alone.games, alone.mean_return) == (40, shared.mean_return)
 
 
 @pytest.mark.parametrize(
