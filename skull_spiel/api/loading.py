@@ -1,50 +1,15 @@
 """From what users type to games and states."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyspiel
 
-from skull_spiel.algorithms.support import specs
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.games.core import registry
-from skull_spiel.games.core.contract import GAME_OVER, require_range
+from skull_spiel.games.core.contract import GAME_OVER
 
-GameLike: TypeAlias = pyspiel.Game | str
-
-# OpenSpiel keeps a parameter in a C++ `int`.
-_INT_LIMIT = 2**31
-
-
-def as_game(game: GameLike) -> pyspiel.Game:
-    """Loads a game string, whatever its spacing and the case of its names."""
-    if isinstance(game, pyspiel.Game):
-        return game
-    if not isinstance(game, str):
-        raise TypeError(f"a game is a pyspiel.Game or a game string, not {type(game).__name__}")
-    try:
-        parameters = _read_game(game)
-    except ValueError as error:
-        raise pyspiel.SpielError(str(error)) from None
-    return pyspiel.load_game(parameters.pop("name"), parameters)
-
-
-def _read_game(text: str) -> dict[str, Any]:
-    """A game string as OpenSpiel's parameters. Its own reader drops what it cannot place."""
-    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
-    name = specs.read_name(text, "game", kinds)
-    defaults = kinds[name].parameter_specification
-    values = specs.read_options(text, defaults)
-    if name in registry.listings():
-        try:
-            registry.read_parameters(name, values)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
-    for parameter, value in values.items():
-        if isinstance(defaults[parameter], dict):  # a wrapper's inner game
-            values[parameter] = _read_game(value)
-        elif isinstance(value, int):
-            require_range(f"{name}: {parameter}", value, -_INT_LIMIT, _INT_LIMIT - 1)
-    return {"name": name, **values}
+__all__ = ["GameLike", "as_game", "find_action", "replay", "short_name"]
 
 
 def find_action(state: pyspiel.State, name: str) -> int:
@@ -121,15 +86,3 @@ def _in_dealing_order(state: pyspiel.State, hand: list[tuple[int, Any]]) -> list
         return ids.get(_plain(step[1]), -1) if isinstance(step[1], str) else step[1]
 
     return sorted(hand, key=card)
-
-
-def short_name(game: pyspiel.Game) -> str:
-    """The game string without the parameters that have their default."""
-    kind = game.get_type()
-    given = pyspiel.game_parameters_from_string(str(game))
-    changed = {
-        name: value
-        for name, value in given.items()
-        if kind.parameter_specification.get(name) != value
-    }
-    return pyspiel.game_parameters_to_string(changed).removesuffix("()")
