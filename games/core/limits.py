@@ -30,8 +30,8 @@ def require_sound(listing: Listing, definition: Definition) -> None:
         raise ValueError("a game with chance nodes needs chance_names")
     if definition.chance_ids and rules.chance_outcomes is None:
         raise ValueError("a game with chance_names needs the rule chance_outcomes")
-    if not definition.min_return < definition.max_return:
-        raise ValueError("min_return must be below max_return")
+    if definition.min_return > definition.max_return:
+        raise ValueError("min_return must be at most max_return")
 
 
 def _require_sizes(definition: Definition) -> None:

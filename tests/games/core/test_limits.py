@@ -3,6 +3,7 @@
 import runpy
 from dataclasses import replace
 
+import pyspiel
 import pytest
 
 from skull_spiel.games.core import EVERYONE, mark, new_record, offer, offer_chance, one_hot, tell
@@ -10,7 +11,7 @@ from skull_spiel.games.core.limits import require_sound
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
 from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
 from skull_spiel.games.core.words import MAX_NEWS, NEWS, WORD_NUMBERS
-from tests.support import ROOT
+from tests.support import ROOT, random_states
 
 KUHN = runpy.run_path(str(ROOT / "docs/examples/kuhn.py"))
 (LISTING,) = KUHN["LISTINGS"]
@@ -61,3 +62,19 @@ def test_a_word_or_an_index_out_of_range_is_refused():
             tell(new_record(NEWS), EVERYONE, word)
     with pytest.raises(IndexError, match="past the end"):
         one_hot(new_record(TENSOR), 3, 3)
+
+
+@pytest.mark.parametrize(
+    "largest",
+    [
+        "skull_roses(players=12,roses=12,skulls=12,wins=12,max_rounds=1000)",
+        "truco(players=4,target=100,max_hands=1000)",
+        "mini_tichu(first_bonus=10000,double_victory=10000)",
+        "koi_koi(rounds=100,points=1000,payoff=points)",
+        "piskvorky(players=8,rows=26,cols=26,slip_percent=50)",
+    ],
+)
+def test_our_largest_games_keep_within_the_limits(largest):
+    game = pyspiel.load_game(largest)
+    state = next(state for state in random_states(game, 0) if state.is_player_node())
+    assert 0 < sum(state.observation_tensor()) <= MAX_MARKS
