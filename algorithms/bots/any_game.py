@@ -55,7 +55,7 @@ class SavedPolicy(PolicyAgent):
     def __init__(self, game: pyspiel.Game, player: int, seed: int, *, path: str = "") -> None:
         if not path:
             raise ValueError("the bot policy needs a file: policy(path=FILE)")
-        super().__init__(game, player, seed, shared_policy(path))
+        super().__init__(game, player, seed, shared_policy(path, game))
         require_policy_for(game, self.policy)
 
 

@@ -43,6 +43,14 @@ def seat(entrant: Any, game: pyspiel.Game, player: int, seed: int) -> pyspiel.Bo
     return bot
 
 
+def policy_of(entrant: Any, bot: pyspiel.Bot) -> Any:
+    """The policy that the entrant plays in every seat, given one of its bots; or None."""
+    # A function may give each seat another policy.
+    factory = resolve(entrant)
+    is_one_policy = is_policy(factory) or isinstance(getattr(factory, "func", None), type)
+    return bot.policy if is_one_policy and isinstance(bot, PolicyAgent) else None
+
+
 def name_of(entrant: Any) -> str:
     if isinstance(entrant, str):
         return entrant.strip()

@@ -21,7 +21,7 @@ class SeatedBots:
 
     def __init__(self, bots: Mapping[int, pyspiel.Bot]) -> None:
         self._bots = bots
-        self._listeners = [seat for seat, bot in bots.items() if _listens(bot)]
+        self._listeners = [seat for seat, bot in bots.items() if listens(bot)]
         self.moves, self.seconds = dict.fromkeys(bots, 0), dict.fromkeys(bots, 0.0)
         self.last_called = 0
 
@@ -66,6 +66,6 @@ class SeatedBots:
         return int(action)
 
 
-def _listens(bot: pyspiel.Bot) -> bool:
+def listens(bot: pyspiel.Bot) -> bool:
     """Most of our agents need no news of each move, which saves many calls."""
     return not isinstance(bot, Agent) or inspect.isfunction(type(bot).inform_action)

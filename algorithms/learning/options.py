@@ -41,9 +41,13 @@ class Options(NamedTuple):
         for name in ("entropy", "magnet", "gae_lambda"):
             if not 0 <= getattr(self, name) <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
-        if importlib.util.find_spec("torch") is None:
+        if not has_torch():
             raise ValueError(f"ppo needs PyTorch: {install_command('learn')}")
         return self._replace(view=read_choice("view", self.view, VIEWS), device=self.device.lower())
+
+
+def has_torch() -> bool:
+    return importlib.util.find_spec("torch") is not None
 
 
 def ppo(

@@ -278,8 +278,8 @@ def _list_ones(
             piece = engine.history if view == INFORMATION_STATE else engine.recent
             offset = engine.pieces_size
             for entry in log[views._memory_start(engine, log, view == INFORMATION_STATE) :]:
-                if hears(player, entry):
-                    column = engine.columns[word_of(entry)]
+                column = engine.columns[word_of(entry)]
+                if hears(player, entry) and column >= 0:
                     if piece.is_binary:
                         for bit in range(piece.width):
                             if (column + 1) >> bit & 1:

@@ -16,7 +16,7 @@ from scripts.benchmarks.harness import Row
 
 def all_rows() -> list[Row]:
     names = [found.name for found in pkgutil.iter_modules(benchmarks.__path__)]
-    modules = [name for name in names if name not in ("__main__", "harness")]
+    modules = [name for name in names if name not in ("__main__", "harness", "rule_bots")]
     return [
         row
         for name in modules

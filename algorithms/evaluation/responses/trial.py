@@ -31,6 +31,9 @@ RESPONSES = {LEARNED: "learned", SEARCHED: "searched"}
 
 
 class ResponseTrial:
+    # It scores as it goes, so all the time is for iterating.
+    training_share = 1.0
+
     def __init__(self, game: pyspiel.Game, opponent: Any, seed: int, is_small: bool) -> None:
         """A `KeyedPolicy` plays in compiled code, and any other entrant in Python.
 
@@ -66,6 +69,10 @@ class ResponseTrial:
         # For each iteration, the tallies by seat and mode.
         self.scores: list[Array] = []
         episodes.play_games(engine.record, self._episode, self._table, 0)  # compiles
+
+    @property
+    def iterations(self) -> int:
+        return len(self.scores)
 
     def iterate(self) -> None:
         scores = np.zeros((*self._work.shape, len(self._status.tally)))

@@ -10,22 +10,37 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
-from skull_spiel.algorithms.bots.any_game import PolicyAgent
+from skull_spiel.algorithms.bots.batched import BatchedEntrant
 from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
-from skull_spiel.algorithms.policies.tabular import tabulate
+from skull_spiel.algorithms.learning.options import Options, has_torch
+from skull_spiel.algorithms.policies.batched import in_our_arrays
+from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count, require_positive
+from skull_spiel.algorithms.support.specs import read_name, read_options
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.evaluation.exact import as_keyed
 from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.api.shipped import SOLVERS
 
 DEFAULT_SECONDS = 10
 # Another library's policy is copied into our arrays, where it plays faster, if that is quick.
 MAX_COPIED_HISTORIES = 500_000
+TABULAR, PPO = RESPONSES = "tabular", "ppo"
+# Where a responder's defaults differ from self-play's. Its opponent stands still, so it needs less
+# entropy; and against a slow one it takes smaller steps.
+RESPONDING: dict[str, Any] = {
+    "view": "observation",
+    "entropy": 0.05,
+    "decay": 100,
+    "learning_rate": 0.005,
+    "magnet": 0.0,
+}
+AGAINST_PYTHON = {"games": 64, "steps": 8}
 _WIDTH = 96
 
 
@@ -39,7 +54,7 @@ class LowerBound(Estimate):
         high: The high end. It limits these responses' gain, and not the exploitability.
         iterations: This many repeat the run.
         games: The fresh games on which the responses were scored.
-        responses: By seat, `"learned"` or `"searched"`.
+        responses: By seat, `"learned"`, `"searched"` or `"ppo"`.
         returns: By seat, that response's mean return.
         deviator: Who deviates, in words.
         advice: If nothing was found, why, and what would do better.
@@ -74,6 +89,7 @@ def exploitability_lower_bound(
     iterations: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
+    response: str | None = None,
 ) -> LowerBound:
     """Finds a strong response for each seat without peeking, and scores it on fresh deals.
 
@@ -84,6 +100,9 @@ def exploitability_lower_bound(
         seconds: Stop after this long; 10 if neither limit is given. It always ends an iteration,
             which against a slow bot takes longer.
         seed: The same seed and iterations give the same result.
+        response: `"tabular"`, which learns a table and looks ahead; or `"ppo"`, which trains a
+            network, needs the extra `learn`, and takes that solver's options. The default is
+            `"tabular"`, but `"ppo"` for a `TensorPolicy` in a large game if PyTorch is installed.
 
     Returns:
         The bound, with a 95% interval. After Ctrl-C it is that of the iterations so far, and
@@ -98,32 +117,43 @@ def exploitability_lower_bound(
         seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_positive("seconds", seconds)
-    trial = _trial(game, policy_or_bot, seed)
-    deadline = time.perf_counter() + (seconds or math.inf)
+    trial = _trial(game, policy_or_bot, response, seed)
+    deadline = time.perf_counter() + (seconds or math.inf) * trial.training_share
     with until_interrupted() as stop, progress_bar("responding", iterations) as bar:
-        while not trial.scores or (
-            len(trial.scores) != iterations and time.perf_counter() < deadline
+        while not trial.iterations or (
+            trial.iterations != iterations and time.perf_counter() < deadline
         ):
             trial.iterate()
             bar.update()
-    if not trial.scores:
+    if not trial.iterations:
         raise KeyboardInterrupt
     if stop.was_interrupted:
-        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{len(trial.scores)} iterations")
+        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{trial.iterations} iterations")
     return _bound(game, trial, INTERRUPT if stop.was_interrupted else None)
 
 
-def _trial(game: pyspiel.Game, entrant: Any, seed: int) -> ResponseTrial:
+def _trial(game: pyspiel.Game, entrant: Any, response: str | None, seed: int) -> Any:
     """The opponent plays from our arrays, if it is a policy that can be put there."""
-    bot = make_bot(entrant, game, 0)
-    # A function may give each seat another policy.
-    is_one_policy = isinstance(entrant, str) or entrants.is_policy(entrant)
-    policy = bot.policy if is_one_policy and isinstance(bot, PolicyAgent) else None
+    name = response if response is None else read_name(response, "response", RESPONSES)
+    policy = entrants.policy_of(entrant, make_bot(entrant, game, 0))
     keyed = None if policy is None else as_keyed(game, policy)
     is_small = keyed is None and bool(histories_within(game, MAX_COPIED_HISTORIES))
     if is_small and policy is not None:
-        keyed = tabulate(game, policy)
-    return ResponseTrial(game, keyed or entrant, seed, is_small)
+        keyed = in_our_arrays(game, policy)
+    if name is None and keyed is None and is_batched(policy) and has_torch():
+        name = response = PPO
+    if name != PPO:
+        read_options(response or "", {})
+        return ResponseTrial(game, keyed or entrant, seed, is_small)
+    opponent = BatchedEntrant(game, keyed or entrant, seed)
+    options: dict[str, Any] = (
+        SOLVERS.options(PPO) | RESPONDING | ({} if opponent.is_quick else AGAINST_PYTHON)
+    )
+    options = {each: options[each] for each in Options._fields}
+    checked = Options(**options | read_options(response or "", options)).checked()
+    from skull_spiel.algorithms.learning.responder import TrainedResponse
+
+    return TrainedResponse(game, opponent, checked, seed)
 
 
 def mean_gain(returns: Sequence[Estimate]) -> Estimate:
@@ -138,7 +168,7 @@ def mean_gain(returns: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, max(0.0, mean - below), mean + above)
 
 
-def _bound(game: pyspiel.Game, trial: ResponseTrial, stopped_by: str | None) -> LowerBound:
+def _bound(game: pyspiel.Game, trial: Any, stopped_by: str | None) -> LowerBound:
     names, tallies = zip(*trial.verdict(), strict=True)
     games = sum(int(tally.count) for tally in tallies)
     returns = [tally.estimate_within(game.min_utility(), game.max_utility()) for tally in tallies]
@@ -149,7 +179,7 @@ def _bound(game: pyspiel.Game, trial: ResponseTrial, stopped_by: str | None) -> 
         deviator += "; the bot sees hidden cards"
     return LowerBound(
         **vars(gain),
-        iterations=len(trial.scores),
+        iterations=trial.iterations,
         games=games,
         responses=names,
         returns=tuple(returns),
@@ -159,11 +189,13 @@ def _bound(game: pyspiel.Game, trial: ResponseTrial, stopped_by: str | None) -> 
     )
 
 
-def _advice(trial: ResponseTrial) -> str:
+def _advice(trial: Any) -> str:
     cause = (
         "The policy may be near an equilibrium, or the responses too weak or their games too few."
     )
-    remedy = "Give more `seconds`, or try `exploitability` or `certificate`, which are exact."
+    remedy = (
+        "Give more `seconds` or another `response`; `exploitability` and `certificate` are exact."
+    )
     if trial.plays_in_python:
         cause += " This opponent plays in Python, so the responses saw little of it."
         remedy += " A policy from `solve` or `load_policy`, given as it is, plays far more games."

@@ -10,6 +10,7 @@ import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.entrants import Entrant
+from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.jobs import Job
 from skull_spiel.algorithms.support.progress import progress_bar
@@ -18,6 +19,7 @@ from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
 from skull_spiel.algorithms.support.workers import run_tasks
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.api.matches.batched_series import play_deals_at_once
 from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.api.matches.scoring import Scorer
 from skull_spiel.api.matches.series import MatchSetup, Series, play_deals
@@ -28,6 +30,8 @@ Bots: TypeAlias = Sequence[Entrant] | Mapping[str, Entrant]
 # How deals are grouped decides the bots' seeds, so it must not depend on the workers.
 TASKS_A_MATCH = 128
 MAX_DEALS_A_TASK = 250
+# The same where a network plays, and is called for all of a task's games together.
+DEALS_AT_ONCE, DEALS_AT_ONCE_WITH_A_BOT = 512, 16
 
 
 class Entry(NamedTuple):
@@ -36,6 +40,8 @@ class Entry(NamedTuple):
     name: str
     entrant: Any
     learns: bool
+    # What it plays in every seat, if it is a policy.
+    policy: Any
 
 
 def match(
@@ -92,7 +98,8 @@ def enter(game: pyspiel.Game, bots: Bots) -> list[Entry]:
     for name, entrant in named:
         trial = make_bot(entrant, game, 0)
         learns = getattr(trial, "learns", False)
-        entries.append(Entry(entrants.label(str(name), trial), entrants.resolve(entrant), learns))
+        label, policy = entrants.label(str(name), trial), entrants.policy_of(entrant, trial)
+        entries.append(Entry(label, entrants.resolve(entrant), learns, policy))
     return entries
 
 
@@ -112,15 +119,19 @@ def play_match(
     sides = len(set(compiled_game.teams_of(game)))
     if sides < 2:
         raise ValueError(f"{game} has one player, so there is nobody to play against")
-    names, entered, learns = zip(*entries, strict=True)
+    names, entered, learns, policies = zip(*entries, strict=True)
     setup, deals = MatchSetup(game, entered, names, seed), range(math.ceil(games / sides))
-    size = min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
+    play, size = play_deals, min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
+    if any(map(is_batched, policies)) and compiled_game.is_ours(game):
+        # A bot may be slow, so its tasks are small enough to share out and to stop between.
+        has_bot = any(policy is None for policy in policies)
+        play, size = play_deals_at_once, DEALS_AT_ONCE_WITH_A_BOT if has_bot else DEALS_AT_ONCE
     if any(learns):
         series = Series(setup, 0)
         played = (series.play(range(deal, deal + 1)) for deal in deals)
     else:
         bots = {f"the bot {entry.name}": entry.entrant for entry in entries}
-        job = Job(functools.partial(play_deals, setup, deals, size), [game], bots)
+        job = Job(functools.partial(play, setup, deals, size), [game], bots)
         played = run_tasks(job, deals[::size], workers, executor, matches_to_come)
     scorer, title = Scorer(setup, sides, rows), " v ".join(names)
     with (

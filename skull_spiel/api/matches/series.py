@@ -1,6 +1,7 @@
 """Plays a match's games. This is what runs in the workers."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from skull_spiel.algorithms.bots.seated import SeatedBots
 from skull_spiel.algorithms.support.compiled_game import teams_of
 from skull_spiel.algorithms.support.random_moves import sample_chance
 from skull_spiel.algorithms.support.stopping import is_interrupt
+from skull_spiel.api import shipped  # noqa: F401 (a worker needs its kinds of policy file)
 
 _SEED_BITS = 31
 
@@ -60,6 +62,17 @@ class MatchSetup:
     def random_for(self, *purpose: object) -> random.Random:
         return random.Random(repr((self.seed, *purpose)))
 
+    def failure(
+        self, entrant: int, player: int, deal: int, history: list[int], error: Exception
+    ) -> BotError:
+        return BotError(
+            f"{self.names[entrant]} failed as player {player} in deal {deal} of the match with "
+            f"seed={self.seed}: {type(error).__name__}: {error}. "
+            f"The state is replay({str(self.game)!r}, {history})",
+            self.seed,
+            history,
+        )
+
 
 def play_deals(setup: MatchSetup, deals: range, count: int, first: int) -> list[PlayedGame]:
     """One task. Its bots are fresh and seeded by `first`, so any worker gets the same games."""
@@ -102,25 +115,19 @@ class Series:
             if is_interrupt(error):
                 raise KeyboardInterrupt from None
             culprit = seated.last_called
-            raise self._failure(owners[culprit], culprit, deal, state, error) from error
-        payoffs: tuple[list[float], list[float]] = [], []
+            where = culprit, deal, state.history()
+            raise self._setup.failure(owners[culprit], *where, error) from error
         moves, seconds = [0, 0], [0.0, 0.0]
-        for seat, paid in enumerate(state.returns()):
-            payoffs[owners[seat]].append(paid)
-            moves[owners[seat]] += seated.moves[seat]
-            seconds[owners[seat]] += seated.seconds[seat]
-        payoff, best_other = sum(payoffs[0]) / len(payoffs[0]), max(payoffs[1])
-        outcome = (payoff > best_other) - (payoff < best_other)
-        return PlayedGame(deal, side, payoff, outcome, moves[0], moves[1], seconds[0], seconds[1])
+        for seat, owner in enumerate(owners):
+            moves[owner] += seated.moves[seat]
+            seconds[owner] += seated.seconds[seat]
+        result = result_for(side, self._teams, state.returns())
+        return PlayedGame(deal, side, *result, moves[0], moves[1], seconds[0], seconds[1])
 
-    def _failure(
-        self, entrant: int, player: int, deal: int, state: pyspiel.State, error: Exception
-    ) -> BotError:
-        setup, history = self._setup, state.history()
-        return BotError(
-            f"{setup.names[entrant]} failed as player {player} in deal {deal} of the match with "
-            f"seed={setup.seed}: {type(error).__name__}: {error}. "
-            f"The state is replay({str(setup.game)!r}, {history})",
-            setup.seed,
-            history,
-        )
+
+def result_for(side: int, teams: Sequence[int], returns: Sequence[float]) -> tuple[float, int]:
+    """That team's mean return, and the game's outcome for it."""
+    own = [paid for team, paid in zip(teams, returns, strict=True) if team == side]
+    best_other = max(paid for team, paid in zip(teams, returns, strict=True) if team != side)
+    payoff = sum(own) / len(own)
+    return payoff, (payoff > best_other) - (payoff < best_other)

@@ -1,0 +1,192 @@
+"""Batches and networks: speed, the responder's calibration, and the shipped networks' strength."""
+
+import importlib.util
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyspiel
+from open_spiel.python import rl_environment
+from open_spiel.python.policy import Policy
+
+import skull_spiel
+from scripts.benchmarks import rule_bots
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race
+from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
+from skull_spiel.algorithms.runtime.batches import view_size
+from skull_spiel.algorithms.support.compiled_game import engine_of
+
+CARD_GAMES = ("skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi")
+GAMES, STEPS = 1024, 50
+# The game, the opponent, how many games they play, and the win rate to reach.
+RIVALS = (
+    ("truco", "truco_markov", 1000, 0.80),
+    ("truco", "ismcts", 200, 0.65),
+    ("mini_tichu", "tichu_fsm", 1000, 0.65),
+    ("hanafuda", "greedy", 20_000, 0.55),
+    ("koi_koi", "ismcts", 200, 0.55),
+    *((f"skull_roses(players={seats})", "ismcts", 60, 1 / seats) for seats in range(3, 7)),
+)
+# No network was trained or chosen on this seed.
+SCORING_SEED = 2027
+PPO_SECONDS, RESPONDER_SECONDS = 240, 120
+
+
+def rows() -> Iterator[Row]:
+    for name in CARD_GAMES:
+        yield Row(f"VectorEnv against rl_environment on {name}", partial(_stepping, name, True, 15))
+    for name in CARD_GAMES:
+        yield Row(f"dense VectorEnv on {name}", partial(_stepping, name, False, None))
+    yield Row("VectorEnv on two threads against one", _threads)
+    yield Row("VectorEnv against Pgx on noughts and crosses", _against_pgx)
+    yield Row("match of networks against one state at a time", _batched_match)
+    yield Row("certificate of a network on skull_roses", _certificate)
+    yield Row("ppo on tiny_truco", _tiny_ppo)
+    yield Row("ppo against truco_markov", _truco_ppo)
+    for kind in ("outcome_mccfr", "a random network"):
+        yield Row(f"trained responder to {kind} on skull_roses", partial(_responder, kind))
+    for name, rival, count, share in RIVALS:
+        yield Row(f"network against {rival} on {name}", partial(_wins, name, rival, count, share))
+    for seats in range(3, 7):
+        for rule in rule_bots.RULES:
+            name = f"skull_roses(players={seats})"
+            yield Row(f"network against {rule.__name__} on {name}", partial(_table, name, rule))
+
+
+def _replaying(env: Any) -> Work:
+    """Steps through recorded random actions, so that choosing them is not timed."""
+    rng, batch, recorded = np.random.default_rng(0), env.reset(seed=0), []
+    for _ in range(STEPS):
+        mask = batch.legal_action_mask
+        recorded.append((rng.random(mask.shape) * mask).argmax(axis=1))
+        batch = env.step(recorded[-1])
+
+    def work() -> float:
+        env.reset(seed=0)
+        for actions in recorded:
+            env.step(actions)
+        return STEPS * env.games
+
+    return work
+
+
+def _stepping(name: str, sparse: bool, at_least: float | None) -> Outcome:
+    """The peer plays OpenSpiel's C++ Leduc poker."""
+    peer = rl_environment.Environment("leduc_poker")
+
+    def leduc() -> float:
+        step, steps = peer.reset(), 0
+        while not step.last():
+            seen = step.observations
+            step, steps = peer.step([seen["legal_actions"][seen["current_player"]][-1]]), steps + 1
+        return steps
+
+    view = "position" if sparse else "observation"
+    env = skull_spiel.VectorEnv(name, GAMES, view=view, sparse=sparse)
+    return race(_replaying(env), leduc, "steps", at_least)
+
+
+def _threads() -> Outcome:
+    """In wall time, with enough games to share."""
+
+    def rate(work: Work) -> float:
+        began = time.perf_counter()
+        return work() / (time.perf_counter() - began)
+
+    options: dict[str, Any] = {"view": "position", "sparse": True}
+    envs = (skull_spiel.VectorEnv("koi_koi", 8 * GAMES, threads=n, **options) for n in (2, 1))
+    two, one = map(_replaying, envs)
+    return compare_rates([(rate(two), rate(one)) for _ in range(ROUNDS)], "steps", None)
+
+
+def _against_pgx() -> Outcome:
+    if importlib.util.find_spec("pgx") is None:
+        return Outcome("Pgx is not installed")
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    peer, keys = pgx.make("tic_tac_toe"), jax.random.split(jax.random.PRNGKey(0), GAMES)
+    step = jax.jit(jax.vmap(auto_reset(peer.step, peer.init)))
+    start, rng = jax.jit(jax.vmap(peer.init))(keys), np.random.default_rng(0)
+    state, recorded = start, []
+    for _ in range(STEPS):
+        mask = np.asarray(state.legal_action_mask)
+        recorded.append(jax.numpy.asarray((rng.random(mask.shape) * mask).argmax(axis=1)))
+        state = step(state, recorded[-1], keys)
+
+    def theirs() -> float:
+        state = start
+        for actions in recorded:
+            state = step(state, actions, keys)
+        jax.block_until_ready(state)
+        return STEPS * GAMES
+
+    return race(
+        _replaying(skull_spiel.VectorEnv("tiny_piskvorky(surface=plane)", GAMES)), theirs, "steps"
+    )
+
+
+def _random_network(name: str, view: str = "position") -> NetworkPolicy:
+    game, rng, width = pyspiel.load_game(name), np.random.default_rng(0), 128
+    shapes = (view_size(engine_of(game), view), width), (width, game.num_distinct_actions())
+    layers = [Layer(rng.normal(0, 0.2, shape), np.zeros(shape[1])) for shape in shapes]
+    return NetworkPolicy(game, layers, view, {})
+
+
+class _OneAtATime(Policy):
+    """The same network, asked as OpenSpiel asks a policy."""
+
+    def __init__(self, policy: Policy) -> None:
+        super().__init__(policy.game, policy.player_ids)
+        self.action_probabilities = policy.action_probabilities
+
+
+def _batched_match() -> Outcome:
+    network = _random_network("truco")
+
+    def playing(policy: Policy, count: int) -> Work:
+        return lambda: skull_spiel.match("truco", [policy] * 2, games=count, workers=1).games
+
+    return race(playing(network, 1000), playing(_OneAtATime(network), 40), "games", 20)
+
+
+def _certificate() -> Outcome:
+    began = time.process_time()
+    bounds = skull_spiel.certificate("skull_roses", _random_network("skull_roses", "observation"))
+    seconds = time.process_time() - began
+    return Outcome(f"{bounds} in {seconds:.1f} s, target 60 s", seconds < 60)
+
+
+def _tiny_ppo() -> Outcome:
+    found = skull_spiel.solve("tiny_truco", "ppo", target=0.05, seconds=PPO_SECONDS)
+    figures = f"{found.exploitability:.3f} after {found.iterations} iterations, target 0.05"
+    return Outcome(figures, found.stopped_by == "target")
+
+
+def _truco_ppo() -> Outcome:
+    policy = skull_spiel.solve("truco", "ppo", seconds=PPO_SECONDS).policy
+    return _wins("truco", "truco_markov", 1000, 0.72, policy)
+
+
+def _responder(kind: str) -> Outcome:
+    policy: Policy = _random_network("skull_roses")
+    if kind == "outcome_mccfr":
+        policy = skull_spiel.solve("skull_roses", kind, key="observation", iterations=10**6).policy
+    truth = skull_spiel.certificate("skull_roses", policy)
+    options: dict[str, Any] = {"seconds": RESPONDER_SECONDS, "response": "ppo"}
+    bound = skull_spiel.exploitability_lower_bound("skull_roses", policy, **options)
+    figures = f"{bound:.3f} of {truth.high:.3f}, after {bound.iterations} iterations; target 90%"
+    return Outcome(figures, 0.9 * truth.high <= bound.mean and bound.low <= truth.high)
+
+
+def _wins(name: str, rival: Any, count: int, share: float, ours: Any = "network") -> Outcome:
+    won = skull_spiel.match(name, [ours, rival], games=count, seed=SCORING_SEED).win_rate
+    return Outcome(f"wins {won:.1%} of {count:,} games, target {share:.0%}", won.mean >= share)
+
+
+def _table(name: str, rule: rule_bots.Rule) -> Outcome:
+    game = pyspiel.load_game(name)
+    return _wins(name, rule_bots.as_policy(game, rule), 3000, 1 / game.num_players())

@@ -1,0 +1,68 @@
+"""Simple Skull & Roses players, to score others against. Nothing is ever trained on them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pyspiel
+from open_spiel.python.observation import make_observation
+
+import skull_spiel
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.skull_roses.position import DISCARD, FLIP, PASS, ROSE, SKULL
+
+
+class Seen(NamedTuple):
+    """By game."""
+
+    # The size of the player's own pile if it is all roses, and otherwise 0.
+    safe_bid: Array
+    # The least that they may bid, and the action that bids it. It is illegal where no bid is legal.
+    next_bid: Array
+    raising: Array
+
+
+# Gives, for each game, actions in order of preference. Failing those, any legal one is taken.
+Rule = Callable[[Seen], list[Array | int]]
+
+
+def never_bluffs(seen: Seen) -> list[Array | int]:
+    """Lays roses, and bids no more than its own pile can make."""
+    return [np.where(seen.next_bid <= seen.safe_bid, seen.raising, PASS), ROSE, SKULL, seen.raising]
+
+
+def always_bluffs(seen: Seen) -> list[Array | int]:
+    """Lays its skull, opens the bidding on it, and then passes."""
+    return [PASS, seen.raising, SKULL, DISCARD + ROSE]
+
+
+def always_outbids(seen: Seen) -> list[Array | int]:
+    """Lays a rose, and always bids one more."""
+    return [seen.raising, ROSE]
+
+
+RULES = never_bluffs, always_bluffs, always_outbids
+
+
+def as_policy(game: pyspiel.Game, rule: Rule) -> skull_spiel.TensorPolicy:
+    pieces = make_observation(game).dict
+    ends = dict(zip(pieces, np.cumsum([piece.size for piece in pieces.values()]), strict=True))
+    first_bid = FLIP + game.num_players()
+
+    def function(observation: Array, legal: Array) -> Array:
+        def piece(name: str) -> Array:
+            values = observation[:, ends[name] - pieces[name].size : ends[name]]
+            return values.reshape(-1, *pieces[name].shape)
+
+        games = np.arange(len(legal))
+        own = piece("piles")[games, piece("player").argmax(axis=1)].sum(axis=1)
+        next_bid = legal[:, first_bid:].argmax(axis=1) + 1
+        seen = Seen(own[:, ROSE] * (own[:, SKULL] == 0), next_bid, first_bid + next_bid - 1)
+        chances = legal / legal.sum(axis=1, keepdims=True)
+        for wish in reversed(rule(seen)):
+            actions = np.broadcast_to(wish, games.shape)
+            granted = legal[games, actions]
+            chances[granted] = np.eye(legal.shape[1])[actions[granted]]
+        return chances
+
+    return skull_spiel.TensorPolicy(game, function, "position")

@@ -1,0 +1,57 @@
+import pytest
+import torch
+
+import skull_spiel
+from skull_spiel import TensorPolicy
+from tests.networks import Linear
+
+SMALL = "ppo(width=32,games=256,steps=8)"
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    torch.set_num_threads(1)
+
+
+def test_it_finds_most_of_the_exact_figure_and_no_more():
+    policy = TensorPolicy("tiny_skull_roses", Linear())
+    truth = skull_spiel.exploitability(policy.game, policy)
+    bound = skull_spiel.exploitability_lower_bound(
+        policy.game, policy, iterations=40, response=SMALL
+    )
+    assert 0.9 * truth < bound.mean and bound.low < truth
+    assert bound.responses == ("ppo", "ppo")
+
+
+def test_it_finds_nothing_in_an_equilibrium():
+    solution = skull_spiel.solve("tiny_skull_roses", "belief")
+    options = {"iterations": 10, "response": SMALL}
+    bound = skull_spiel.exploitability_lower_bound(solution.game, solution.policy, **options)
+    assert bound.low == 0 < bound.high and bound.advice
+
+
+def test_it_responds_to_a_bot_and_repeats():
+    def bound():
+        options = {"iterations": 2, "response": "PPO(width=8, games=6)", "seed": 1}
+        return skull_spiel.exploitability_lower_bound(
+            "tiny_truco", "mcts(simulations=2)", **options
+        )
+
+    first = bound()
+    assert first == bound() and "sees hidden cards" in first.deviator
+
+
+def test_a_network_in_a_large_game_is_answered_in_batches():
+    function = Linear()
+    policy = TensorPolicy("hanafuda", function, "position")
+    bound = skull_spiel.exploitability_lower_bound("hanafuda", policy, iterations=1)
+    assert bound.responses == ("ppo", "ppo") and sum(function.calls) > 50 * len(function.calls)
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [("pop", "Unknown response"), ("ppo(widht=3)", "no option"), ("tabular(x=1)", "no option")],
+)
+def test_a_bad_response_is_refused(response, cause):
+    with pytest.raises(ValueError, match=cause):
+        skull_spiel.exploitability_lower_bound("tiny_truco", "random", response=response)
