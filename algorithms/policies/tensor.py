@@ -68,7 +68,7 @@ class TensorPolicy(Policy):
         return dict(zip(actions, self.at_states([state])[0, actions].tolist(), strict=True))
 
     def at_states(self, states: Sequence[pyspiel.State]) -> Array:
-        """The probabilities, by state and action."""
+        # The probabilities, by state and action.
         if compiled_game.is_ours(self.game):
             batch = GameBatch(compiled_game.engine_of(self.game), len(states))
             batch.restore(state.history() for state in states)
@@ -79,12 +79,12 @@ class TensorPolicy(Policy):
         return self._ask(csr_array(tensors), legal, lambda row: f"{states[row].history()}")
 
     def in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        """The same for these games of a batch."""
+        # The same for these games of a batch.
         tensors, legal = batch.observe(rows, self.view), batch.games.legal[rows]
         return self._ask(tensors, legal, lambda row: repr(batch.text(rows[row], self.view)))
 
     def tabulated(self) -> KeyedPolicy:
-        """A copy in our arrays, if the game's tree can be walked."""
+        # A copy in our arrays, if the game's tree can be walked.
         game = self.game
         limit = building.most_histories(game, memory.default_budget())
         histories = compiled_game.is_ours(game) and histories_within(game, limit)
@@ -104,7 +104,7 @@ class TensorPolicy(Policy):
     def rows_by_walk(
         self, histories: int, perfect_recall: bool, openings: Iterable[Array] | None = None
     ) -> Rows:
-        """For the whole game, or for one chapter from each of these positions."""
+        # For the whole game, or for one chapter from each of these positions.
         answers: list[Array] = []
 
         def visit(batch: GameBatch, rows: Array) -> None:

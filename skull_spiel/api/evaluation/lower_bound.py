@@ -31,11 +31,11 @@ DEFAULT_SECONDS = 10
 # Another library's policy is copied into our arrays, where it plays faster, if that is quick.
 MAX_COPIED_HISTORIES = 500_000
 TABULAR, PPO = RESPONSES = "tabular", "ppo"
-# Where a responder's defaults differ from self-play's. Its opponent stands still, so it needs less
-# entropy; and against a slow one it takes smaller steps.
+# Where a responder's defaults differ from self-play's. With less entropy it settles for the first
+# line that wins something. Against a slow opponent it takes smaller steps.
 RESPONDING: dict[str, Any] = {
     "view": "observation",
-    "entropy": 0.05,
+    "entropy": 0.2,
     "decay": 100,
     "learning_rate": 0.005,
     "magnet": 0.0,

@@ -17,7 +17,7 @@ def test_it_finds_most_of_the_exact_figure_and_no_more():
     policy = TensorPolicy("tiny_skull_roses", Linear())
     truth = skull_spiel.exploitability(policy.game, policy)
     bound = skull_spiel.exploitability_lower_bound(
-        policy.game, policy, iterations=40, response=SMALL
+        policy.game, policy, iterations=150, response=SMALL
     )
     assert 0.9 * truth < bound.mean and bound.low < truth
     assert bound.responses == ("ppo", "ppo")
