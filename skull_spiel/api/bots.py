@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pyspiel
 
 from skull_spiel.algorithms.bots.entrants import Entrant, seat
-from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.api.shipped import BOTS
 
 

@@ -10,6 +10,7 @@ import pyspiel
 from skull_spiel.algorithms.runtime.playouts import random_play
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.results import Printable, as_count
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.algorithms.trees import size_estimate
@@ -17,7 +18,6 @@ from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import count_information_states, histories_within
 from skull_spiel.algorithms.trees.size_estimate import TreeSize
 from skull_spiel.api.evaluation.exact import best_response, exploitability
-from skull_spiel.api.loading import GameLike, as_game, short_name
 from skull_spiel.api.solvers.run import Limits
 from skull_spiel.api.solvers.solve import Request
 

@@ -4,8 +4,8 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms.policies.policy_files import read_policy
 from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.api import shipped  # noqa: F401 (it registers the kinds of file)
-from skull_spiel.api.loading import GameLike, as_game
 
 
 def load_policy(path: files.PathLike, game: GameLike | None = None) -> Policy:

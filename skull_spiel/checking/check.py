@@ -8,10 +8,10 @@ from typing import NamedTuple
 import pyspiel
 
 from skull_spiel.algorithms.support import compiled_game, stopping
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.checking import round_trips
 from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import CheckReport, Findings

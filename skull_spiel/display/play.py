@@ -2,15 +2,23 @@
 
 from typing import Any
 
-from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.display.interactive_game import InteractiveGame
 
 
 def play(game: GameLike, bots: Any = None, *, player: int = 0, seed: int | None = None) -> Any:
-    """A notebook widget in which you play seat `player`, against `ismcts` or the given bots.
+    """Plays a game against bots, in a notebook. It needs the extra `notebook`.
 
-    `bots` is one bot for all the other seats, a list of the opponents, or a list of every seat with
-    `None` or `"human"` for a person. Without a person, the finished game is shown to step through.
+    Args:
+        game: A game, or a game string.
+        bots: One bot for all the other seats, a list of the opponents, or a list of every seat with
+            `None` or `"human"` for a person. By default it is `ismcts`. Without a person, the
+            finished game is shown to step through.
+        player: Your seat, from 0, unless `bots` lists every seat.
+        seed: Fixes the deals and the bots' choices. By default it is new each time.
+
+    Returns:
+        The widget. Its `.state` is the game's present state.
     """
     # ipywidgets is optional, so it is not imported until it is needed.
     from skull_spiel.display.widget import Table

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import Printable, as_count
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.matches.match import Bots, enter, play_match
 from skull_spiel.api.matches.match_result import MatchResult
 

@@ -14,12 +14,12 @@ from skull_spiel.algorithms.policies.tabular import as_keyed as as_keyed
 from skull_spiel.algorithms.solvers.solver import too_large
 from skull_spiel.algorithms.support import compiled_game, memory
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import as_seat
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.arrays import Tree
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.shipped import CERTIFIERS
 from skull_spiel.games.core.contract import Array
 

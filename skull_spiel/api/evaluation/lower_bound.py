@@ -17,6 +17,7 @@ from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count, require_positive
 from skull_spiel.algorithms.support.specs import read_name, read_options
@@ -24,7 +25,6 @@ from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.evaluation.exact import as_keyed
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.shipped import SOLVERS
 
 DEFAULT_SECONDS = 10

@@ -5,7 +5,7 @@ from typing import Any
 from skull_spiel.algorithms.policies.tensor import read_view
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.extras import install_command
-from skull_spiel.api.loading import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 
 
 def pettingzoo_env(

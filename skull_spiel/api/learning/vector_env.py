@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, vstack
 
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.support import compiled_game, memory
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.support.specs import read_choice
-from skull_spiel.api.loading import GameLike, as_game, short_name
 from skull_spiel.games.core.contract import Array, require_range
 
 MAX_THREADS = 1024

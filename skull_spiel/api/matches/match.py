@@ -12,13 +12,13 @@ from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.entrants import Entrant
 from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.jobs import Job
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.algorithms.support.workers import run_tasks
 from skull_spiel.api.bots import make_bot
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.matches.batched_series import play_deals_at_once
 from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.api.matches.scoring import Scorer

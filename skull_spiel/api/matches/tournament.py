@@ -10,9 +10,9 @@ import pandas as pd
 from skull_spiel.algorithms.support import elo, files
 from skull_spiel.algorithms.support.compiled_game import teams_of
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import Printable, as_count
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.matches import exports
 from skull_spiel.api.matches.match import Bots, enter, play_match
 from skull_spiel.api.matches.match_result import MatchResult
