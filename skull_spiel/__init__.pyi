@@ -30,8 +30,13 @@ from .api.render import render as render
 from .api.saved_policies import load_policy as load_policy
 from .api.solvers.convergence import plot_convergence as plot_convergence
 from .api.solvers.registering import register_solver as register_solver
+from .api.solvers.sequence_form import SequenceForm as SequenceForm
+from .api.solvers.sequence_form import sequence_form as sequence_form
 from .api.solvers.solution import Solution as Solution
 from .api.solvers.solve import solve as solve
+from .api.solvers.stepping import CurvePoint as CurvePoint
+from .api.solvers.stepping import SteppedSolver as SteppedSolver
+from .api.solvers.stepping import make_solver as make_solver
 from .checking.check import check as check
 from .checking.report import CheckReport as CheckReport
 from .display.play import play as play

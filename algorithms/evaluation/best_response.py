@@ -1,7 +1,8 @@
 """Exact values and best responses, on a tree in sequence form."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from skull_spiel.algorithms.trees.arrays import (
 )
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
+
+# `map`, or that of a pool of threads.
+Mapper: TypeAlias = Callable[..., Iterable[Any]]
 
 
 class Measurement(NamedTuple):
@@ -36,22 +40,34 @@ def rows_of(tree: Tree, strategy: Array) -> Rows:
     return Rows.sorted(tree.keys, tree.starts[:-1], strategy)
 
 
-def measure(tree: Tree, strategy: Array) -> Measurement:
-    on_policy, best = np.empty((2, len(tree.terminals)))
-    _judge(tree, strategy, np.empty_like(strategy), np.empty_like(strategy), on_policy, best)
+def reach_of(tree: Tree, strategy: Array, each_player: Mapper = map) -> Array:
+    reach = np.empty_like(strategy)
+    reach[0] = 1
+    list(each_player(lambda each: spread_reach(tree, each, strategy, reach), range(tree.players)))
+    return reach
+
+
+def measure(tree: Tree, strategy: Array, each_player: Mapper = map) -> Measurement:
+    reach = reach_of(tree, strategy, each_player)
+    judged = each_player(lambda player: _judge(tree, player, reach)[:2], range(tree.players))
+    on_policy, best = zip(*judged, strict=True)
     # Rounding can leave an equilibrium's gains a hair below zero.
-    return Measurement(tuple(on_policy.tolist()), max(0.0, float((best - on_policy).mean())))
+    return Measurement(on_policy, max(0.0, (sum(best) - sum(on_policy)) / tree.players))
 
 
 def respond(tree: Tree, strategy: Array, player: int) -> tuple[Array, float]:
     """The strategy with this player's part replaced by a pure best response, and its value."""
-    reach, values, answer = np.ones_like(strategy), np.zeros_like(strategy), strategy.copy()
-    for each in range(len(tree.terminals)):
-        spread_reach(tree, each, strategy, reach)
-    gather_payoffs(tree, player, reach, values)
-    _maximise(tree, player, values)
+    answer = strategy.copy()
+    _, best, values = _judge(tree, player, reach_of(tree, strategy))
     _keep_best(tree, player, values, answer)
-    return answer, float(values[0])
+    return answer, best
+
+
+def _judge(tree: Tree, player: int, reach: Array) -> tuple[float, float, Array]:
+    """What the player earns, what they could, and each sequence's value if they go on at best."""
+    values = np.zeros(len(reach))
+    gather_payoffs(tree, player, reach, values)
+    return _maximise(tree, player, reach, values), float(values[0]), values
 
 
 @compiled
@@ -68,33 +84,22 @@ def look_up(keys: Array, starts: Array, rows: Rows, strategy: Array) -> None:
 
 
 @compiled
-def _judge(
-    tree: Tree, strategy: Array, reach: Array, values: Array, on_policy: Array, best: Array
-) -> None:
-    reach[0] = 1
-    for player in range(len(best)):
-        spread_reach(tree, player, strategy, reach)
-    for player in range(len(best)):
-        for sequence in range(len(values)):
-            values[sequence] = 0
-        gather_payoffs(tree, player, reach, values)
-        total = 0.0
-        for sequence in range(len(values)):
-            total += values[sequence] * reach[sequence]
-        _maximise(tree, player, values)
-        on_policy[player], best[player] = total, values[0]
+def _maximise(tree: Tree, player: int, reach: Array, values: Array) -> float:
+    """Carries each infostate's best value up to its parent, children first.
 
-
-@compiled
-def _maximise(tree: Tree, player: int, values: Array) -> None:
-    """Carries each infostate's best value up to its parent, children first."""
-    infostate = tree.first_infostate[player + 1]
-    while infostate > tree.first_infostate[player]:
+    Returns what the values came to before that, under the player's own reach.
+    """
+    first, infostate = tree.first_infostate[player], tree.first_infostate[player + 1]
+    earned = values[0]
+    for sequence in range(np.uint64(tree.starts[first]), np.uint64(tree.starts[infostate])):
+        earned += values[sequence] * reach[sequence]
+    while infostate > first:
         infostate -= ONE
         best = -math.inf
         for sequence in sequences_of(tree, infostate):
             best = max(best, values[sequence])
         values[tree.parents[infostate]] += best
+    return earned
 
 
 @compiled

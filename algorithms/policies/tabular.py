@@ -102,22 +102,25 @@ class KeyedPolicy(Policy):
             state.information_state_string() if self.perfect_recall else state.observation_string()
         )
 
-    def table(self) -> "pd.DataFrame":
-        """A row for each state with a choice and a column for each action; illegal ones are NaN."""
-        import pandas as pd
+    def table(
+        self, *, reach: bool = False, values: bool = False, depth: int | None = None
+    ) -> "pd.DataFrame":
+        """Lists the policy, in a game or an opening of up to 5 million histories.
 
-        rows, first_ids = {}, {}
-        for state in choices(self.game):
-            chances = self.action_probabilities(state)
-            names = {state.action_to_string(action): action for action in chances}
-            first_ids.update(names)
-            row = {name: chances[action] for name, action in names.items()}
-            rows[state.current_player(), self._string(state)] = row
-        frame = pd.DataFrame(
-            list(rows.values()), columns=sorted(first_ids, key=first_ids.__getitem__)
-        )
-        frame.index = pd.MultiIndex.from_tuples(list(rows), names=["player", self.key])
-        return frame.sort_index()
+        Args:
+            reach: Add the column `reach`, the probability that play leads to the state if everyone
+                follows the policy, and put the likeliest states first.
+            values: Add a column `value of ACTION` for each action: the player's exact expected
+                return after it, if everyone then follows the policy. It is NaN in a state that
+                chance and the other players never lead to. The whole game must be small enough.
+            depth: Only the states in the players' first so many moves. Chance's are not counted.
+
+        Returns:
+            A row for each state with a choice, and a column for each action; illegal ones are NaN.
+        """
+        from skull_spiel.algorithms.policies.listing import policy_table
+
+        return policy_table(self.game, self, reach, values, depth)
 
     def __repr__(self) -> str:
         return f"<policy for {self.game}: {len(self.rows.keys):,} states, keyed by {self.key}>"
@@ -169,13 +172,14 @@ def _rows_fit(policy: KeyedPolicy) -> bool:
 
 def as_keyed(game: pyspiel.Game, policy: Any) -> KeyedPolicy | None:
     """The policy in our arrays, if that takes no walk. A subclass may play otherwise."""
+    policy = getattr(policy, "python_policy", policy)  # see native.py
     if type(policy) in (UniformRandomPolicy, pyspiel.UniformPolicy):
         return KeyedPolicy(game)
     return policy if type(policy) is KeyedPolicy else None
 
 
-def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
-    """One state for each information state with more than one action."""
+def decisions(game: pyspiel.Game) -> Iterator[pyspiel.State]:
+    """One state for each information state."""
     if histories_within(game, MAX_TABULAR_HISTORIES) is None:
         raise ValueError(
             f"{game} has over {MAX_TABULAR_HISTORIES:,} histories, too many to ask a policy about "
@@ -184,11 +188,16 @@ def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
         )
     seen = set()
     for state in walk(game.new_initial_state()):
-        if state.is_player_node() and len(state.legal_actions()) > 1:
+        if state.is_player_node():
             string = state.information_state_string()
             if string not in seen:
                 seen.add(string)
                 yield state
+
+
+def choices(game: pyspiel.Game) -> Iterator[pyspiel.State]:
+    """One state for each information state with more than one action."""
+    return (state for state in decisions(game) if len(state.legal_actions()) > 1)
 
 
 def probabilities_at(policy: Any, state: pyspiel.State) -> list[float]:

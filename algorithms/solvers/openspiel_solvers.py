@@ -78,6 +78,9 @@ class Cfr(OpenSpielSolver):
             raise too_large(self._game, "OpenSpiel's CFR", self._limit, instead)
         return self._solver_class(self._game)
 
+    def current_policy(self) -> Any:
+        return self._solver.current_policy()
+
 
 class CfrPlus(Cfr):
     _solver_class = pyspiel.CFRPlusSolver

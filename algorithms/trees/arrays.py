@@ -4,6 +4,7 @@ A sequence is a player's last choice, which with perfect recall stands for all t
 Sequence 0 is "no choice yet". Steps with one option are left out, as nothing is decided there.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from skull_spiel.games.jit.compiling import compiled, inlined
 # Unsigned indices spare the hot loops a test for negative ones.
 INDEX = np.uint32
 ONE = np.uint64(1)
+# A sum this small beside its terms is nothing but their rounding errors.
+ROUNDING = 1e-14
 
 
 class Tree(NamedTuple):
@@ -24,13 +27,30 @@ class Tree(NamedTuple):
     keys: Array
     parents: Array
     starts: Array
-    # By player and terminal history: the sequence, and the return times the chance of the history.
+    # By player and terminal: the sequence, and the return times the chance of the history.
+    # Terminal histories that differ only in chance's moves and in forced ones are added into one.
     terminals: Array
     payoffs: Array
 
     @property
     def sequences(self) -> int:
         return int(self.starts[-1])
+
+    @property
+    def players(self) -> int:
+        return len(self.terminals)
+
+    def infostates_by(self, player: int) -> slice:
+        return slice(*self.first_infostate[player : player + 2].tolist())
+
+    def actions(self, player: int) -> Array:
+        """How many there are in each of the player's infostates."""
+        own = self.infostates_by(player)
+        return np.diff(self.starts[own.start : own.stop + 1])
+
+    def sequences_by(self, player: int) -> slice:
+        first, last = self.starts[self.first_infostate[player : player + 2]].tolist()
+        return slice(first, last)
 
 
 class Found(NamedTuple):
@@ -51,10 +71,8 @@ def arrange(found: Found) -> Tree:
     first_infostate = np.concatenate(([0], np.cumsum(np.bincount(found.owners, minlength=players))))
     starts = np.ones(len(order) + 1, INDEX)
     starts[1:] += np.cumsum(found.sizes[order], dtype=INDEX)
-    parents, terminals = (
-        found.parents[order].astype(INDEX),
-        found.terminals.astype(INDEX, order="C"),
-    )
+    parents = found.parents[order].astype(INDEX)
+    terminals, payoffs = _merged(found.terminals, found.payoffs)
     for player in range(players):
         shift = starts[first_infostate[player]] - 1
         for own in (
@@ -62,10 +80,27 @@ def arrange(found: Found) -> Tree:
             terminals[player],
         ):
             np.add(own, shift, out=own, where=own > 0)
-    payoffs = np.ascontiguousarray(found.payoffs)
     return Tree(
         first_infostate.astype(np.uint64), found.keys[order], parents, starts, terminals, payoffs
     )
+
+
+def _merged(terminals: Array, payoffs: Array) -> tuple[Array, Array]:
+    """One terminal for each combination of sequences, in the order of the walk."""
+    groups = terminals[0].astype(np.int64)
+    # `unique` numbers the groups without gaps, which a lone player's need too.
+    for own in terminals[1:] if len(terminals) > 1 else terminals:
+        groups *= int(own.max()) + 1
+        groups += own
+        groups = np.unique(groups, return_inverse=True)[1]
+    lasts = np.zeros(groups.max() + 1, np.int64)
+    np.maximum.at(lasts, groups, np.arange(len(groups)))
+    lasts.sort()
+    order, sums = groups[lasts], np.empty((len(payoffs), len(lasts)))
+    for total, own in zip(sums, payoffs, strict=True):
+        total[:] = np.bincount(groups, own)[order]
+        total[abs(total) <= ROUNDING * np.bincount(groups, abs(own))[order]] = 0
+    return terminals.take(lasts, axis=1).astype(INDEX, copy=False), sums
 
 
 @inlined
@@ -105,12 +140,28 @@ def gather_payoffs(tree: Tree, player: int, reach: Array, values: Array) -> None
 
 
 @compiled
-def normalise(tree: Tree, weights: Array, strategy: Array) -> None:
-    """Each infostate's weights as probabilities; uniform where they are all zero."""
-    for infostate in range(np.uint64(len(tree.keys))):
+def normalise(tree: Tree, player: int, weights: Array) -> bool:
+    """Makes each infostate's weights its probabilities; uniform where they are all zero.
+
+    False if some infostate's sum is not finite.
+    """
+    for infostate in infostates_of(tree, player):
         total = 0.0
         for sequence in sequences_of(tree, infostate):
             total += weights[sequence]
-        even = 1 / len(sequences_of(tree, infostate))
+        if not math.isfinite(total):
+            return False
+        even = 0.0 if total > 0 else 1.0
+        total += even * len(sequences_of(tree, infostate))
         for sequence in sequences_of(tree, infostate):
-            strategy[sequence] = weights[sequence] / total if total > 0 else even
+            weights[sequence] = (weights[sequence] + even) / total
+    return True
+
+
+def normalised(tree: Tree, weights: Array) -> Array:
+    """The same for all players, in a copy."""
+    strategy = weights.copy()
+    strategy[0] = 1
+    for player in range(tree.players):
+        normalise(tree, player, strategy)
+    return strategy

@@ -1,6 +1,10 @@
 """Gets a game's tree, if it fits in memory."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import TypeAlias
 
 import pyspiel
 
@@ -20,6 +24,10 @@ MAX_HISTORIES = 2**31
 # Trees up to this size are kept for the next call.
 KEPT_HISTORIES = 3_000_000
 
+# By game, and by whether they are keyed with perfect recall.
+Shelf: TypeAlias = dict[tuple[compiled_game.ByName, bool], Tree]
+_shelf: ContextVar[Shelf | None] = ContextVar("shelf", default=None)
+
 
 def most_histories(game: pyspiel.Game, memory: int) -> int:
     """The largest tree that these bytes hold."""
@@ -34,8 +42,26 @@ def tree_within(game: pyspiel.Game, limit: int, perfect_recall: bool = True) -> 
     histories = histories_within(game, limit)
     if histories is None:
         return None
-    build = _kept if histories <= KEPT_HISTORIES else _build
-    return build(compiled_game.ByName(game), histories, perfect_recall)
+    named, shelf = compiled_game.ByName(game), _shelf.get()
+    if histories <= KEPT_HISTORIES:
+        return _kept(named, histories, perfect_recall)
+    if shelf is None:
+        return _build(named, histories, perfect_recall)
+    if (named, perfect_recall) not in shelf:
+        if any(other != named for other, _ in shelf):
+            shelf.clear()
+        shelf[named, perfect_recall] = _build(named, histories, perfect_recall)
+    return shelf[named, perfect_recall]
+
+
+@contextlib.contextmanager
+def keeping_trees(shelf: Shelf) -> Iterator[None]:
+    """In the block, the latest game's trees are kept on the shelf, however large they are."""
+    token = _shelf.set(shelf)
+    try:
+        yield
+    finally:
+        _shelf.reset(token)
 
 
 def _build(named: compiled_game.ByName, histories: int, perfect_recall: bool) -> Tree:

@@ -1,6 +1,8 @@
 """Walks any sequential OpenSpiel game into sequence form, and verifies its perfect recall."""
 
+import operator
 from array import array
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,8 @@ import pyspiel
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.trees.arrays import Found
+
+_RETURNS = operator.methodcaller("returns")
 
 
 class ImperfectRecallError(ValueError):
@@ -23,7 +27,11 @@ class _Known(NamedTuple):
     history: list[int]
 
 
-def walk_foreign(game: pyspiel.Game, histories: int) -> Found:
+def walk_foreign(
+    game: pyspiel.Game,
+    histories: int,
+    returns_of: Callable[[pyspiel.State], Iterable[float]] = _RETURNS,
+) -> Found:
     players = game.num_players()
     known: dict[str, _Known] = {}
     next_sequence, terminals, payoffs = [1] * players, array("I"), array("d")
@@ -34,7 +42,7 @@ def walk_foreign(game: pyspiel.Game, histories: int) -> Found:
             bar.update()
             if state.is_terminal():
                 terminals.extend(sequences)
-                payoffs.extend(chance * payoff for payoff in state.returns())
+                payoffs.extend(chance * payoff for payoff in returns_of(state))
                 continue
             if state.is_chance_node():
                 outcomes = reversed(state.chance_outcomes())

@@ -7,11 +7,13 @@ import pyspiel
 from skull_spiel.algorithms.policies.tabular import as_keyed
 from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.runtime.batches import INFORMATION_STATE, VIEWS
+from skull_spiel.algorithms.solvers.roster import deterministic
 from skull_spiel.algorithms.support.estimates import Estimate
 
 STRATEGY_FORMAT = "round-by-round strategy"
 
 
+@deterministic
 def belief(game: pyspiel.Game, seed: int) -> Any:
     """Solves two-player Skull & Roses round by round, with proven bounds."""
     from skull_spiel.algorithms.per_game.skull_roses.solver import BeliefSolver
@@ -36,6 +38,12 @@ class RoundByRound:
         from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
 
         return is_covered(game)
+
+    def shipped_bot(self, game: pyspiel.Game) -> str | None:
+        """The bot that plays this game's solution, if one ships."""
+        from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
+
+        return SkullEquilibrium.name if SkullEquilibrium.fits(game) else None
 
     def takes(self, game: pyspiel.Game, policy: Any) -> bool:
         if is_batched(policy):

@@ -26,7 +26,7 @@ from skull_spiel.algorithms.per_game.skull_roses.rounds import (
     Round,
     rounds_of,
 )
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, require_state_of, tabulate
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, require_state_of
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.runtime.position_stack import (
     PositionStack,
@@ -157,8 +157,11 @@ class BeliefPolicy(Policy):
         np.add.at(values, (first.row[pairs.row], second.row[pairs.col]), pairs.data * worth)
         return values
 
-    def table(self) -> Any:
-        return tabulate(self.game, self).table()
+    def table(self, *, reach: bool = False, values: bool = False, depth: int | None = None) -> Any:
+        """As that of a policy that is a table. The full game needs a `depth`."""
+        from skull_spiel.algorithms.policies.listing import policy_table
+
+        return policy_table(self.game, self, reach, values, depth)
 
     def save(self, path: files.PathLike) -> None:
         arrays: dict[str, Array] = {}

@@ -8,6 +8,7 @@ import pyspiel
 from skull_spiel.algorithms.runtime.keys import KEYS
 from skull_spiel.algorithms.solvers.solver import sampler_for
 from skull_spiel.algorithms.support import compiled_game, memory
+from skull_spiel.algorithms.support.registry import Factory
 from skull_spiel.algorithms.support.results import require_positive
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import histories_within
@@ -21,29 +22,36 @@ INFORMATION_STATE, OBSERVATION = KEYS
 
 @dataclass(frozen=True)
 class Choice:
+    """It needs no registry, so it also works in a process that never saw the name."""
+
     name: str
-    # Every option of the factory, with the value that it gets.
+    factory: Factory
+    # Every option of the factory: its default, and the value that it gets.
+    defaults: dict[str, Any]
     options: dict[str, Any]
     memory_mb: float | None
 
     @property
     def key(self) -> str:
-        return self.options["key"] if _takes_key(self.name) else INFORMATION_STATE
+        return self.options["key"] if self.defaults.get("key") in KEYS else INFORMATION_STATE
 
     @property
     def spec(self) -> str:
         """One spelling for each solver, without its defaults, its resources and its key."""
-        defaults = SOLVERS.options(self.name)
-        left_out = (*RESOURCES, "key") if _takes_key(self.name) else RESOURCES
+        left_out = (*RESOURCES, "key") if self.defaults.get("key") in KEYS else RESOURCES
         settings = [
             f"{option}={_written(value)}"
             for option, value in self.options.items()
-            if option not in left_out and value != defaults[option]
+            if option not in left_out and value != self.defaults[option]
         ]
         return f"{self.name}({','.join(settings)})" if settings else self.name
 
+    @property
+    def is_deterministic(self) -> bool:
+        return bool(getattr(self.factory, "is_deterministic", False))
+
     def make(self, game: pyspiel.Game, seed: int) -> Any:
-        return SOLVERS[self.name](game, seed, **self.options)
+        return self.factory(game, seed, **self.options)
 
 
 def choose(
@@ -73,7 +81,7 @@ def choose(
     memory_mb = given.get("memory_mb", memory_mb)
     if memory_mb is not None:
         require_positive("memory_mb", memory_mb)
-    return Choice(name, defaults | given, memory_mb)
+    return Choice(name, SOLVERS[name], defaults, defaults | given, memory_mb)
 
 
 def _takes_key(name: str) -> bool:

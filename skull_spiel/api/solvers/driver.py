@@ -28,7 +28,7 @@ class Driver:
         for method in ("evaluate_and_update_policy", "average_policy"):
             if not hasattr(solver, method):
                 raise TypeError(f"a solver needs {method}(), which {type(solver).__name__} lacks")
-        self._game, self._solver = game, solver
+        self._game, self.solver = game, solver
         self._count, self._is_under_way = 0, False
         self._counts_itself = hasattr(solver, "advance")
         self.can_checkpoint = hasattr(solver, "arrays") and hasattr(solver, "restore")
@@ -39,32 +39,42 @@ class Driver:
 
     def setting(self, name: str) -> Any:
         """One of the plain attributes of `Solver`."""
-        return getattr(self._solver, name, getattr(Solver, name))
+        return getattr(self.solver, name, getattr(Solver, name))
 
     @property
     def iterations(self) -> int:
-        return int(self._solver.iterations) if self._counts_itself else self._count
+        return int(self.solver.iterations) if self._counts_itself else self._count
 
     @property
     def is_between_iterations(self) -> bool:
-        return not self._is_under_way and getattr(self._solver, "is_between_iterations", True)
+        return not self._is_under_way and getattr(self.solver, "is_between_iterations", True)
 
     @property
     def is_full(self) -> bool:
-        own = getattr(self._solver, "is_full", None)
+        own = getattr(self.solver, "is_full", None)
         return memory.used_bytes() > self._most_bytes if own is None else own
 
     def advance(self, most: int) -> None:
         if self._counts_itself:
-            self._solver.advance(most)
+            self.solver.advance(most)
             return
         end, goal = time.perf_counter() + SLICE_SECONDS, self._count + most
         while self._count < goal and time.perf_counter() < end:
             self._is_under_way = True
-            self._solver.evaluate_and_update_policy()
+            self.solver.evaluate_and_update_policy()
             self._count, self._is_under_way = self._count + 1, False
-            if getattr(self._solver, "is_finished", False) or getattr(self._solver, "is_full", 0):
+            if getattr(self.solver, "is_finished", False) or getattr(self.solver, "is_full", 0):
                 return
+
+    def allow(self, seconds: float) -> None:
+        """Tells the limit to a solver that cannot work in slices."""
+        if hasattr(self.solver, "time_limit"):
+            self.solver.time_limit = seconds
+
+    def step(self) -> None:
+        """One iteration."""
+        self.solver.evaluate_and_update_policy()
+        self._count += 1
 
     def finish_iteration(self, seconds: float) -> None:
         """Only a solver that works in slices can go on inside an iteration."""
@@ -75,40 +85,42 @@ class Driver:
             self.advance(1)
 
     def policy(self) -> Any:
-        """One that outlives the solver and, if the game is small enough, can be saved."""
-        policy = self._solver.average_policy()
+        return self.kept(self.solver.average_policy())
+
+    def kept(self, policy: Any) -> Any:
+        """A form of it that outlives the solver and, if the game is small enough, can be saved."""
         if hasattr(policy, "save"):
             return policy
-        borrowed = BorrowedPolicy(self._game, self._solver, policy)
+        borrowed = BorrowedPolicy(self._game, self.solver, policy)
         return tabulate(self._game, borrowed) if self._can_tabulate() else borrowed
 
     def require_saveable(self) -> None:
-        if not (self._can_tabulate() or hasattr(self._solver.average_policy(), "save")):
+        if not (self._can_tabulate() or hasattr(self.solver.average_policy(), "save")):
             raise cannot_save(self._game)
 
     def _can_tabulate(self) -> bool:
         return bool(self.can_measure and histories_within(self._game, MAX_TABULAR_HISTORIES))
 
     def measure(self) -> Measurement:
-        if not hasattr(self._solver, "measure"):
-            return measure_on_tree(self._game, self._solver.average_policy())
-        value, exploitability = self._solver.measure()
+        if not hasattr(self.solver, "measure"):
+            return measure_on_tree(self._game, self.solver.average_policy())
+        value, exploitability = self.solver.measure()
         return Measurement(tuple(map(float, value)), float(exploitability))
 
     def bounds(self) -> tuple[float, float] | None:
-        if not hasattr(self._solver, "bounds"):
+        if not hasattr(self.solver, "bounds"):
             return None
-        low, high = self._solver.bounds()
+        low, high = self.solver.bounds()
         return float(low), float(high)
 
     def arrays(self) -> dict[str, Array]:
         count = {} if self._counts_itself else {_COUNT: np.array([self._count], np.int64)}
-        return {**self._solver.arrays(), **count}
+        return {**self.solver.arrays(), **count}
 
     def restore(self, saved: files.Saved) -> None:
         if not self._counts_itself:
             self._count = int(saved.array(_COUNT, np.int64, (1,))[0])
-        self._solver.restore(saved)
+        self.solver.restore(saved)
 
 
 def _can_walk(game: pyspiel.Game) -> bool:

@@ -17,12 +17,16 @@ def register_solver(name: str, factory: Callable[..., Any]) -> None:
     - `bounds()` returns proven bounds on the game's value for player 0, the lower one first.
     - `measure()` returns each player's value and the exploitability, in place of our walk of the
       tree. `can_measure = False` turns measuring off.
+    - `current_policy()` returns the latest iterate, for `make_solver` and callbacks.
+    - `is_deterministic = True`, on the factory, says that it ignores its seed, so that
+      `experiment` runs it only once.
     - `is_finished`, once true, ends the run.
     - `is_full`, once true, stops the run by `memory`. A solver without it is stopped when the
       process has grown by `memory_mb`.
     - `advance(most)`, with the count `iterations`, is called in place of
       `evaluate_and_update_policy()`. It works for a moment, on `most` iterations at most. If it
       returns inside one, `is_between_iterations` must be false.
+    - `time_limit` is set to the run's `seconds`, for a solver that must watch the clock itself.
     - `first_mark` and `mark_growth` place the points of the curve: after that many iterations, and
       then each time that they have grown by that factor.
     - `default_seconds` and `default_target_share`, a share of the payoff range, are its limits

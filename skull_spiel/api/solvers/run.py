@@ -14,6 +14,7 @@ import pyspiel
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.support.results import as_count, require_positive
 from skull_spiel.algorithms.support.stopping import INTERRUPT, keyboard_interrupts
 from skull_spiel.api.solvers.driver import Driver
 from skull_spiel.api.solvers.solution import Solution
@@ -29,12 +30,21 @@ CURVE = ("iterations", "seconds", "exploitability")
 MEMORY = "memory"
 
 Point: TypeAlias = tuple[float, float, float]
+# It is told each new point's iterations and seconds, and what was measured there.
+Watcher: TypeAlias = Callable[[int, float, Measurement], object]
 
 
 class Limits(NamedTuple):
     iterations: int | None = None
     seconds: float | None = None
     target: float | None = None
+
+    def checked(self) -> "Limits":
+        for name, amount in ("seconds", self.seconds), ("target", self.target):
+            if amount is not None:
+                require_positive(name, amount)
+        iterations = None if self.iterations is None else as_count("iterations", self.iterations)
+        return self._replace(iterations=iterations)
 
 
 class Run:
@@ -45,9 +55,11 @@ class Run:
         limits: Limits,
         identity: dict[str, Any],
         checkpoint: Path | None,
+        watcher: Watcher | None = None,
     ) -> None:
         """`identity` holds the algorithm, key and seed, which a checkpoint must share to resume."""
         self._game, self._solver, self._limits, self._identity = game, solver, limits, identity
+        self._watcher, self._was_told_to_stop = watcher, False
         # A solver may change the working folder.
         self._path = checkpoint and checkpoint.absolute()
         self._points: list[Point] = []
@@ -99,8 +111,9 @@ class Run:
     def _work(self) -> str:
         """Returns what stopped it."""
         solver, limits = self._solver, self._limits
-        deadline, last = self._began + (limits.seconds or math.inf), limits.iterations or math.inf
+        seconds, last = limits.seconds or math.inf, limits.iterations or math.inf
         mark = solver.setting("first_mark")
+        solver.allow(seconds)
         with progress_bar("solving", limits.iterations) as bar:
             while True:
                 while mark < solver.iterations:
@@ -113,10 +126,11 @@ class Run:
                         if limits.target is not None and exploitability <= limits.target:
                             return "target"
                 for reason, applies in (
+                    ("callback", self._was_told_to_stop),
                     ("iterations", solver.iterations >= last),
                     ("finished", solver.setting("is_finished")),
                     (MEMORY, solver.is_full),
-                    ("seconds", time.perf_counter() >= deadline),
+                    ("seconds", time.perf_counter() >= self._began + seconds),
                 ):
                     if applies:
                         return reason
@@ -170,7 +184,22 @@ class Run:
             self._latest = iterations, self._solver.measure()
             self._points = [point for point in self._points if point[0] < iterations]
             self._points.append((iterations, self.seconds, self._latest[1].exploitability))
+            self._tell_watcher(iterations, self._points[-1][1], self._latest[1])
         return self._latest[1]
+
+    def _tell_watcher(self, iterations: int, seconds: float, measured: Measurement) -> None:
+        if self._watcher is None:
+            return
+        began = time.perf_counter()
+        try:
+            self._watcher(iterations, seconds, measured)
+        except StopIteration:
+            self._was_told_to_stop = True
+        except Exception:
+            self._save()
+            raise
+        finally:
+            self._began += time.perf_counter() - began
 
     def _save(self) -> None:
         """Half an iteration is never saved: a resumed run would count it twice."""

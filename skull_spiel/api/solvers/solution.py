@@ -1,5 +1,6 @@
 """What `solve` returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,8 +31,8 @@ class Solution(Printable):
         iterations: How many are complete, those of a checkpoint included.
         seconds: The time that they took, with the measuring of the curve.
         setup_seconds: The time before the first: compiling, and walking the tree.
-        stopped_by: `"iterations"`, `"seconds"`, `"target"`, `"memory"`, `"interrupt"` or
-            `"finished"`.
+        stopped_by: `"iterations"`, `"seconds"`, `"target"`, `"memory"`, `"interrupt"`,
+            `"callback"` or `"finished"`.
         curve: A DataFrame with the columns `iterations`, `seconds` and `exploitability`.
         sampled_value: Where the tree cannot be walked, `value` with 95% intervals.
         unvisited: The share of the policy's choices in self-play that are uniform, because a
@@ -109,8 +110,18 @@ class Solution(Printable):
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.sampled_value and is_ours(self.game):
-            certifier = certifier_for(self.game)
-            remedy = certifier and f"the algorithm {certifier.solver} finds one"
-            advice = remedy or "evaluate it for a lower bound"
-            lines["note"] = f"this may be far from an equilibrium; {advice}"
+            lines["note"] = f"\n{'':18}".join(self._advice())
         return "\n".join([str(self.game), *(f"  {name:<16}{text}" for name, text in lines.items())])
+
+    def _advice(self) -> Iterator[str]:
+        """For a policy of one of our games that could not be measured."""
+        yield "this may be far from an equilibrium"
+        certifier = certifier_for(self.game)
+        if certifier is None:
+            yield "evaluate it for a lower bound on its exploitability"
+        else:
+            yield f"the algorithm {certifier.solver} solves this game"
+            if bot := hasattr(certifier, "shipped_bot") and certifier.shipped_bot(self.game):
+                yield f"the bot {bot} ships with the package, and plays its solution"
+        if not self.algorithm.startswith("ppo"):
+            yield "the algorithm ppo trains a network, which also plays states that it never met"

@@ -49,7 +49,7 @@ def stopped(call, *arguments, **options):
 @pytest.mark.parametrize(
     ("owner", "name", "call", "iterations"),
     [
-        (WholeTreeCfr, "advance", 4, 2),
+        (WholeTreeCfr, "advance", 3, 2),
         (WholeTreeCfr, "measure", 3, 3),
         (WholeTreeCfr, "arrays", 1, 6),
         (WholeTreeCfr, "average_policy", 1, 6),

@@ -1,0 +1,35 @@
+"""The chance of each terminal. Solvers never need it apart from the payoff, so trees lack it."""
+
+from typing import Any
+
+import pyspiel
+from numba import types
+
+from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.trees.arrays import arrange
+from skull_spiel.algorithms.trees.building import MAX_HISTORIES
+from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
+from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
+from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.jit.compiling import entry_point
+
+
+def terminal_chances(game: pyspiel.Game) -> Array:
+    """For a game whose tree was built: the payoffs of the same game, if it always paid 1."""
+    histories, players = histories_within(game, MAX_HISTORIES), game.num_players()
+    assert histories is not None
+    if not compiled_game.is_ours(game):
+        return arrange(walk_foreign(game, histories, lambda state: [1] * players)).payoffs[0]
+    real = compiled_game.engine_of(game)
+    engine = Engine(real.parameters, real.definition)
+    returns = entry_point(
+        _pay_one, types.void(types.voidptr, types.voidptr, types.CPointer(types.float64))
+    )
+    engine.record.returns = returns.address
+    return arrange(walk_compiled(engine, histories, perfect_recall=True)).payoffs[0]
+
+
+def _pay_one(position: Any, tables: Any, payoffs: Array) -> None:
+    payoffs[0] = 1
