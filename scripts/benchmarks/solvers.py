@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import io
+import itertools
 import json
 import statistics
 import subprocess
@@ -10,21 +11,25 @@ import sys
 import time
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pyspiel
 
 import skull_spiel
 from scripts.benchmarks.games import TINY_CARD_GAMES
-from scripts.benchmarks.harness import Outcome, Row, Work, race
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race
+from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.api.shipped import SOLVERS
 
-CFR_PLUS = {"leduc_poker": 300, "liars_dice": 300} | dict.fromkeys(TINY_CARD_GAMES, 100)
+CFR_PLUS = dict.fromkeys(("leduc_poker", "liars_dice", *TINY_CARD_GAMES), 600)
 PEERS = {
     "external_mccfr": (pyspiel.ExternalSamplingMCCFRSolver, 5_000),
     "outcome_mccfr": (pyspiel.OutcomeSamplingMCCFRSolver, 50_000),
 }
 SEEDS = 10
+THREADED_ITERATIONS = 10
 LARGE_GAME = "mini_tichu(players=2,ranks=5,suits=2,hand_size=5)"
 # A game a seventh of the size, to show that memory grows in proportion.
 MIDDLING_GAME = "mini_tichu(players=2,ranks=5,suits=2,hand_size=4)"
@@ -47,6 +52,8 @@ def rows() -> Iterator[Row]:
             f"solver cfr_plus against CFRPlusSolver on {name}", partial(_cfr_plus, name, target)
         )
     yield Row("solver cfr_plus against LiteEFG on leduc_poker", _lite_efg)
+    yield Row("solver CFR+ on the sequence form against CFRPlusSolver", _sequence_form)
+    yield Row(f"solver cfr_plus two threads against one on {LARGE_GAME}", _two_threads)
     for name in CFR_PLUS:
         yield Row(f"solver exploitability against OpenSpiel's on {name}", partial(_exact, name))
     for algorithm in PEERS:
@@ -106,6 +113,40 @@ def _lite_efg() -> Outcome:
         return 1
 
     return race(_ours("cfr_plus", game)[0], iterate, "iterations", 100)
+
+
+def _sequence_form() -> Outcome:
+    form = skull_spiel.sequence_form("leduc_poker")
+    regrets, totals = ([np.zeros(size) for size in form.sizes] for _ in range(2))
+    strategies, counter = [form.strategy(p, regrets[p]) for p in range(2)], itertools.count(1)
+
+    def iterate() -> int:
+        weight = next(counter)
+        for p in range(2):
+            totals[p] += weight * form.reach(p, strategies[p])
+            regrets[p] = np.maximum(regrets[p] + form.regrets(p, strategies), 0)
+            strategies[p] = form.strategy(p, regrets[p])
+        return 1
+
+    peer = _repeating(pyspiel.CFRPlusSolver(form.game).evaluate_and_update_policy)
+    return race(_repeating(iterate, 100), peer, "iterations", 100)
+
+
+def _two_threads() -> Outcome:
+    """In wall time, so it needs two idle cores."""
+    game = pyspiel.load_game(LARGE_GAME)
+    with building.keeping_trees({}):
+        two, one = (SOLVERS["cfr_plus"](game, 0, threads=threads) for threads in (2, 1))
+
+    def pace(solver: Any) -> float:
+        began = time.perf_counter()
+        _repeating(solver.evaluate_and_update_policy, THREADED_ITERATIONS)()
+        return THREADED_ITERATIONS / (time.perf_counter() - began)
+
+    outcome = compare_rates([(pace(two), pace(one)) for _ in range(ROUNDS)], "iterations", 1.6)
+    is_same = all(map(np.array_equal, two.arrays().values(), one.arrays().values()))
+    verdict = "bit for bit the same" if is_same else "the results differ"
+    return Outcome(f"{outcome.figures} in wall time; {verdict}", outcome.is_met and is_same)
 
 
 def _exact(name: str) -> Outcome:
