@@ -12,6 +12,8 @@ from .api.evaluation.exact import exploitability as exploitability
 from .api.evaluation.exact import nash_conv as nash_conv
 from .api.evaluation.lower_bound import LowerBound as LowerBound
 from .api.evaluation.lower_bound import exploitability_lower_bound as exploitability_lower_bound
+from .api.experiments.experiment import experiment as experiment
+from .api.experiments.result import ExperimentResult as ExperimentResult
 from .api.games import register_game as register_game
 from .api.learning.pettingzoo import pettingzoo_env as pettingzoo_env
 from .api.learning.vector_env import Batch as Batch

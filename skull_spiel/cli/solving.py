@@ -1,12 +1,14 @@
-"""The commands `solve` and `evaluate`."""
+"""The commands `solve`, `evaluate` and `experiment`."""
 
 import argparse
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import skull_spiel
 from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.algorithms.support.stopping import INTERRUPT, warn_stopped
+from skull_spiel.cli.matches import _cluster
 from skull_spiel.cli.output import (
     FAILED,
     add_command,
@@ -44,6 +46,35 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
     parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
     add_seed(parser)
+
+    parser = add_command(commands, "experiment", experiment)
+    parser.add_argument("games", metavar="GAME", nargs="+")
+    parser.add_argument(
+        "--algorithms",
+        metavar="SPEC",
+        nargs="+",
+        action="extend",
+        help="such as cfr_plus 'dcfr(alpha=2)'; default: every solver",
+    )
+    parser.add_argument(
+        "--seeds",
+        type=whole_number,
+        nargs="+",
+        default=[1],
+        help="how many, counting from 0, or two or more seeds; default: 1",
+    )
+    parser.add_argument("--iterations", type=whole_number, help="stop each run after this many")
+    parser.add_argument("--seconds", type=float, help="stop each run after this long")
+    parser.add_argument("--folder", help="keep each finished run here, and resume from them")
+    parser.add_argument(
+        "--workers", type=whole_number, help="default: all cores, if the work is long"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument("--output", metavar="FILE", help="write the curves as .csv or .json")
+    parser.add_argument("--plot", metavar="FILE", help="save the plot (png, svg, pdf)")
+    parser.add_argument(
+        "--by", choices=("iterations", "seconds"), default="iterations", help="the plot's axis"
+    )
 
 
 def solve(arguments: argparse.Namespace) -> int:
@@ -117,3 +148,45 @@ def evaluate(arguments: argparse.Namespace) -> None:
     else:
         facts = {"game": str(game), "exact": True, "exploitability": exact}
         report(arguments, f"{game}\nExploitability: {exact:.6g} (exact)", facts)
+
+
+def experiment(arguments: argparse.Namespace) -> int:
+    """Run several solvers on several games and seeds, and compare their exploitability."""
+    from skull_spiel.algorithms.support.jobs import WorkerError
+    from skull_spiel.api.matches.exports import write_json
+    from skull_spiel.api.shipped import SOLVERS
+
+    for game in arguments.games:
+        load(game)  # here OpenSpiel does not print its error as well
+    output, seeds = arguments.output, arguments.seeds
+    check_outputs(output, plot=arguments.plot)
+    if output and not output.lower().endswith((".csv", ".json")):
+        raise ValueError("--output must end in .csv or .json")
+    names = "iterations", "seconds", "folder", "workers"
+    try:
+        with _cluster(arguments.scheduler) as client, warnings.catch_warnings():
+            # The result says so itself, once it is saved.
+            warnings.filterwarnings("ignore", "experiment was stopped by")
+            result = skull_spiel.experiment(
+                arguments.games,
+                arguments.algorithms or list(SOLVERS),
+                seeds=seeds if seeds[1:] else seeds[0],
+                executor=client,
+                **{name: getattr(arguments, name) for name in names},
+            )
+    except WorkerError as error:
+        complain(error)
+        return FAILED
+    if result.table.empty:
+        raise KeyboardInterrupt  # an empty table must not replace an earlier sweep's file
+    is_csv = output and output.lower().endswith(".csv")
+    failures = _write(
+        output, result.to_csv if is_csv else lambda path: write_json(path, result.to_dict())
+    )
+    failures += _write(arguments.plot, lambda path: save_plot(result.plot(arguments.by), path))
+    for failure in failures:
+        complain(failure)
+    report(arguments, result, result.to_dict())
+    if result.stopped_by:
+        raise KeyboardInterrupt
+    return FAILED if failures or result.table.error.notna().all() else 0

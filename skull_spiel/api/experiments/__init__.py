@@ -1,0 +1,1 @@
+"""Sweeps of solvers over games and seeds."""

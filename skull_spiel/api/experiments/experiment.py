@@ -1,0 +1,159 @@
+"""`experiment`: every solver on every game, with every seed."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Generator, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+import pyspiel
+
+from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.support.cores import all_cores
+from skull_spiel.algorithms.support.jobs import Job, NotSentError, WorkerError
+from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
+from skull_spiel.algorithms.support.workers import run_tasks
+from skull_spiel.api.experiments.result import COLUMNS, ExperimentResult
+from skull_spiel.api.experiments.runs import Folder, Outcome, Runner, Task, failure
+from skull_spiel.api.loading import GameLike, as_game, short_name
+from skull_spiel.api.solvers.choice import choose
+from skull_spiel.api.solvers.run import Limits
+
+MAX_RUNS = 100_000
+
+
+def experiment(
+    games: GameLike | Iterable[GameLike],
+    algorithms: str | Iterable[str],
+    *,
+    seeds: int | Iterable[int] = 1,
+    iterations: int | None = None,
+    seconds: float | None = None,
+    folder: files.PathLike | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+) -> ExperimentResult:
+    """Runs every algorithm on every game with every seed, and gathers the curves.
+
+    Each run is that of `solve`. With `iterations` alone, the table is the same on any number of
+    workers, but for its `seconds`. A run that fails is a row with its error. Ctrl-C returns the
+    runs that are finished.
+
+    Args:
+        games: Games or game strings, each small enough for its exploitability to be measured.
+        algorithms: Specs, ours or registered, such as `"dcfr(alpha=2)"`.
+        seeds: How many, counting from 0, or a list. A deterministic solver runs only once, and its
+            rows are repeated for each seed.
+        iterations: Stop each run at this count.
+        seconds: Stop each run after this long. With neither limit, each solver's own apply.
+        folder: Keep each finished run here as a file, and take those that are there already.
+        workers: How many processes; 1 is this one. By default, all cores if the work is long.
+        executor: A Dask client or a `concurrent.futures` executor, used in place of `workers`.
+
+    Returns:
+        The curves as a table, a summary, and a plot.
+    """
+    named, specs = _named_games(games), _listed("algorithms", algorithms, str)
+    loaded, limits = list(named.values()), Limits(iterations, seconds).checked()
+    choices = [choose(loaded[0], spec) for spec in specs]
+    chosen_seeds = _read_seeds(seeds, MAX_RUNS // (len(loaded) * len(specs)))
+    workers = None if workers is None else as_count("workers", workers)
+    # One game's runs follow each other, so that a worker needs only one tree at a time.
+    runs = {
+        (name, spec, seed): Task(game, place, None if choices[place].is_deterministic else seed)
+        for (game, name), (place, spec), seed in itertools.product(
+            enumerate(named), enumerate(specs), chosen_seeds
+        )
+    }
+    tasks = list(dict.fromkeys(runs.values()))
+    store = None if folder is None else Folder(folder, loaded, choices, limits)
+    runner = Runner(loaded, choices, limits, store if executor is None else None)
+    factories = {f"the solver {choice.name}": choice.factory for choice in choices}
+
+    outcomes: dict[Task, Outcome] = {}
+    with until_interrupted() as stop, progress_bar("experiment", len(tasks), " runs") as bar:
+        for task in tasks:
+            if store and (outcome := store.read(task, loaded[task.game])):
+                outcomes[task] = outcome
+        bar.update(len(outcomes))
+        waiting = [task for task in tasks if task not in outcomes]
+        results = _outlasting_deaths(Job(runner, loaded, factories), waiting, workers, executor)
+        with contextlib.closing(results):
+            for task, outcome in zip(waiting, results, strict=True):
+                outcomes[task] = outcome
+                if store and not runner.folder:
+                    store.write(task, loaded[task.game], outcome)
+                bar.update()
+    if stop.was_interrupted:
+        warn_stopped("experiment", INTERRUPT, f"{len(outcomes):,} of {len(tasks):,} runs")
+    table = _table({run: outcomes[task] for run, task in runs.items() if task in outcomes})
+    return ExperimentResult(table, INTERRUPT if stop.was_interrupted else None)
+
+
+def _outlasting_deaths(
+    job: Job, tasks: Sequence[Task], workers: int | None, executor: Any
+) -> Generator[Outcome, None, None]:
+    """When workers keep dying, the next run goes alone, which shows whether it is the cause."""
+    done, is_alone = 0, False
+    while done < len(tasks):
+        batch = tasks[done : done + 1] if is_alone else tasks[done:]
+        try:
+            with contextlib.closing(run_tasks(job, batch, workers, executor)) as results:
+                for outcome in results:
+                    done += 1
+                    yield outcome
+            is_alone = False
+        except NotSentError:
+            raise
+        except WorkerError as error:
+            if is_alone:
+                done += 1
+                yield failure(error)
+            # From here on no run starts in this process, which it might end too.
+            is_alone, workers = not is_alone, max(workers or all_cores(), 2)
+
+
+def _listed(name: str, given: Any, kinds: Any) -> list[Any]:
+    """One thing or several, each once."""
+    items = [given] if isinstance(given, kinds) or not isinstance(given, Iterable) else list(given)
+    if not items:
+        raise ValueError(f"{name} must not be empty")
+    for item in items:
+        if not isinstance(item, kinds):
+            raise TypeError(f"{name} must be named by strings, not by {item!r}")
+    return list(
+        {item.strip() if isinstance(item, str) else id(item): item for item in items}.values()
+    )
+
+
+def _named_games(games: GameLike | Iterable[GameLike]) -> dict[str, pyspiel.Game]:
+    """Games that were made in code may have one string, and are then numbered."""
+    named: dict[str, pyspiel.Game] = {}
+    for game in _listed("games", games, str | pyspiel.Game):
+        name = game if isinstance(game, str) else short_name(game)
+        named[f"{name} #{len(named) + 1}" if name in named else name] = as_game(game)
+    return named
+
+
+def _read_seeds(seeds: int | Iterable[int], most: int) -> list[int]:
+    is_list = isinstance(seeds, Iterable) and not isinstance(seeds, str)
+    given: Any = seeds if is_list else range(as_count("seeds", seeds))
+    chosen = [as_count("a seed", seed, least=0) for seed in itertools.islice(given, most + 1)]
+    if not chosen:
+        raise ValueError("seeds must not be empty")
+    if len(chosen) > most:
+        raise ValueError(f"an experiment takes at most {MAX_RUNS:,} runs")
+    return list(dict.fromkeys(chosen))
+
+
+def _table(outcomes: dict[tuple[str, str, int], Outcome]) -> pd.DataFrame:
+    rows = [
+        (*run, *point, outcome.error)
+        for run, outcome in outcomes.items()
+        for point in outcome.curve.tolist() or [(0, math.nan, math.nan)]
+    ]
+    kinds = {"iterations": int, "seconds": float, "exploitability": float}
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype(kinds)
