@@ -88,7 +88,8 @@ class WholeTreeCfr(TreeSolver):
                 list((pool.map if shares[1:] else map)(self._take, shares, [1] * len(shares)))
 
     def _answer(self, each_player: best_response.Mapper = map) -> Array:
-        tree, strategy = self._tree, np.ones(self._tree.sequences)
+        tree, strategy = self._tree, np.empty(self._tree.sequences)
+        strategy[0] = 1
 
         def average(player: int) -> None:
             own = tree.sequences_by(player)
