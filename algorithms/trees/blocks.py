@@ -22,7 +22,9 @@ from skull_spiel.games.core.contract import Array, record_type
 MAX_WIDTH = 240
 PART_SEQUENCES = 32_768
 # Skipping fewer payoffs than this would not pay for the test.
-LEAST_RUN = 4
+LEAST_RUN = 8
+# A gate with too few payoffs gives way to its parent, up to so many times.
+GATE_CLIMBS = 3
 _NONE = -1
 
 # A block's first sequence, its first infostate, how many it has, and their actions.
@@ -130,7 +132,7 @@ def _payoffs_by_part(
         rows, kept = [player, *range(player), *range(player + 1, players)], matters[player]
         # By payoff: its part, and then its gate.
         keys = part_of[tree.terminals[player, kept]].astype(np.int64) * tree.sequences
-        keys += tree.terminals[rows[-1], kept] if players > 1 else 0
+        keys += _gates(tree, tree.terminals[rows[-1], kept]) if players > 1 else 0
         order, keys, firsts = _in_runs(keys, tree.sequences)
         order, span = np.flatnonzero(kept)[order], slice(ends[player] - len(order), ends[player])
         payoffs[span] = tree.payoffs[player, order]
@@ -146,6 +148,15 @@ def _payoffs_by_part(
         sequences,
         payoffs,
     )
+
+
+def _gates(tree: Tree, sequences: Array) -> Array:
+    """A sequence is never played if an earlier one is not."""
+    parents = np.repeat(np.insert(tree.parents, 0, 0), np.insert(np.diff(tree.starts), 0, 1))
+    for _ in range(GATE_CLIMBS):
+        is_rare = (np.bincount(sequences) < LEAST_RUN)[sequences]
+        sequences[is_rare] = parents[sequences[is_rare]]
+    return sequences
 
 
 def _in_runs(keys: Array, gates: int) -> tuple[Array, Array, Array]:
