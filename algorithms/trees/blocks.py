@@ -133,7 +133,7 @@ def _payoffs_by_part(
         # By payoff: its part, and then its gate.
         keys = part_of[tree.terminals[player, kept]].astype(np.int64) * tree.sequences
         keys += _gates(tree, tree.terminals[rows[-1], kept]) if players > 1 else 0
-        order, keys, firsts = _in_runs(keys, tree.sequences)
+        order, keys, firsts = _in_runs(keys, places[tree.terminals[player, kept]], tree.sequences)
         order, span = np.flatnonzero(kept)[order], slice(ends[player] - len(order), ends[player])
         payoffs[span] = tree.payoffs[player, order]
         for row, each in enumerate(rows):
@@ -159,10 +159,11 @@ def _gates(tree: Tree, sequences: Array) -> Array:
     return sequences
 
 
-def _in_runs(keys: Array, gates: int) -> tuple[Array, Array, Array]:
+def _in_runs(keys: Array, earners: Array, gates: int) -> tuple[Array, Array, Array]:
     """The payoffs' order, and each run's key and first payoff.
 
     A part's short runs are joined. Their gate is the empty sequence, which is always played.
+    In a run, the sequences that earn the payoffs ascend, so that they are written in order.
     """
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
@@ -171,4 +172,6 @@ def _in_runs(keys: Array, gates: int) -> tuple[Array, Array, Array]:
     order = order[np.argsort(keys, kind="stable")]
     keys.sort(kind="stable")
     firsts = np.flatnonzero(np.diff(keys, prepend=_NONE))
-    return order, keys[firsts], firsts
+    runs = np.repeat(np.arange(len(firsts)) * gates, np.diff(firsts, append=len(keys)))
+    runs += earners[order]
+    return order[np.argsort(runs, kind="stable")], keys[firsts], firsts
