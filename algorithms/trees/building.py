@@ -23,6 +23,9 @@ MAX_FOREIGN_HISTORIES = 20_000_000
 MAX_HISTORIES = 2**31
 # Trees up to this size are kept for the next call.
 KEPT_HISTORIES = 3_000_000
+# Up to this size, a registered game is also walked in Python, which verifies its perfect recall.
+MAX_VERIFIED_HISTORIES = 200_000
+_OURS = "skull_spiel.games."
 
 # By game, and by whether they are keyed with perfect recall.
 Shelf: TypeAlias = dict[tuple[compiled_game.ByName, bool], Tree]
@@ -66,9 +69,15 @@ def keeping_trees(shelf: Shelf) -> Iterator[None]:
 
 def _build(named: compiled_game.ByName, histories: int, perfect_recall: bool) -> Tree:
     game = named.game
-    if compiled_game.is_ours(game):
-        return arrange(walk_compiled(compiled_game.engine_of(game), histories, perfect_recall))
-    return arrange(walk_foreign(game, histories))
+    if not compiled_game.is_ours(game):
+        return arrange(walk_foreign(game, histories))
+    engine = compiled_game.engine_of(game)
+    # The compiled walk trusts that players are told their own moves. A user's rules may forget to.
+    if histories <= MAX_VERIFIED_HISTORIES and not type(engine.parameters).__module__.startswith(
+        _OURS
+    ):
+        walk_foreign(game, histories)
+    return arrange(walk_compiled(engine, histories, perfect_recall))
 
 
 _kept = functools.lru_cache(maxsize=6)(_build)

@@ -1,5 +1,8 @@
 """The sequence form, with OpenSpiel as the referee."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 import pyspiel
 import pytest
@@ -7,6 +10,7 @@ from open_spiel.python import policy as policies
 from open_spiel.python.algorithms import action_value
 
 import skull_spiel
+from tests.support import ROOT
 
 SMALL_SKULL = "skull_roses(roses=1,wins=1,max_rounds=1)"
 SMALL_TICHU = "mini_tichu(players=2,ranks=3,suits=2,hand_size=2)"
@@ -145,3 +149,12 @@ def test_other_mistakes_are_named():
     ]:
         with pytest.raises(ValueError, match=cause):
             call()
+
+
+def test_a_registered_game_whose_players_forget_their_moves_is_refused(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    rules = (ROOT / "docs/examples/kuhn.py").read_text()
+    Path("forgetful.py").write_text(rules.replace("tell(news, EVERYONE, SAYS + action)", "pass"))
+    skull_spiel.register_game("forgetful.py")
+    with pytest.raises(ValueError, match="lacks perfect recall"):
+        skull_spiel.sequence_form("example_kuhn")
