@@ -15,10 +15,10 @@ from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import RANDOM, uniform
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
-from skull_spiel.games.core.words import NEWS, hears, word_of
+from skull_spiel.games.core.tensors import MAX_MARKS
+from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled, inlined
-from skull_spiel.games.jit.intrinsics import call, copy_into, scratch
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # `position` is the observation without its last piece, the words of the present chapter.
 VIEWS = ("information_state", "observation", "position")
@@ -145,8 +145,11 @@ class GameBatch:
     def ones(self, rows: Array, view: str, players: Array | None = None) -> tuple[Array, Array]:
         """The places of the tensors' ones, joined end to end, and where each tensor's start."""
         players = self.to_act[rows] if players is None else players
-        ones = np.empty(len(rows) * most_ones(self.engine, view), np.int32)
-        starts, seen = np.zeros(len(rows) + 1, np.int32), np.zeros(self.engine.record.pieces_size)
+        ones = np.empty(len(rows) * most_ones(self.engine, view) + MAX_MARKS, np.int32)
+        starts, seen = (
+            np.zeros(len(rows) + 1, np.int32),
+            np.zeros(self.engine.record.pieces_size, int),
+        )
         record = self.engine.record
         if not _list_ones(record, self.games, rows, players, VIEWS.index(view), ones, starts, seen):
             raise RuntimeError("the game's tensor does not fit the sizes that it declares")
@@ -259,36 +262,21 @@ def _list_ones(
     starts: Array,
     seen: Array,
 ) -> bool:
-    marked, count = scratch(TENSOR), 0
+    count = 0
     for number in range(len(rows)):
-        row, player = rows[number], players[number]
-        marked.offset = marked.count = 0
-        call(engine.write_tensor, (games.positions[row], engine.tables, player, marked))
-        if marked.offset != engine.pieces_size:
+        row, player, listed = rows[number], players[number], ones[count:]
+        log = games.logs[row][: 0 if view == POSITION else games.statuses[row].log_end]
+        position, perfect_recall = games.positions[row], view == INFORMATION_STATE
+        length = views.list_ones(engine, position, log, player, perfect_recall, listed)
+        if length == views.MISFIT:
             return False
-        for index in range(marked.count):
-            place = marked.marks[index]
-            if not 0 <= place < engine.pieces_size:
-                return False
+        # The rules may mark a place twice, and a sparse matrix would add the two.
+        for place in listed[:length]:
             ones[count] = place
-            count += seen[place] != number + 1
-            seen[place] = number + 1
-        if view != POSITION:
-            log = games.logs[row][: games.statuses[row].log_end]
-            piece = engine.history if view == INFORMATION_STATE else engine.recent
-            offset = engine.pieces_size
-            for entry in log[views._memory_start(engine, log, view == INFORMATION_STATE) :]:
-                column = engine.columns[word_of(entry)]
-                if hears(player, entry) and column >= 0:
-                    if piece.is_binary:
-                        for bit in range(piece.width):
-                            if (column + 1) >> bit & 1:
-                                ones[count] = offset + bit
-                                count += 1
-                    else:
-                        ones[count] = offset + column
-                        count += 1
-                    offset += piece.width
+            if place < engine.pieces_size:
+                count -= seen[place] == number + 1
+                seen[place] = number + 1
+            count += 1
         starts[number + 1] = count
     return True
 

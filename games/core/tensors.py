@@ -5,6 +5,7 @@ import numpy as np
 from skull_spiel.games.core.contract import Record, record_type
 from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import lowest_bit
 
 MAX_MARKS = 4096
 _TOO_MANY = f"a tensor may have at most {MAX_MARKS} marks"
@@ -46,9 +47,10 @@ def one_hot_viewer(tensor: Record, player: int, players: int) -> None:
 @compiled
 def many_hot(tensor: Record, members: int, size: int) -> None:
     """A whole row that shows a set held as a bit mask."""
-    for index in range(size):
-        if members >> index & 1:
-            mark(tensor, index)
+    unmarked = np.int64(members)
+    while unmarked and lowest_bit(unmarked) < size:
+        mark(tensor, lowest_bit(unmarked))
+        unmarked ^= 1 << lowest_bit(unmarked)
     end_row(tensor, size)
 
 

@@ -3,11 +3,14 @@
 import numpy as np
 
 from skull_spiel.games.core.contract import Array, Record
-from skull_spiel.games.core.tensors import TENSOR
-from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, hears, word_of
-from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
+from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, WORD_BITS, hears, word_of
+from skull_spiel.games.jit.compiling import allocating, compiled
 from skull_spiel.games.jit.deferred import resolve
 from skull_spiel.games.jit.intrinsics import ask, call, scratch
+
+# In place of a count, where the game broke the sizes that it declared.
+MISFIT = -1
 
 
 @compiled
@@ -54,35 +57,53 @@ def write_words(
 
 
 @compiled
-def write_tensor(
-    engine: Record, position: Array, log: Array, player: int, perfect_recall: bool, tensor: Array
-) -> bool:
-    """Fills a zeroed tensor. False means that the game broke the sizes it declared."""
+def list_ones(
+    engine: Record, position: Array, log: Array, player: int, perfect_recall: bool, ones: Array
+) -> int:
+    """Writes the places of a tensor's ones, and returns how many, or `MISFIT`.
+
+    A place that the rules mark twice is listed twice. `ones` has room for `MAX_MARKS` and for the
+    ones of the last piece.
+    """
     marked = scratch(TENSOR)
     marked.offset = marked.count = 0
     call(engine.write_tensor, (position, engine.tables, player, marked))
     if marked.offset != engine.pieces_size:
-        return False
+        return MISFIT
     for index in range(marked.count):
         if not 0 <= marked.marks[index] < engine.pieces_size:
-            return False
-        tensor[marked.marks[index]] = 1
+            return MISFIT
+        ones[index] = marked.marks[index]
 
     piece = engine.history if perfect_recall else engine.recent
-    row = engine.pieces_size
+    count, row = marked.count, engine.pieces_size
     for entry in log[_memory_start(engine, log, perfect_recall) :]:
         column = engine.columns[word_of(entry)]
         if not hears(player, entry) or column < 0:
             continue
-        if row == len(tensor):
-            return False
+        if row == engine.pieces_size + piece.rows * piece.width:
+            return MISFIT
         if piece.is_binary:
             for bit in range(piece.width):
-                tensor[row + bit] = np.float32((column + 1) >> bit & 1)
+                ones[count] = row + bit
+                count += (column + 1) >> bit & 1
         else:
-            tensor[row + column] = 1
+            ones[count] = row + column
+            count += 1
         row += piece.width
-    return True
+    return count
+
+
+@allocating
+def write_tensor(
+    engine: Record, position: Array, log: Array, player: int, perfect_recall: bool, tensor: Array
+) -> bool:
+    """Fills a zeroed tensor. False means that the game broke the sizes it declared."""
+    ones = np.empty(MAX_MARKS + len(log) * WORD_BITS, np.int32)
+    count = list_ones(engine, position, log, player, perfect_recall, ones)
+    for index in range(count):
+        tensor[ones[index]] = 1
+    return count != MISFIT
 
 
 @compiled

@@ -6,7 +6,16 @@ from dataclasses import replace
 import pyspiel
 import pytest
 
-from skull_spiel.games.core import EVERYONE, mark, new_record, offer, offer_chance, one_hot, tell
+from skull_spiel.games.core import (
+    EVERYONE,
+    many_hot,
+    mark,
+    new_record,
+    offer,
+    offer_chance,
+    one_hot,
+    tell,
+)
 from skull_spiel.games.core.limits import require_sound
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
 from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
@@ -62,6 +71,17 @@ def test_a_word_or_an_index_out_of_range_is_refused():
             tell(new_record(NEWS), EVERYONE, word)
     with pytest.raises(IndexError, match="past the end"):
         one_hot(new_record(TENSOR), 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("members", "size"), [(0, 5), (0b10110, 5), (0b10110, 3), (-1, 63), (-(2**63), 64), (6, 70)]
+)
+def test_many_hot_marks_only_the_members_within_its_row(members, size):
+    tensor = new_record(TENSOR, offset=7)
+    many_hot(tensor, members, size)
+    expected = [7 + index for index in range(size) if members >> index & 1]
+    assert tensor["marks"][: tensor["count"]].tolist() == expected
+    assert tensor["offset"] == 7 + size
 
 
 @pytest.mark.parametrize(
