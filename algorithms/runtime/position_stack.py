@@ -8,7 +8,15 @@ from skull_spiel.algorithms.runtime.keys import PLAYER_WORD, extend, seal, word_
 from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.core.words import CHAPTER_MARK, MAX_NEWS, MAX_PLAYERS, NEWS, hears, word_of
+from skull_spiel.games.core.words import (
+    CHAPTER_MARK,
+    MAX_NEWS,
+    MAX_PLAYERS,
+    NEWS,
+    ONLOOKER,
+    hears,
+    word_of,
+)
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
@@ -20,8 +28,6 @@ MEMORY = record_type(
     keys=(np.int64, MAX_PLAYERS),
 )
 PAYOFFS = record_type(of=(np.float64, MAX_PLAYERS))
-# No game has this seat, so it hears only what is told to everyone, or to all but one.
-ONLOOKER = MAX_PLAYERS - 1
 
 
 class PositionStack(NamedTuple):
@@ -68,11 +74,26 @@ def play(engine: Record, stack: PositionStack, level: int, action: int) -> None:
 
 
 @inlined
+def play_drawn(engine: Record, stack: PositionStack, level: int, drawn: Record) -> None:
+    """Makes the moves from `dispatch.draw_outcomes`, in place."""
+    for index in range(drawn.count):
+        play(engine, stack, level, drawn.actions[index])
+
+
+@inlined
+def make_child(engine: Record, positions: Array, level: int, action: int, news: Record) -> None:
+    """Makes a move on a copy, one level up, in a stack of bare positions."""
+    copy_into(positions[level + 1], positions[level])
+    dispatch.apply(engine, positions[level + 1], action, news)
+
+
+@inlined
 def branch(engine: Record, stack: PositionStack, level: int, action: int) -> None:
-    """Makes a move on a copy, one level up."""
-    copy_into(stack.positions[level + 1], stack.positions[level])
+    """Like `make_child`, with the keys and the log."""
+    news = scratch(NEWS)
+    make_child(engine, stack.positions, level, action, news)
     copy_into(stack.memories[level + 1], stack.memories[level])
-    play(engine, stack, level + 1, action)
+    _remember(engine, stack, stack.memories[level + 1], news)
 
 
 @inlined

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.runtime.position_stack import make_child
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
@@ -197,14 +198,11 @@ def visit(variation: Variation, ply: int, move: int) -> None:
 
 @inlined
 def play(variation: Variation, ply: int, action: int) -> None:
-    status, parent, child = (
-        variation.status[0],
-        variation.positions[ply],
-        variation.positions[ply + 1],
-    )
+    status, positions = variation.status[0], variation.positions
     status.steps += 1
     if status.steps % _SLICE == 0:
         hear_signals()
-    copy_into(child, parent)
-    if action != PASS:
-        dispatch.apply(status.engine, child, action, status.news)
+    if action == PASS:
+        copy_into(positions[ply + 1], positions[ply])
+    else:
+        make_child(status.engine, positions, ply, action, status.news)

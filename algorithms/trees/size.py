@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.runtime.position_stack import make_child
 from skull_spiel.algorithms.support.compiled_game import ByName, engine_of, is_ours
 from skull_spiel.algorithms.trees.size_estimate import estimate_histories
 from skull_spiel.games.core import dispatch
@@ -14,7 +15,7 @@ from skull_spiel.games.core.contract import GAME_OVER, Array, Record
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import copy_into, scratch
+from skull_spiel.games.jit.intrinsics import scratch
 
 # No tree that can be walked is this deep, and the walk keeps its options for every level.
 MAX_DEPTH = 2048
@@ -77,10 +78,8 @@ def _count(engine: Record, positions: Array, untried: Array, cursor: Array, limi
             count = limit + 1
         else:
             options.count -= 1
-            child = positions[depth + 1]
-            copy_into(child, positions[depth])
-            dispatch.apply(engine, child, options.actions[options.count], news)
-            count += 1
+            make_child(engine, positions, depth, options.actions[options.count], news)
+            child, count = positions[depth + 1], count + 1
             if dispatch.to_act(child) != GAME_OVER:
                 depth += 1
                 dispatch.list_options(engine, child, untried[depth])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.position_stack import new_stack
+from skull_spiel.algorithms.runtime.position_stack import make_child, new_stack
 from skull_spiel.algorithms.runtime.sampled_worlds import determinize, knowledge_of
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, new_record
@@ -13,7 +13,6 @@ from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import copy_into
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS
 from skull_spiel.games.mini_tichu.position import TEAMS
 
@@ -88,8 +87,7 @@ def _value(
 ) -> float:
     """The searcher's return after this action in the position above, held within the window."""
     position, options = search.positions[depth], search.options[depth]
-    copy_into(position, search.positions[depth - 1])
-    dispatch.apply(engine, position, action, search.news)
+    make_child(engine, search.positions, depth - 1, action, search.news)
     # Chance picks suits only where they cannot matter, so any outcome will do.
     while dispatch.to_act(position) == CHANCE:
         dispatch.list_options(engine, position, options)
