@@ -12,13 +12,13 @@ import pyspiel
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race, rate
 from skull_spiel.algorithms.trees.size import count_histories
 
-# Each game's least share of the moves a second of `hearts`.
+# Each game's least multiple of the moves a second of `hearts`.
 UNIFORM_PLAY = {
-    "skull_roses": 0.7,
-    "truco": 0.5,
-    "mini_tichu": 0.5,
-    "hanafuda": 0.3,
-    "koi_koi": 0.3,
+    "skull_roses": 2,
+    "truco": 2,
+    "mini_tichu": 2,
+    "hanafuda": 2,
+    "koi_koi": 2,
     "piskvorky": None,
 }
 TINY_CARD_GAMES = ("tiny_skull_roses", "tiny_truco", "tiny_mini_tichu", "tiny_hanafuda")
@@ -106,7 +106,8 @@ def _uniform_play(name: str, target: float | None) -> Outcome:
 
 
 def _cfr_plus(name: str) -> Outcome:
-    return race(cfr_plus(name), cfr_plus("leduc_poker"), "histories", 1)
+    target = 1.5 if name == "tiny_hanafuda" else 1
+    return race(cfr_plus(name), cfr_plus("leduc_poker"), "histories", target)
 
 
 def _mcts() -> Outcome:
