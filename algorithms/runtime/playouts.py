@@ -40,16 +40,27 @@ def play_out(engine: Record, position: Array, random: Record) -> tuple[int, int,
     options, news = scratch(OPTIONS), scratch(NEWS)
     decisions = choices = chance_nodes = 0
     while dispatch.to_act(position) != GAME_OVER:
-        dispatch.list_options(engine, position, options)
         if dispatch.to_act(position) == CHANCE:
-            index = draw_outcome(options, random)
-            chance_nodes += 1
+            if not dispatch.draw_outcomes(engine, position, random, options):
+                dispatch.list_options(engine, position, options)
+                _keep_only(options, draw_outcome(options, random))
+            chance_nodes += options.count
         else:
-            index = below(random, options.count)
+            legal = dispatch.draw_action(engine, position, random, options)
+            if not legal:
+                dispatch.list_options(engine, position, options)
+                legal = options.count
+                _keep_only(options, below(random, legal))
             decisions += 1
-            choices += options.count
-        dispatch.apply(engine, position, options.actions[index], news)
+            choices += legal
+        for index in range(options.count):
+            dispatch.apply(engine, position, options.actions[index], news)
     return decisions, choices, chance_nodes
+
+
+@compiled
+def _keep_only(options: Record, index: int) -> None:
+    options.count, options.actions[0] = 1, options.actions[index]
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Information-set MCTS with multiple observers (Cowling, Powley and Whitehouse, 2012).
 
-Each simulation plays in an sampled world, and a node is the information state of whoever acts
+Each simulation plays in a sampled world, and a node is the information state of whoever acts
 there. So simulated opponents know their own cards, and do not take bets blindly.
 """
 
@@ -23,6 +23,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     key_at,
     new_stack,
     play,
+    play_drawn,
 )
 from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, determinize, knowledge_of
 from skull_spiel.games.core import dispatch
@@ -111,6 +112,9 @@ def _descend(engine: Record, tree: Tree, stack: PositionStack, random: Record, p
     depth, is_in_tree = 0, True
     while is_in_tree and depth < MAX_DEPTH and dispatch.to_act(position) != GAME_OVER:
         mover, index = dispatch.to_act(position), 0
+        if mover == CHANCE and dispatch.draw_outcomes(engine, position, random, options):
+            play_drawn(engine, stack, TRIAL, options)
+            continue
         dispatch.list_options(engine, position, options)
         if mover == CHANCE:
             index = draw_outcome(options, random)

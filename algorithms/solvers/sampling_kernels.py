@@ -20,6 +20,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     branch,
     key_at,
     play,
+    play_drawn,
 )
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
@@ -123,6 +124,10 @@ def _sample_outcome(
     begin(engine, stack)
     while dispatch.to_act(position) != GAME_OVER:
         mover, chosen = dispatch.to_act(position), 0
+        if mover == CHANCE and dispatch.draw_outcomes(engine, position, random, options):
+            play_drawn(engine, stack, 0, options)
+            moves += options.count
+            continue
         dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:
             counts = sampler.perfect_recall or memory.chapter == chapter
@@ -199,6 +204,9 @@ def sample_externally(
             else:
                 status.iterations += 1
                 status.is_under_way = False
+            continue
+        if mover == CHANCE and dispatch.draw_outcomes(engine, position, status.random, options):
+            play_drawn(engine, stack, level, options)
             continue
         dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:

@@ -4,8 +4,16 @@ import math
 
 import numpy as np
 
-from skull_spiel.games.cards.sets import MAX_DECK, above, holds, without_lowest
+from skull_spiel.games.cards.sets import (
+    MAX_DECK,
+    above,
+    draw_card,
+    draw_cards,
+    holds,
+    without_lowest,
+)
 from skull_spiel.games.core.contract import Array, Record
+from skull_spiel.games.core.options import offer
 from skull_spiel.games.core.words import tell
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
@@ -30,6 +38,29 @@ def offer_next_card(options: Record, undealt: int, last_card: int, needed: int) 
         options.actions[index] = lowest_bit(candidates)
         options.chances[index] = WAYS[left - 1 - index, needed - 1] * share
         candidates = without_lowest(candidates)
+
+
+@compiled
+def deal_rest_of_hand(
+    drawn: Record, random: Record, undealt: int, last_card: int, needed: int
+) -> None:
+    """Draws all the cards that `offer_next_card` would offer one by one."""
+    offer_cards(drawn, 0, draw_cards(random, above(undealt, last_card), needed))
+
+
+@compiled
+def offer_cards(options: Record, first_action: int, cards: int) -> None:
+    """Offers the action `first_action + card` for each of the cards."""
+    while cards:
+        offer(options, first_action + lowest_bit(cards))
+        cards = without_lowest(cards)
+
+
+@compiled
+def offer_any_card(drawn: Record, random: Record, first_action: int, cards: int) -> int:
+    """Like `offer_cards` for one of them, drawn at random. Returns how many there were."""
+    offer(drawn, first_action + draw_card(random, cards))
+    return count_bits(cards)
 
 
 @compiled

@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from skull_spiel.games.core.contract import Record
 from skull_spiel.games.core.randomness import below
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
+from skull_spiel.games.jit.intrinsics import count_bits
 
 MAX_DECK = 63
+
+_BYTE, _FULL_BYTE, _EACH_BYTE = 8, 0xFF, 0x0101010101010101
+_SPARE_BITS = _EACH_BYTE * (MAX_DECK + 1)
+# At [byte, n]: which bit is its nth lowest one.
+_NTH_IN_BYTE = np.array(
+    [sorted(range(_BYTE), key=lambda bit: ~byte >> bit & 1) for byte in range(_FULL_BYTE + 1)],
+    np.int8,
+)
 
 
 def card_set(cards: Iterable[int]) -> int:
@@ -36,17 +46,31 @@ def above(cards: int, card: int) -> int:
 
 
 @compiled
+def nth_lowest(cards: int, place: int) -> int:
+    """Counted from 0. It has no branches, which random places would mispredict (Vigna, 2008)."""
+    by_twos = cards - (cards >> 1 & _EACH_BYTE * 0b01010101)
+    by_fours = (by_twos & _EACH_BYTE * 0b00110011) + (by_twos >> 2 & _EACH_BYTE * 0b00110011)
+    # Each byte counts the cards up to its end. A spare bit survives where `place` is past them.
+    so_far = (by_fours + (by_fours >> 4) & _EACH_BYTE * 0b00001111) * _EACH_BYTE
+    skipped = _BYTE * count_bits((place * _EACH_BYTE | _SPARE_BITS) - so_far & _SPARE_BITS)
+    place -= count_bits(cards & ((1 << skipped) - 1))
+    return skipped + _NTH_IN_BYTE[cards >> skipped & _FULL_BYTE, place]
+
+
+@compiled
 def draw_card(random: Record, cards: int) -> int:
     """One of the cards, each as likely as another."""
-    for _ in range(below(random, count_bits(cards))):
-        cards = without_lowest(cards)
-    return lowest_bit(cards)
+    return nth_lowest(cards, below(random, count_bits(cards)))
 
 
 @compiled
 def draw_cards(random: Record, cards: int, count: int) -> int:
     """A set of `count` of the cards, each such set as likely as another."""
-    drawn = 0
-    for _ in range(count):
-        drawn |= 1 << draw_card(random, cards ^ drawn)
+    size, places, drawn = count_bits(cards), 0, 0
+    # Floyd's algorithm, in which no draw waits for the card before it.
+    for last in range(size - count, size):
+        place = below(random, last + 1)
+        place += (last - place) * holds(places, place)
+        places |= 1 << place
+        drawn |= 1 << nth_lowest(cards, place)
     return drawn

@@ -98,6 +98,11 @@ class Rules:
         chance_outcomes: `(options)`: offers the outcomes, ascending, with their probabilities.
         is_legal: `(action)`: whether a player or chance may do this. The id is within the matching
             names. Without this rule, the options are listed and searched.
+        random_outcomes: `(random, drawn)`: optional, for speed. Draws chance's next move, or its
+            next several, as `chance_outcomes` would one by one, and offers them in that order.
+            Where it offers none, the outcomes are listed.
+        random_action: `(random, drawn)`: optional, for speed. Offers one legal action, each as
+            likely as another, and returns how many there are. Where it returns 0, they are listed.
         apply: `(action, news)`: makes the move, sets `to_act`, and tells players what they learn.
         returns: `(payoffs)`: writes each player's return in a finished game. They sum to zero.
         summarise: `(player, summary)`: shows in words what a player, or `ONLOOKER`, sees now.
@@ -114,6 +119,8 @@ class Rules:
     legal_actions: Callable[..., None]
     chance_outcomes: Callable[..., None] | None = None
     is_legal: Callable[..., bool] | None = None
+    random_outcomes: Callable[..., None] | None = None
+    random_action: Callable[..., int] | None = None
     apply: Callable[..., None]
     returns: Callable[..., None]
     summarise: Callable[..., None]

@@ -5,7 +5,7 @@ whose first item says who acts.
 """
 
 from skull_spiel.games.core.contract import CHANCE, Array, Record
-from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import ask, call
 
 
@@ -29,6 +29,24 @@ def list_options(engine: Record, position: Array, options: Record) -> None:
     options.count = 0
     rule = engine.chance_outcomes if to_act(position) == CHANCE else engine.legal_actions
     call(rule, (position, engine.tables, options))
+
+
+@inlined
+def draw_outcomes(engine: Record, position: Array, random: Record, drawn: Record) -> bool:
+    """Chance's next moves, in order, without listing them. False if they must be listed."""
+    drawn.count = 0
+    if engine.random_outcomes:
+        call(engine.random_outcomes, (position, engine.tables, random, drawn))
+    return drawn.count > 0
+
+
+@inlined
+def draw_action(engine: Record, position: Array, random: Record, drawn: Record) -> int:
+    """One legal action, without listing them. Returns their number, or 0 if they must be listed."""
+    drawn.count = 0
+    if not engine.random_action:
+        return 0
+    return ask(engine.random_action, (position, engine.tables, random, drawn))
 
 
 @compiled

@@ -49,6 +49,9 @@ ENGINE = record_type(
     returns=np.int64,
     summarise=np.int64,
     write_tensor=np.int64,
+    # Each is 0 if the game leaves it out.
+    random_outcomes=np.int64,
+    random_action=np.int64,
     # A `Deferred`, as it is slow to compile and many calls never need it. 0 if nothing is hidden.
     resample=np.int64,
     players=np.int64,
@@ -122,7 +125,7 @@ def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
     The same functions may name other constants when their game is registered again.
     """
     integer, void = numba.int64, numba.void
-    news, options, tensor = map(numba.from_dtype, (NEWS, OPTIONS, TENSOR))
+    news, options, tensor, random = map(numba.from_dtype, (NEWS, OPTIONS, TENSOR, RANDOM))
     game = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
     signatures = {
         "start": void(*game, news),
@@ -133,11 +136,15 @@ def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
         "returns": void(*game, numba.types.CPointer(numba.float64)),
         "summarise": void(*game, integer, news),
         "write_tensor": void(*game, integer, tensor),
+        "random_outcomes": void(*game, random, options),
+        "random_action": integer(*game, random, options),
     }
     functions = {name: _source_of(name, getattr(rules, name)) for name in signatures}
     functions["chance_outcomes"] = functions["chance_outcomes"] or _no_outcomes
     functions["is_legal"] = functions["is_legal"] or _search_of_options(rules)
-    entries = {name: entry_point(functions[name], signatures[name]) for name in signatures}
+    entries = {
+        name: entry_point(rule, signatures[name]) for name, rule in functions.items() if rule
+    }
     if resample := _source_of("resample", rules.resample):
         deferred = Deferred(lambda: _resample_entry_point(rules.resample, game))
         entries["resample"] = deferred

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from skull_spiel.games.cards.dealing import can_come_next, offer_next_card
-from skull_spiel.games.cards.flower_cards import MONTH_SIZE, NO_CARD, SAME_MONTH
-from skull_spiel.games.cards.sets import above, cards_in, holds, without_lowest
+from skull_spiel.games.cards.dealing import can_come_next, offer_cards, offer_next_card
+from skull_spiel.games.cards.flower_cards import DECK_SIZE, MONTH_SIZE, NO_CARD, SAME_MONTH
+from skull_spiel.games.cards.sets import above, cards_in, draw_cards, holds, without_lowest
 from skull_spiel.games.core.contract import Array, Position, Record, Tables
 from skull_spiel.games.core.options import offer_chance
 from skull_spiel.games.hanafuda.parameters import MAX_TABLE_SIZE, MOST_OF_A_MONTH, PLAYERS
@@ -78,6 +78,27 @@ def offer_deals(position: Position, tables: Tables, options: Record) -> None:
             total += ways
     for index in range(options.count):
         options.chances[index] /= total
+
+
+@compiled
+def deal_at_random(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    """The rest of the table or of a hand, all at once.
+
+    A void table offers nothing, which leaves the next card to `offer_deals`. Dealing again could
+    take thousands of tries where the table is crowded.
+    """
+    candidates = above(position.stock, position.last_dealt)
+    cards = draw_cards(random, candidates, cards_needed(position, tables))
+    if position.dealing_to != TABLE or not is_void(position.dealt[TABLE] | cards):
+        offer_cards(drawn, 0, cards)
+
+
+@compiled
+def is_void(table: int) -> bool:
+    most = 0
+    for card in range(0, DECK_SIZE, MONTH_SIZE):
+        most = max(most, count_bits(table & SAME_MONTH[card]))
+    return most > MOST_OF_A_MONTH
 
 
 @compiled

@@ -17,6 +17,7 @@ RULES = Rules(
     legal_actions=rules.legal_actions,
     chance_outcomes=rules.chance_outcomes,
     is_legal=rules.is_legal,
+    random_outcomes=rules.random_outcomes,
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,

@@ -1,13 +1,13 @@
 """The rules of Amê Hanafuda, in the order of a game."""
 
-from skull_spiel.games.cards.dealing import offer_next_card, tell_cards
+from skull_spiel.games.cards.dealing import offer_any_card, offer_next_card, tell_cards
 from skull_spiel.games.cards.flower_cards import NO_CARD
 from skull_spiel.games.cards.sets import holds, without_lowest
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
 from skull_spiel.games.core.options import offer
 from skull_spiel.games.core.words import EVERYONE, only, tell
 from skull_spiel.games.hanafuda import words
-from skull_spiel.games.hanafuda.deal import can_deal, deal_card, offer_deals
+from skull_spiel.games.hanafuda.deal import can_deal, deal_at_random, deal_card, offer_deals
 from skull_spiel.games.hanafuda.matching import CAPTURE, MATCHES, PLAYED, TAKEN, can_capture
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN
 from skull_spiel.games.hanafuda.position import (
@@ -76,6 +76,14 @@ def chance_outcomes(position: Position, tables: Tables, options: Record) -> None
         offer_deals(position, tables, options)
     else:
         offer_next_card(options, position.stock, NO_CARD, 1)
+
+
+@compiled
+def random_outcomes(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    if position.phase == DEALING:
+        deal_at_random(position, tables, random, drawn)
+    else:
+        offer_any_card(drawn, random, 0, position.stock)
 
 
 @compiled

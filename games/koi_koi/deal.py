@@ -9,12 +9,16 @@ import functools
 
 import numpy as np
 
-from skull_spiel.games.cards.flower_cards import MONTH_SIZE, SAME_MONTH
-from skull_spiel.games.core.contract import Array, Position, Record, Tables
-from skull_spiel.games.core.options import offer_chance
+from skull_spiel.games.cards.flower_cards import DECK_SIZE, MONTH_SIZE, SAME_MONTH
+from skull_spiel.games.cards.sets import above, draw_cards, holds
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.options import offer, offer_chance
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits
+from skull_spiel.games.jit.intrinsics import count_bits, scratch
 from skull_spiel.games.koi_koi.position import DEAL_TO, PLACES, STOCK, TABLE, TABLES
+
+# The cards of each hand and of the table.
+_DEAL = record_type(cards=(np.int64, STOCK))
 
 
 @functools.cache
@@ -63,3 +67,30 @@ def offer_places(position: Position, tables: Tables, options: Record) -> None:
             deals += ways
     for index in range(options.count):
         options.chances[index] /= deals
+
+
+@compiled
+def deal_at_random(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    """The rest of the deal, all at once. A void one leaves the next card to `offer_places`."""
+    deal = scratch(_DEAL)
+    if not try_deal(position, tables, random, deal):
+        return
+    for card in range(position.cards_dealt, tables.deck_size):
+        destination = STOCK
+        for place in range(STOCK):
+            destination -= (STOCK - place) * holds(deal.cards[place], card)
+        offer(drawn, DEAL_TO + destination)
+
+
+@compiled
+def try_deal(position: Position, tables: Tables, random: Record, deal: Record) -> bool:
+    """Fills the hands and the table. False if one of them holds a whole month."""
+    undealt = above((1 << tables.deck_size) - 1, position.cards_dealt - 1)
+    for place in range(STOCK):
+        cards = draw_cards(random, undealt, tables.hand_size - count_bits(position.dealt[place]))
+        undealt ^= cards
+        deal.cards[place] = position.dealt[place] | cards
+        for card in range(0, DECK_SIZE, MONTH_SIZE):
+            if deal.cards[place] & SAME_MONTH[card] == SAME_MONTH[card]:
+                return False
+    return True

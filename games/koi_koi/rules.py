@@ -1,15 +1,15 @@
 """The rules of Koi-Koi, in the order of a round."""
 
-from skull_spiel.games.cards.dealing import offer_next_card, tell_cards
+from skull_spiel.games.cards.dealing import offer_any_card, offer_cards, offer_next_card, tell_cards
 from skull_spiel.games.cards.flower_cards import NO_CARD, SAME_MONTH
-from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.cards.sets import holds
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
 from skull_spiel.games.core.options import offer
 from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
+from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.koi_koi import words
-from skull_spiel.games.koi_koi.deal import deals_through, offer_places
+from skull_spiel.games.koi_koi.deal import deal_at_random, deals_through, offer_places
 from skull_spiel.games.koi_koi.parameters import PLAYERS
 from skull_spiel.games.koi_koi.position import (
     CALLING,
@@ -78,6 +78,21 @@ def chance_outcomes(position: Position, tables: Tables, options: Record) -> None
 
 
 @compiled
+def random_action(position: Position, tables: Tables, random: Record, drawn: Record) -> int:
+    if position.phase != PLAYING:
+        return 0  # the other lists are short
+    return offer_any_card(drawn, random, 0, position.hand[position.turn])
+
+
+@compiled
+def random_outcomes(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    if position.phase == DEALING:
+        deal_at_random(position, tables, random, drawn)
+    else:
+        offer_any_card(drawn, random, 0, position.stock)
+
+
+@compiled
 def apply(position: Position, tables: Tables, action: int, news: Record) -> None:
     phase = position.phase
     if phase == DEALING:
@@ -99,13 +114,6 @@ def returns(position: Position, tables: Tables, payoffs: Array) -> None:
     lead = position.points[0] - position.points[1]
     gain = lead if tables.pays_points else (lead > 0) - (lead < 0)
     payoffs[0], payoffs[1] = gain, -gain
-
-
-@compiled
-def offer_cards(options: Record, first_action: int, cards: int) -> None:
-    while cards:
-        offer(options, first_action + lowest_bit(cards))
-        cards = without_lowest(cards)
 
 
 @compiled

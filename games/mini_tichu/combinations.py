@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from skull_spiel.games.core.contract import Tables
+import numpy as np
+
+from skull_spiel.games.core.contract import Array, Tables
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import lowest_bit
 from skull_spiel.games.mini_tichu.deck import (
     ALL_SUITS,
     CLUBS,
     RANK_NAMES,
+    at_rank,
     covers,
     of_rank,
     shape_of,
     whole_ranks,
 )
-from skull_spiel.games.mini_tichu.parameters import SHORTEST_STRAIGHT, SUITS, Parameters
+from skull_spiel.games.mini_tichu.parameters import RANKS, SHORTEST_STRAIGHT, SUITS, Parameters
 
 # Action 0 passes. As a play or a kind it means that there is none.
 PASS = 0
@@ -90,6 +93,9 @@ def _every_combination(ranks: range) -> Iterator[Combination]:
 
 
 MAX_PLAYS = len(combinations(Parameters()))
+# A set of plays is a bit mask for each block of this many ids.
+BLOCK = 62
+BLOCKS = MAX_PLAYS // BLOCK + 1
 
 
 def combination_tables(plays: list[Combination]) -> dict[str, Any]:
@@ -120,7 +126,16 @@ def combination_tables(plays: list[Combination]) -> dict[str, Any]:
     }
     padding = [0] * (MAX_PLAYS - len(plays))
     padded = {name: column + padding for name, column in columns.items()}
-    return {"plays": len(plays), "first_bomb": first_bomb, **padded}
+    return {"plays": len(plays), "first_bomb": first_bomb, "allowed": _allowed(plays), **padded}
+
+
+def _allowed(plays: list[Combination]) -> Array:
+    """At [block, rank, held]: the plays that need no more cards of that rank."""
+    allowed = np.zeros((BLOCKS, RANKS, SUITS + 1), np.int64)
+    for action, play in enumerate(plays):
+        needed = np.bincount(np.array(play.ranks, int), minlength=RANKS)
+        allowed[action // BLOCK] |= (needed[:, None] <= np.arange(SUITS + 1)) << action % BLOCK
+    return allowed
 
 
 @compiled
@@ -134,6 +149,16 @@ def beats(tables: Tables, play: int, top: int) -> bool:
     """Any combination beats `PASS`, which stands for an empty trick."""
     is_higher = tables.beaten_from[top] <= play < tables.beaten_until[top]
     return is_higher or play >= lowest_bomb_over(tables, top)
+
+
+@compiled
+def with_ranks_held(tables: Tables, hand: int, block: int, first: int, stop: int) -> int:
+    """A block's plays, from id `first` up to `stop`, for which the hand has enough of each rank."""
+    low, high = max(first - block * BLOCK, 0), min(stop - block * BLOCK, BLOCK)
+    plays, shape = (1 << high) - (1 << low), shape_of(hand)
+    for rank in range(RANKS):
+        plays &= tables.allowed[block, rank, at_rank(shape, rank)]
+    return plays
 
 
 @compiled

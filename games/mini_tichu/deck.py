@@ -65,6 +65,12 @@ def covers(shape: int, part: int) -> bool:
 
 
 @compiled
+def ranks_with(cards: int, copies: int) -> int:
+    """The club of each rank of which the set has at least this many."""
+    return ((shape_of(cards) | _SPADES) - copies * CLUBS & _SPADES) >> SUITS - 1
+
+
+@compiled
 def whole_ranks(cards: int) -> int:
     """All four cards of each rank that occurs in a set or a shape."""
     return ((cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS) * ALL_SUITS

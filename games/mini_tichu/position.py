@@ -6,9 +6,14 @@ import numpy as np
 
 from skull_spiel.games.core.contract import Position, Tables, new_record, position_type, record_type
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.mini_tichu.combinations import MAX_PLAYS, combination_tables, combinations
+from skull_spiel.games.mini_tichu.combinations import (
+    BLOCKS,
+    MAX_PLAYS,
+    combination_tables,
+    combinations,
+)
 from skull_spiel.games.mini_tichu.deck import deck_of
-from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters
+from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, RANKS, SUITS, Parameters
 
 NOBODY = -1
 TEAMS = 2
@@ -32,6 +37,7 @@ TABLES = record_type(
     # The range of ids that beat it without being bombs.
     beaten_from=(np.int16, MAX_PLAYS),
     beaten_until=(np.int16, MAX_PLAYS),
+    allowed=(np.int64, (BLOCKS, RANKS, SUITS + 1)),  # see combinations.py
 )
 
 POSITION = position_type(

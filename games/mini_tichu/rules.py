@@ -1,26 +1,42 @@
 """The rules of Mini-Tichu, in the order of a deal."""
 
-from skull_spiel.games.cards.dealing import tell_cards
-from skull_spiel.games.cards.sets import holds, without_lowest
-from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Position, Record, Tables
+import numpy as np
+
+from skull_spiel.games.cards.dealing import offer_any_card, tell_cards
+from skull_spiel.games.cards.sets import draw_card, holds, without_lowest
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Position, Record, Tables, record_type
 from skull_spiel.games.core.options import offer, offer_chance
+from skull_spiel.games.core.randomness import below
 from skull_spiel.games.core.words import EVERYONE, new_chapter, only, tell
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
+from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit, scratch
 from skull_spiel.games.mini_tichu import words
-from skull_spiel.games.mini_tichu.combinations import PASS, beats, lowest_bomb_over, usable_cards
+from skull_spiel.games.mini_tichu.combinations import (
+    BLOCK,
+    PASS,
+    SINGLE,
+    STRAIGHT,
+    TRIPLE,
+    beats,
+    lowest_bomb_over,
+    usable_cards,
+    with_ranks_held,
+)
 from skull_spiel.games.mini_tichu.deck import (
     ALL_SUITS,
-    covers,
     in_fours,
     in_straight_flushes,
     lowest_suits,
     of_rank,
     points_in,
-    shape_of,
+    ranks_with,
 )
+from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, SUITS
 from skull_spiel.games.mini_tichu.position import NOBODY, next_seat, team_is_out
 from skull_spiel.games.mini_tichu.suits import chooser, mask_zero, open_rank, suit_options
+
+# The hands' free places stand in a row, seat after seat. This is where each seat's end.
+_PLACES = record_type(ends=(np.int64, MAX_PLAYERS))
 
 
 @compiled
@@ -53,7 +69,7 @@ def legal_actions(position: Position, tables: Tables, options: Record) -> None:
     if top != PASS:
         offer(options, PASS)
     offer_plays(tables, hand, tables.beaten_from[top], tables.beaten_until[top], options)
-    if in_fours(hand) or in_straight_flushes(hand):
+    if has_bomb(hand):
         offer_plays(tables, hand, lowest_bomb_over(tables, top), tables.plays, options)
 
 
@@ -67,6 +83,27 @@ def chance_outcomes(position: Position, tables: Tables, options: Record) -> None
         places = free_places(position, tables, destination)
         if places > 0:
             offer_chance(options, destination, places / cards_left)
+
+
+@compiled
+def random_action(position: Position, tables: Tables, random: Record, drawn: Record) -> int:
+    """Only for the commonest choice: whether to beat a single, pair or triple, with no bomb."""
+    hand, top = position.hand[position.turn], position.top
+    if position.unfinished != PASS or not SINGLE <= tables.kinds[top] <= TRIPLE or has_bomb(hand):
+        return 0
+    # Ranks are counted up from the top play's, whose own place stands for the pass.
+    answers = ranks_with(hand, tables.lengths[top]) >> SUITS * tables.top_ranks[top] | 1
+    ranks_higher = draw_card(random, answers) // SUITS
+    offer(drawn, top + ranks_higher if ranks_higher else PASS)
+    return count_bits(answers)
+
+
+@compiled
+def random_outcomes(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    if position.undealt:
+        deal_at_random(position, tables, random, drawn)
+    else:
+        offer_any_card(drawn, random, mask_zero(position, tables), suit_options(position, tables))
 
 
 @compiled
@@ -88,12 +125,20 @@ def apply(position: Position, tables: Tables, action: int, news: Record) -> None
 
 
 @compiled
+def has_bomb(hand: int) -> bool:
+    return in_fours(hand) | in_straight_flushes(hand) != 0
+
+
+@compiled
 def offer_plays(tables: Tables, hand: int, first: int, stop: int, options: Record) -> None:
     """Offers the plays in this range of ids that the hand can make."""
-    shape = shape_of(hand)
-    for play in range(first, stop):
-        if covers(shape, tables.shapes[play]) and usable_cards(tables, hand, play):
-            offer(options, play)
+    for block in range(first // BLOCK, (stop + BLOCK - 1) // BLOCK):
+        plays = with_ranks_held(tables, hand, block, first, stop)
+        while plays:
+            play = block * BLOCK + lowest_bit(plays)
+            plays = without_lowest(plays)
+            if tables.kinds[play] < STRAIGHT or usable_cards(tables, hand, play):
+                offer(options, play)
 
 
 @compiled
@@ -114,6 +159,21 @@ def free_places(position: Position, tables: Tables, destination: int) -> int:
     for seat in range(tables.players):
         places -= tables.hand_size - count_bits(position.hand[seat])
     return places
+
+
+@compiled
+def deal_at_random(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    """The rest of the deal: each card takes any free place, in a hand or aside."""
+    places, end = scratch(_PLACES), 0
+    for seat in range(MAX_PLAYERS):
+        end += free_places(position, tables, seat) if seat < tables.players else 0
+        places.ends[seat] = end
+    for cards_left in range(count_bits(position.undealt), 0, -1):
+        place, destination = below(random, cards_left), 0
+        for seat in range(MAX_PLAYERS):
+            destination += place >= places.ends[seat]
+            places.ends[seat] -= place < places.ends[seat]
+        offer(drawn, min(destination, tables.players))
 
 
 @compiled

@@ -14,6 +14,7 @@ RULES = Rules(
     legal_actions=rules.legal_actions,
     chance_outcomes=rules.chance_outcomes,
     is_legal=rules.is_legal,
+    random_action=rules.random_action,
     apply=rules.apply,
     returns=rules.returns,
     summarise=view.summarise,

@@ -10,7 +10,7 @@ from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 from skull_spiel.games.piskvorky.position import NOBODY, TABLES
 
-_MAX_SETS = TABLES["set_cells"].shape[0]
+_MAX_SETS = TABLES["set_cells"].shape[1]
 # Each player's stones in each winning set.
 _TALLY = record_type(stones=(np.int8, (2, _MAX_SETS)))
 

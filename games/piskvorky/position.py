@@ -24,11 +24,11 @@ TABLES = record_type(
     # For each cell, itself and its neighbours, ascending: where a stone aimed at it may land.
     landing_count=(np.int16, MAX_CELLS),
     landings=(np.int16, (MAX_CELLS, 1 + len(SIDES))),
-    # For each cell, the winning sets that hold it.
+    # For each cell, the winning sets that hold it. Unsigned indexes need no test of their sign.
     set_count=(np.int16, MAX_CELLS),
-    sets_through=(np.int16, (MAX_CELLS, _AXES * MAX_LINE)),
-    # For each winning set, its cells in their order along the line.
-    set_cells=(np.int16, (_AXES * MAX_CELLS, MAX_LINE)),
+    sets_through=(np.uint16, (MAX_CELLS, _AXES * MAX_LINE)),
+    # At [place along the line, winning set]: the cell. In this order, short lines lie close.
+    set_cells=(np.uint16, (MAX_LINE, _AXES * MAX_CELLS)),
 )
 
 POSITION = position_type(
@@ -57,7 +57,7 @@ def make_tables(parameters: Parameters, board: Board) -> Tables:
     sets_through: list[list[int]] = [[] for _ in board.cells]
     for number, walk in enumerate(walks):
         members = [board.actions[cell] for cell in walk.cells]
-        tables["set_cells"][number, : len(members)] = members
+        tables["set_cells"][: len(members), number] = members
         for action in members:
             sets_through[action].append(number)
     for action, (cell, sets) in enumerate(zip(board.cells, sets_through, strict=True)):

@@ -1,7 +1,8 @@
 """The rules of piškvorky++. The board's shape is all in the tables."""
 
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.core.options import offer_chance
+from skull_spiel.games.core.options import offer, offer_chance
+from skull_spiel.games.core.randomness import below
 from skull_spiel.games.core.words import EVERYONE, tell
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.piskvorky import words
@@ -51,6 +52,15 @@ def chance_outcomes(position: Position, tables: Tables, options: Record) -> None
         cell = tables.landings[aim, index]
         if is_empty(position, cell):
             offer_chance(options, cell, 1 - tables.slip_chance if cell == aim else each_slip)
+
+
+@compiled
+def random_action(position: Position, tables: Tables, random: Record, drawn: Record) -> int:
+    cell = below(random, tables.cells)
+    while not is_empty(position, cell):
+        cell = below(random, tables.cells)
+    offer(drawn, cell)
+    return tables.cells - position.stones
 
 
 @compiled
@@ -108,9 +118,10 @@ def owned_set(position: Position, tables: Tables, seat: int, cell: int) -> int:
         return NO_SET
     for index in range(tables.set_count[cell]):
         number = tables.sets_through[cell, index]
+        # Reads every cell, as stopping at the first that differs would often be mispredicted.
+        differs = 0
         for place in range(tables.line):
-            if position.owner[tables.set_cells[number, place]] != seat:
-                break
-        else:
+            differs |= position.owner[tables.set_cells[place, number]] ^ seat
+        if not differs:
             return number
     return NO_SET

@@ -26,7 +26,7 @@ def as_dict(board: Board, position: Position, tables: Tables) -> dict[str, Any]:
 
 
 def _winning_line(position: Position, tables: Tables) -> list[int]:
-    return tables["set_cells"][position["winning_set"], : tables["line"]].tolist()
+    return tables["set_cells"][: tables["line"], position["winning_set"]].tolist()
 
 
 def _rows(board: Board, position: Position) -> list[str]:

@@ -1,12 +1,18 @@
 """The rules of Truco Gaudério: whose turn it is, what they may do, and the course of a match."""
 
-from skull_spiel.games.cards.dealing import can_come_next, offer_next_card, tell_cards
-from skull_spiel.games.cards.sets import holds, without_lowest
+from skull_spiel.games.cards.dealing import (
+    can_come_next,
+    deal_rest_of_hand,
+    offer_any_card,
+    offer_cards,
+    offer_next_card,
+    tell_cards,
+)
+from skull_spiel.games.cards.sets import holds
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.core.options import offer
 from skull_spiel.games.core.words import EVERYONE, ONLOOKER, new_chapter, only, tell
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
+from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.truco.bets import (
     ENVIDO_CALLS,
     FLOR_POINTS,
@@ -68,23 +74,30 @@ def choices(position: Position, tables: Tables) -> int:
 @compiled
 def is_legal(position: Position, tables: Tables, action: int) -> bool:
     if position.phase == DEALING:
-        needed = tables.cards - count_bits(position.dealt[position.receiver])
+        needed = cards_needed(position, tables)
         return can_come_next(action, position.undealt, position.last_dealt, needed)
     return holds(choices(position, tables), action)
 
 
 @compiled
 def legal_actions(position: Position, tables: Tables, options: Record) -> None:
-    actions = choices(position, tables)
-    while actions:
-        offer(options, lowest_bit(actions))
-        actions = without_lowest(actions)
+    offer_cards(options, 0, choices(position, tables))
 
 
 @compiled
 def chance_outcomes(position: Position, tables: Tables, options: Record) -> None:
-    needed = tables.cards - count_bits(position.dealt[position.receiver])
-    offer_next_card(options, position.undealt, position.last_dealt, needed)
+    offer_next_card(options, position.undealt, position.last_dealt, cards_needed(position, tables))
+
+
+@compiled
+def random_action(position: Position, tables: Tables, random: Record, drawn: Record) -> int:
+    return offer_any_card(drawn, random, 0, choices(position, tables))
+
+
+@compiled
+def random_outcomes(position: Position, tables: Tables, random: Record, drawn: Record) -> None:
+    needed = cards_needed(position, tables)
+    deal_rest_of_hand(drawn, random, position.undealt, position.last_dealt, needed)
 
 
 @compiled
@@ -148,11 +161,16 @@ def begin_hand(position: Position, tables: Tables, mao: int, news: Record) -> No
 
 
 @compiled
+def cards_needed(position: Position, tables: Tables) -> int:
+    return tables.cards - count_bits(position.dealt[position.receiver])
+
+
+@compiled
 def deal_card(position: Position, tables: Tables, card: int, news: Record) -> None:
     position.dealt[position.receiver] |= 1 << card
     position.undealt ^= 1 << card
     position.last_dealt = card
-    if count_bits(position.dealt[position.receiver]) < tables.cards:
+    if cards_needed(position, tables) > 0:
         return
     position.receiver, position.last_dealt = seats_after(tables, position.receiver, 1), NO_CARD
     if position.receiver == position.mao:

@@ -40,7 +40,7 @@ def unfinished(game, seed, stones):
 def line_evaluation(game, player):
     """In plain Python, from the history."""
     tables = engine_of(game).definition.tables
-    sets = [set(cells) for cells in tables.set_cells[: tables.sets, : tables.line].tolist()]
+    sets = [set(cells) for cells in tables.set_cells[: tables.line, : tables.sets].T.tolist()]
     scale = 4 ** int(tables.line - 1)
 
     def score(own, enemy):
