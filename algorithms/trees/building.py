@@ -13,6 +13,7 @@ from skull_spiel.algorithms.trees.arrays import Tree, arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.games.core import registry
 
 # The most that the arrays, a solver and its policy take together: 100 bytes with two players.
 BYTES_A_HISTORY, BYTES_A_PLAYER = 76, 12
@@ -25,7 +26,6 @@ MAX_HISTORIES = 2**31
 KEPT_HISTORIES = 3_000_000
 # Up to this size, a registered game is also walked in Python, which verifies its perfect recall.
 MAX_VERIFIED_HISTORIES = 200_000
-_OURS = "skull_spiel.games."
 
 # By game, and by whether they are keyed with perfect recall.
 Shelf: TypeAlias = dict[tuple[compiled_game.ByName, bool], Tree]
@@ -73,9 +73,7 @@ def _build(named: compiled_game.ByName, histories: int, perfect_recall: bool) ->
         return arrange(walk_foreign(game, histories))
     engine = compiled_game.engine_of(game)
     # The compiled walk trusts that players are told their own moves. A user's rules may forget to.
-    if histories <= MAX_VERIFIED_HISTORIES and not type(engine.parameters).__module__.startswith(
-        _OURS
-    ):
+    if histories <= MAX_VERIFIED_HISTORIES and game.get_type().short_name not in registry.shipped:
         walk_foreign(game, histories)
     return arrange(walk_compiled(engine, histories, perfect_recall))
 
