@@ -1,9 +1,13 @@
 """Proximal policy optimisation (Schulman, Wolski, Dhariwal, Radford and Klimov, 2017).
 
 Advantages are generalised (Schulman et al., 2016), with a value for every player, as a return may
-come on another's turn. Self-play would cycle, so the loss has an entropy bonus and a pull towards a
-magnet policy (Sokota et al., 2023). The magnet is a moving average of the actor's weights, and it
-is also the policy that training returns.
+come on another's turn. Self-play would cycle, so the loss has up to three regularisers:
+
+- alpha: an entropy bonus.
+- beta: a pull towards a magnet policy (Sokota et al., 2023). The magnet is a moving average of the
+  actor's weights, and it is also the policy that training returns.
+- mu: a log barrier (Agarwal, Kakade, Lee and Mahajan, 2021). It keeps bad actions in play, so that
+  the answers to them are learned too, and a best response cannot stray to untrained states.
 """
 
 import copy
@@ -49,7 +53,6 @@ class Ppo:
     def iterate(self) -> None:
         options, fading = self.options, (1 + self.iterations / self.options.decay) ** -0.5
         self.optimiser.param_groups[0]["lr"] = options.learning_rate * fading
-        alpha = options.entropy * fading
 
         rollout = self.playground.play(self.actor, options.steps)
         advantages, targets = self._estimate_advantages(rollout)
@@ -57,7 +60,7 @@ class Ppo:
         for _ in range(options.epochs):
             for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
                 self.optimiser.zero_grad()
-                self._actor_loss(rollout, chosen, advantages[chosen], alpha).backward()
+                self._actor_loss(rollout, chosen, advantages[chosen], fading).backward()
                 values = self.critic(rollout.states.take(chosen))
                 (values - self._tensor(targets[chosen])).square().mean().backward()
                 for network in (self.actor, self.critic):
@@ -70,7 +73,7 @@ class Ppo:
         self.iterations += 1
 
     def _actor_loss(
-        self, rollout: Rollout, chosen: Array, advantages: Array, alpha: float
+        self, rollout: Rollout, chosen: Array, advantages: Array, fading: float
     ) -> Tensor:
         seen = rollout.observations.take(chosen), rollout.legal[chosen]
         log_pi, advantage = log_policy(self.actor, *seen), self._tensor(advantages)
@@ -78,12 +81,18 @@ class Ppo:
         ratio = (log_pi_taken - self._tensor(rollout.log_probabilities[chosen])).exp()
         clipped = ratio.clamp(1 - EPSILON, 1 + EPSILON)
         surrogate = torch.minimum(ratio * advantage, clipped * advantage)
-        # In expectation under pi: alpha times minus the entropy, and beta times KL(pi || magnet).
+
+        options = self.options
+        alpha, beta, mu = options.entropy * fading, options.magnet, options.barrier * fading**2
         penalty = alpha * log_pi
-        if beta := self.options.magnet:
+        if beta:
             penalty = penalty + beta * (log_pi - log_policy(self.average, *seen))
         # `softmax` is `exp` here, and several times as fast where most entries underflow.
-        return ((log_pi.softmax(dim=1) * penalty).sum(dim=1) - surrogate).mean()
+        loss = (log_pi.softmax(dim=1) * penalty).sum(dim=1) - surrogate
+        if mu:
+            uniform = self._tensor(seen[1] / seen[1].sum(axis=1, keepdims=True, dtype=np.float32))
+            loss = loss - mu * (uniform * log_pi).sum(dim=1)
+        return loss.mean()
 
     @torch.no_grad()
     def _estimate_advantages(self, rollout: Rollout) -> tuple[Array, Array]:

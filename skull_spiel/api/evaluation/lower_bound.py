@@ -12,7 +12,7 @@ import pyspiel
 from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.batched import BatchedEntrant
 from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
-from skull_spiel.algorithms.learning.options import Options, has_torch
+from skull_spiel.algorithms.learning.options import has_torch, responder_defaults
 from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.policies.tensor import is_batched
 from skull_spiel.algorithms.support import compiled_game
@@ -25,22 +25,11 @@ from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.evaluation.exact import as_keyed
-from skull_spiel.api.shipped import SOLVERS
 
 DEFAULT_SECONDS = 10
 # Another library's policy is copied into our arrays, where it plays faster, if that is quick.
 MAX_COPIED_HISTORIES = 500_000
 TABULAR, PPO = RESPONSES = "tabular", "ppo"
-# Where a responder's defaults differ from self-play's. With less entropy it settles for the first
-# line that wins something. Against a slow opponent it takes smaller steps.
-RESPONDING: dict[str, Any] = {
-    "view": "observation",
-    "entropy": 0.2,
-    "decay": 100,
-    "learning_rate": 0.005,
-    "magnet": 0.0,
-}
-AGAINST_PYTHON = {"games": 64, "steps": 8}
 _WIDTH = 96
 
 
@@ -146,11 +135,8 @@ def _trial(game: pyspiel.Game, entrant: Any, response: str | None, seed: int) ->
         read_options(response or "", {})
         return ResponseTrial(game, keyed or entrant, seed, is_small)
     opponent = BatchedEntrant(game, keyed or entrant, seed)
-    options: dict[str, Any] = (
-        SOLVERS.options(PPO) | RESPONDING | ({} if opponent.is_quick else AGAINST_PYTHON)
-    )
-    options = {each: options[each] for each in Options._fields}
-    checked = Options(**options | read_options(response or "", options)).checked()
+    options = responder_defaults(game, opponent.is_quick)
+    checked = options._replace(**read_options(response or "", options._asdict())).checked()
     from skull_spiel.algorithms.learning.responder import TrainedResponse
 
     return TrainedResponse(game, opponent, checked, seed)

@@ -38,7 +38,9 @@ def test_the_first_layer_and_its_gradient_are_those_of_embedding_bag():
 
 
 def test_it_learns_and_its_curve_is_exact():
-    solution = skull_spiel.solve("tiny_hanafuda", "ppo(width=32,games=256,steps=8)", iterations=40)
+    solution = skull_spiel.solve(
+        "tiny_hanafuda", "ppo(width=32,games=256,steps=8,magnet=0,barrier=0)", iterations=40
+    )
     curve = solution.curve.exploitability
     assert curve.iloc[-1] == solution.exploitability < curve.iloc[0] / 3
     assert skull_spiel.exploitability(solution.game, solution.policy) == solution.exploitability
@@ -46,7 +48,9 @@ def test_it_learns_and_its_curve_is_exact():
 
 @pytest.mark.slow
 def test_it_nears_an_equilibrium_of_tiny_truco():
-    assert skull_spiel.solve("tiny_truco", "ppo", target=0.05, iterations=600).exploitability < 0.05
+    assert (
+        skull_spiel.solve("tiny_truco", "ppo", target=0.05, iterations=1500).exploitability < 0.05
+    )
 
 
 @pytest.mark.parametrize("game", ["skull_roses(players=3)", "truco(players=4,max_hands=2)"])
