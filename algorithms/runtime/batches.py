@@ -8,7 +8,12 @@ import pyspiel
 from scipy import sparse
 
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
-from skull_spiel.algorithms.runtime.position_stack import PositionStack, log_size
+from skull_spiel.algorithms.runtime.position_stack import (
+    TOO_MANY_MOVES,
+    TOO_MANY_WORDS,
+    PositionStack,
+    log_size,
+)
 from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.engine import Engine
@@ -18,6 +23,7 @@ from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.tensors import MAX_MARKS
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # `position` is the observation without its last piece, the words of the present chapter.
@@ -152,7 +158,9 @@ class GameBatch:
         )
         record = self.engine.record
         if not _list_ones(record, self.games, rows, players, VIEWS.index(view), ones, starts, seen):
-            raise RuntimeError("the game's tensor does not fit the sizes that it declares")
+            raise RulesError(
+                "The game's tensor does not fit its pieces, max_words or max_recent_words"
+            )
         return ones[: starts[-1]].copy(), starts
 
     def draw(self, rows: Array, probabilities: Array) -> Array:
@@ -200,6 +208,8 @@ def _begin(engine: Record, games: Games, row: int) -> None:
 @inlined
 def _apply(engine: Record, games: Games, row: int, action: int) -> None:
     news, status = scratch(NEWS), games.statuses[row]
+    if status.moves == engine.max_moves:
+        raise RulesError(TOO_MANY_MOVES)
     dispatch.apply(engine, games.positions[row], action, news)
     games.histories[row, status.moves] = action
     status.moves += 1
@@ -209,6 +219,8 @@ def _apply(engine: Record, games: Games, row: int, action: int) -> None:
 @inlined
 def _log(games: Games, row: int, news: Record) -> None:
     status = games.statuses[row]
+    if status.log_end + news.count > games.logs.shape[1]:
+        raise RulesError(TOO_MANY_WORDS)
     for index in range(news.count):
         games.logs[row, status.log_end + index] = news.entries[index]
     status.log_end += news.count

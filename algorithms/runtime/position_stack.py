@@ -18,6 +18,7 @@ from skull_spiel.games.core.words import (
     word_of,
 )
 from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 MEMORY = record_type(
@@ -28,6 +29,8 @@ MEMORY = record_type(
     keys=(np.int64, MAX_PLAYERS),
 )
 PAYOFFS = record_type(of=(np.float64, MAX_PLAYERS))
+TOO_MANY_WORDS = "The game tells more words than its max_words allows; check shows where"
+TOO_MANY_MOVES = "The game goes on past its max_decisions or max_chance_nodes; check shows where"
 
 
 class PositionStack(NamedTuple):
@@ -98,6 +101,8 @@ def branch(engine: Record, stack: PositionStack, level: int, action: int) -> Non
 
 @inlined
 def _remember(engine: Record, stack: PositionStack, memory: Record, news: Record) -> None:
+    if memory.log_end + news.count > len(stack.log):
+        raise RulesError(TOO_MANY_WORDS)
     for index in range(news.count):
         entry = news.entries[index]
         stack.log[memory.log_end] = entry

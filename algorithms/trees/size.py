@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.runtime.position_stack import make_child
+from skull_spiel.algorithms.runtime.position_stack import TOO_MANY_MOVES, make_child
 from skull_spiel.algorithms.support.compiled_game import ByName, engine_of, is_ours
 from skull_spiel.algorithms.trees.size_estimate import estimate_histories
 from skull_spiel.games.core import dispatch
@@ -15,6 +15,7 @@ from skull_spiel.games.core.contract import GAME_OVER, Array, Record
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.games.jit.intrinsics import scratch
 
 # No tree that can be walked is this deep, and the walk keeps its options for every level.
@@ -74,6 +75,8 @@ def _count(engine: Record, positions: Array, untried: Array, cursor: Array, limi
         options = untried[depth]
         if options.count == 0:
             depth -= 1
+        elif depth == engine.max_moves:
+            raise RulesError(TOO_MANY_MOVES)
         elif depth + 1 == len(positions):
             count = limit + 1
         else:

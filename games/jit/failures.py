@@ -6,6 +6,7 @@ bridge look for that number, and raise.
 
 import ctypes
 import os
+from typing import Any
 
 FAILED = -(2**63)
 DEBUG = os.environ.get("SKULL_SPIEL_DEBUG", "").strip().lower() not in ("", "0", "false", "no")
@@ -19,7 +20,10 @@ class RulesError(RuntimeError):
     """A game's compiled rules raised an error, or passed one of the limits."""
 
 
-def explain(error: BaseException) -> BaseException:
+def explain(kind: type[BaseException], error: Any) -> BaseException:
+    """Until an error is caught, Python may hold only its arguments."""
+    if not isinstance(error, kind):
+        error = kind(*error) if isinstance(error, tuple) else kind(error)
     if isinstance(error, RulesError | KeyboardInterrupt):
         return error
     cause = f"{type(error).__name__}: {error}"

@@ -150,9 +150,9 @@ def _write_c_wrapper(context: Any, library: Any, function: Any, *unused: Any) ->
         calling.raise_error(builder, python, status)
         slots = [cgutils.alloca_once(builder, python.pyobj) for _ in ("type", "value", "traceback")]
         python.err_fetch(*slots)
-        _, error, _ = fetched = [builder.load(slot) for slot in slots]
+        kind, error, _ = fetched = [builder.load(slot) for slot in slots]
         explain = python.unserialize(python.serialize_object(failures.explain))
-        python.raise_object(python.call_function_objargs(explain, [error]))
+        python.raise_object(python.call_function_objargs(explain, [kind, error]))
         for reference in (*fetched, explain):
             python.decref(reference)
         python.gil_release(held)

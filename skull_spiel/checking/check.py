@@ -17,7 +17,11 @@ from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import CheckReport, Findings
 from skull_spiel.checking.resampling import Deal, ResamplingCheck
 from skull_spiel.checking.rules import RulesCheck
+from skull_spiel.checking.sizes import WrongSizeError, require_declared_sizes
 from skull_spiel.checking.views import Viewer, ViewsCheck, remember
+from skull_spiel.games.core import registry
+from skull_spiel.games.jit.failures import DEBUG, RulesError
+from skull_spiel.openspiel.quiet import quiet_openspiel
 
 MAX_WHOLE_TREE = 150_000
 SAMPLED_HISTORIES = 5_000
@@ -67,6 +71,7 @@ class _Checker:
         self._game, self._budget, self._whole_tree = game, 0, False
         self._rng = random.Random(seed)
         self._is_ours = compiled_game.is_ours(game)
+        self._is_from_outside = self._is_ours and game.get_type().short_name not in registry.shipped
         self._findings = findings = Findings()
         self._viewer = Viewer(game, findings, self._is_ours)
         self._rules = RulesCheck(game, findings)
@@ -80,11 +85,17 @@ class _Checker:
     def run(self, histories: int | None) -> CheckReport:
         with stopping.until_interrupted() as stop:
             try:
-                self._inspect_all(Node(self._state, (0,) * self._game.num_players()), histories)
+                with quiet_openspiel():
+                    self._inspect_all(Node(self._state, (0,) * self._game.num_players()), histories)
             except Exception as error:
                 if stopping.is_interrupt(error):
                     raise
-                self._findings.expect(False, 1, f"the game raised {error!r}", self._state)
+                told = (
+                    ""
+                    if isinstance(error, WrongSizeError)
+                    else f"the game raised {type(error).__name__}: "
+                )
+                self._findings.expect(False, 1, f"{told}{error}", self._state)
         return CheckReport(
             str(self._game),
             self._visited,
@@ -92,10 +103,15 @@ class _Checker:
             tuple(self._findings.faults.values()),
             tuple(self._findings.not_offered),
             stopping.INTERRUPT if stop.was_interrupted else None,
+            indexes_unchecked=self._is_from_outside and not DEBUG,
         )
 
     def _inspect_all(self, start: Node, histories: int | None) -> None:
-        size = count_histories(self._game, histories or MAX_WHOLE_TREE)
+        try:
+            size = count_histories(self._game, histories or MAX_WHOLE_TREE)
+        except RulesError:
+            # The compiled count cannot say where. A walk in order meets the same fault.
+            size = histories or MAX_WHOLE_TREE
         self._budget, self._whole_tree = size or histories or SAMPLED_HISTORIES, size is not None
         nodes = self._walk(start) if self._whole_tree else self._sample(start)
         with progress_bar("checking", self._budget, " histories") as bar:
@@ -162,6 +178,8 @@ class _Checker:
     def _inspect(self, node: Node) -> None:
         state, rng = node.state, self._rng
         history, acting = tuple(state.history()), state.current_player()
+        if self._is_from_outside:
+            require_declared_sizes(state, compiled_game.engine_of(self._game))
         self._rules.inspect(state, history)
         # OpenSpiel's own games often define views for the acting player alone.
         players = {acting} if acting >= 0 else set()

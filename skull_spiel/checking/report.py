@@ -34,7 +34,7 @@ class Fault:
     other_history: tuple[int, ...] | None = None
 
     def __str__(self) -> str:
-        other = "" if self.other_history is None else f" and {list(self.other_history)}"
+        other = "" if self.other_history is None else f" (compared with {list(self.other_history)})"
         return f"{PROMISES[self.promise]}: {self.message}, after {list(self.history)}{other}"
 
 
@@ -49,6 +49,8 @@ class CheckReport(Printable):
         faults: The first example of each kind of fault.
         not_offered: The features that the game lacks, which were not checked.
         stopped_by: `"interrupt"` if Ctrl-C cut the check short, and otherwise None.
+        indexes_unchecked: True for a game of your own outside debug mode, where a rule that reads
+            past the end of an array can pass.
     """
 
     game: str
@@ -57,6 +59,7 @@ class CheckReport(Printable):
     faults: tuple[Fault, ...]
     not_offered: tuple[str, ...]
     stopped_by: str | None = None
+    indexes_unchecked: bool = False
 
     @property
     def ok(self) -> bool:
@@ -73,6 +76,8 @@ class CheckReport(Printable):
                 f"{self.game}: {verdict} on {extent.format(self.histories)}",
                 *(f"  fault in {fault}" for fault in self.faults),
                 *(f"  {feature}: not offered" for feature in self.not_offered),
+                *["  array indexes: checked only with SKULL_SPIEL_DEBUG=1"]
+                * self.indexes_unchecked,
             ]
         )
 

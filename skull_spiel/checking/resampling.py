@@ -48,7 +48,15 @@ class ResamplingCheck:
             return
         # States that share a string get the same draws, so they must get the same answer.
         sampler = random.Random(f"{self._seed} {view.string}").random
-        guess = state.resample_from_infostate(player, sampler)
+        try:
+            guess = state.resample_from_infostate(player, sampler)
+        except pyspiel.SpielError as error:
+            if "Illegal action" not in str(error):
+                raise
+            self._findings.expect(
+                False, 5, f"resample wrote an illegal history for player {player}", state
+            )
+            return
         guessed = tuple(guess.history())
         self._blind.add(view.string, guessed, state, history)
 
@@ -82,9 +90,10 @@ class ResamplingCheck:
                     state.resample_from_infostate(player, random.Random(self._seed).random)
                 self._is_offered = True
             except pyspiel.SpielError as error:
-                if "implemented" not in str(error):
-                    raise
-                self._is_offered = self._findings.offers("resampling", False)
+                # Any other error comes up again, where it can be reported.
+                self._is_offered = self._findings.offers(
+                    "resampling", "implemented" not in str(error)
+                )
         return self._is_offered
 
     def _past_of(self, history: tuple[int, ...], player: int) -> int | None:

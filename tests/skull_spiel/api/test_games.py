@@ -184,7 +184,7 @@ def test_debug_mode_names_the_line_that_fails(backend):
     code = f"import skull_spiel as s; s.register_game('kuhn'); s.replay('example_kuhn', {SHOWDOWN})"
     errors = run_code(code, status=1, SKULL_SPIEL_DEBUG="1", SKULL_SPIEL_BACKEND=backend).stderr
     line = Path("kuhn.py").read_text().splitlines().index(f"    {wrong}") + 1
-    assert "index is out of bounds" in errors
+    assert "failed with IndexError: index is out of bounds" in errors
     assert f'kuhn.py", line {line}, in apply\n    {wrong}' in errors
 
 
@@ -217,3 +217,44 @@ def test_the_searches_take_a_player_who_moves_twice_running(bot):
                 for each in (state, state.child(searcher.step(state)))
             )
             assert (searcher.finding.value * 2, chosen) == (best, best)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("max_decisions=MOST_MOVES", "max_decisions=2", "3 decisions, but max_decisions is 2"),
+        ("max_chance_nodes=PLAYERS", "max_chance_nodes=1", "2 chance moves, but max_chance_nodes"),
+        ("max_words=1 + ", "max_words=", "4 words told to player 0, but max_words is 3"),
+        ("max_recent_words=1 + ", "max_recent_words=", "in a chapter, but max_recent_words is 3"),
+        ('"card": (CARDS,)', '"card": (4,)', "wrote 5 entries, but pieces has 6"),
+        ("action_names=ACTION_NAMES", "action_names=['pass']", "action_names has 1 entries"),
+        ("actions[player] = card", "actions[player] = 7", "resample wrote an illegal history"),
+        (
+            "position.stakes[player] += action == BET",
+            "assert action != BET, 'no'",
+            "AssertionError",
+        ),
+    ],
+)
+def test_check_names_a_newcomers_mistake_and_where_it_shows(old, new, message):
+    skull_spiel.register_game(write(old, new))
+    report = skull_spiel.check("example_kuhn")
+    assert message in report.faults[0].message
+    assert report.faults[0].history or "pieces" in message
+    assert "SKULL_SPIEL_DEBUG=1" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("max_decisions=MOST_MOVES", "max_decisions=2"), ("max_words=1 + MOST_MOVES", "max_words=1")],
+)
+def test_a_game_that_outgrows_its_definition_is_refused_where_it_is_played(old, new):
+    skull_spiel.register_game(write(old, new))
+    env = skull_spiel.VectorEnv("example_kuhn", 2, view="information_state")
+    with pytest.raises((RuntimeError, IndexError), match=new.partition("=")[0]):
+        env.reset()
+        for action in (0, 1, 1):
+            env.step([action] * 2)
+    if "max_decisions" in new:
+        with pytest.raises(RuntimeError, match="max_decisions"):
+            skull_spiel.solve("example_kuhn")
