@@ -16,6 +16,9 @@ class Certifier(Protocol):
 
     def covers(self, game: pyspiel.Game) -> bool: ...
 
+    def shipped_bot(self, game: pyspiel.Game) -> str | None:
+        """The bot that plays this game's solution, if one ships."""
+
     def takes(self, game: pyspiel.Game, policy: Any) -> bool: ...
 
     def bounds(self, game: pyspiel.Game, policy: Any) -> Estimate:

@@ -9,7 +9,13 @@ import pyspiel
 from open_spiel.python.policy import Policy
 from scipy.sparse import csr_array
 
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, choices, require_state_of
+from skull_spiel.algorithms.policies.tabular import (
+    MAX_TABULAR_HISTORIES,
+    KeyedPolicy,
+    Rows,
+    choices,
+    require_state_of,
+)
 from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.support import compiled_game, memory
@@ -97,9 +103,21 @@ class TensorPolicy(Policy):
                 keys.append(key_of(state.information_state_string(), len(answers[-1])))
         return KeyedPolicy(game, Rows.joined(keys, list(map(len, answers)), answers))
 
-    def table(self) -> Any:
-        """A DataFrame with a row for each state with a choice, in a game that is small enough."""
-        return self.tabulated().table()
+    def table(self, *, reach: bool = False, values: bool = False, depth: int | None = None) -> Any:
+        """Lists the policy, in a game or an opening of up to 5 million histories.
+
+        Args:
+            reach: Add the probability that play leads to each state, and put the likeliest first.
+            values: Add each action's exact value. The whole game must be small enough.
+            depth: Only the states in the players' first so many moves.
+
+        Returns:
+            A DataFrame with a row for each state with a choice, and a column for each action.
+        """
+        from skull_spiel.algorithms.policies.listing import policy_table
+
+        is_small = histories_within(self.game, MAX_TABULAR_HISTORIES)
+        return policy_table(self.game, self.tabulated() if is_small else self, reach, values, depth)
 
     def rows_by_walk(
         self, histories: int, perfect_recall: bool, openings: Iterable[Array] | None = None

@@ -1,15 +1,13 @@
-"""From what users type to games and states."""
+"""`replay`, and actions by their names."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import pyspiel
 
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import GAME_OVER
-
-__all__ = ["GameLike", "as_game", "find_action", "replay", "short_name"]
 
 
 def find_action(state: pyspiel.State, name: str) -> int:

@@ -13,12 +13,10 @@ from absl.flags import argparse_flags
 
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.cli import display, games, matches, solving
-from skull_spiel.cli.output import MISTAKE, complain
+from skull_spiel.cli.output import INTERRUPTED, MISTAKE, complain
 from skull_spiel.cli.scripts import run_module
 from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.openspiel import outside_games
-
-INTERRUPTED = 130
 
 
 class _Parser(argparse_flags.ArgumentParser):

@@ -73,4 +73,6 @@ def check(arguments: argparse.Namespace) -> int:
         load(arguments.game), histories=arguments.histories, seed=arguments.seed
     )
     report(arguments, found, {"ok": found.ok, **asdict(found)})
+    if found.stopped_by:
+        raise KeyboardInterrupt
     return 0 if found.ok else FAILED

@@ -2,18 +2,18 @@
 
 import argparse
 import importlib
-import signal
 import warnings
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import skull_spiel
 from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.cli.output import (
     FAILED,
+    INTERRUPTED,
     add_command,
     add_seed,
     check_outputs,
+    cluster,
     complain,
     load,
     report,
@@ -23,8 +23,6 @@ from skull_spiel.cli.output import (
 PAPERS = ("skull_roses", "piskvorky", "mini_tichu", "hanafuda", "truco")
 # Only this paper's report has a figure.
 PLOTTED = "truco"
-CONNECT_SECONDS = 10
-INTERRUPTED = 128 + signal.SIGINT
 
 
 def add_commands(commands: Any) -> None:
@@ -71,7 +69,7 @@ def match(arguments: argparse.Namespace) -> int:
     else:
         play = skull_spiel.tournament
     try:
-        with _cluster(arguments.scheduler) as client, warnings.catch_warnings():
+        with cluster(arguments.scheduler) as client, warnings.catch_warnings():
             # The result says so itself, once it is saved.
             warnings.filterwarnings("ignore", r"\w+ was stopped by")
             result = play(game, arguments.bots, executor=client, **options)
@@ -84,16 +82,6 @@ def match(arguments: argparse.Namespace) -> int:
     finally:
         report(arguments, result, result.to_dict())
     return INTERRUPTED if result.stopped_by else 0
-
-
-def _cluster(address: str | None) -> AbstractContextManager[Any]:
-    if address is None:
-        return nullcontext()
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError("--scheduler needs Dask: install skull_spiel's extra `cluster`") from None
-    return Client(address, timeout=CONNECT_SECONDS)
 
 
 def reproduce(arguments: argparse.Namespace) -> int:

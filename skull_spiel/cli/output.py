@@ -3,19 +3,23 @@
 import argparse
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import pyspiel
 
+from skull_spiel.algorithms.support.extras import install_command
+from skull_spiel.algorithms.support.game_strings import as_game
 from skull_spiel.algorithms.support.results import as_json
 from skull_spiel.algorithms.support.specs import whole_number
-from skull_spiel.api.loading import as_game
 from skull_spiel.games.jit.atomic import atomic_writer, require_writable
 from skull_spiel.openspiel.quiet import quiet_openspiel
 
 FAILED = 1
 MISTAKE = 2
+INTERRUPTED = 130
+CONNECT_SECONDS = 10
 PLOT_FORMATS = ("png", "svg", "pdf")
 
 
@@ -57,6 +61,16 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 def load(game: str) -> pyspiel.Game:
     with quiet_openspiel():
         return as_game(game)
+
+
+def cluster(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError(f"--scheduler needs Dask: {install_command('cluster')}") from None
+    return Client(address, timeout=CONNECT_SECONDS)
 
 
 def report(arguments: argparse.Namespace, text: object, facts: object) -> None:

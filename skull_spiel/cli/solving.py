@@ -8,12 +8,12 @@ from typing import Any
 import skull_spiel
 from skull_spiel.algorithms.support.specs import whole_number
 from skull_spiel.algorithms.support.stopping import INTERRUPT, warn_stopped
-from skull_spiel.cli.matches import _cluster
 from skull_spiel.cli.output import (
     FAILED,
     add_command,
     add_seed,
     check_outputs,
+    cluster,
     complain,
     load,
     report,
@@ -45,6 +45,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--game", help="needed only where the file cannot rebuild its game")
     parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
     parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
+    parser.add_argument("--response", help="for the lower bound: tabular or ppo")
     add_seed(parser)
 
     parser = add_command(commands, "experiment", experiment)
@@ -142,9 +143,12 @@ def evaluate(arguments: argparse.Namespace) -> None:
         exact = skull_spiel.exploitability(game, policy)
     except TooLargeError:
         options = {name: getattr(arguments, name) for name in ("iterations", "seconds", "seed")}
+        options["response"] = arguments.response
         bound = skull_spiel.exploitability_lower_bound(game, policy, **options)
         facts = {"game": str(game), "exact": False, "lower_bound": bound}
         report(arguments, f"{game}\n{bound}", facts)
+        if bound.stopped_by:
+            raise KeyboardInterrupt from None
     else:
         facts = {"game": str(game), "exact": True, "exploitability": exact}
         report(arguments, f"{game}\nExploitability: {exact:.6g} (exact)", facts)
@@ -164,7 +168,7 @@ def experiment(arguments: argparse.Namespace) -> int:
         raise ValueError("--output must end in .csv or .json")
     names = "iterations", "seconds", "folder", "workers"
     try:
-        with _cluster(arguments.scheduler) as client, warnings.catch_warnings():
+        with cluster(arguments.scheduler) as client, warnings.catch_warnings():
             # The result says so itself, once it is saved.
             warnings.filterwarnings("ignore", "experiment was stopped by")
             result = skull_spiel.experiment(

@@ -11,6 +11,7 @@ import pyspiel
 
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.cores import all_cores
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.jobs import Job, NotSentError, WorkerError
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
@@ -18,7 +19,6 @@ from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
 from skull_spiel.algorithms.support.workers import run_tasks
 from skull_spiel.api.experiments.result import COLUMNS, ExperimentResult
 from skull_spiel.api.experiments.runs import Folder, Outcome, Runner, Task, failure
-from skull_spiel.api.loading import GameLike, as_game, short_name
 from skull_spiel.api.solvers.choice import choose
 from skull_spiel.api.solvers.run import Limits
 

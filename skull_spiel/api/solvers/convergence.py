@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.specs import read_choice
-from skull_spiel.api.loading import short_name
 from skull_spiel.api.solvers.solution import Solution
 
 # An exploitability below this is rounding error, and zero has no place on a logarithmic axis.

@@ -15,13 +15,13 @@ from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.solvers.tree_solver import whole_tree
 from skull_spiel.algorithms.support import compiled_game, memory
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import as_seat, require_positive
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees import building, matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalise
 from skull_spiel.algorithms.trees.chances import terminal_chances
 from skull_spiel.algorithms.trees.counterfactual import TOLERANCE, find_values, spread_if_sound
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.games.core.contract import Array
 
 # The `parent` of a pair that no earlier choice of its player's leads to.

@@ -121,7 +121,7 @@ class Solution(Printable):
             yield "evaluate it for a lower bound on its exploitability"
         else:
             yield f"the algorithm {certifier.solver} solves this game"
-            if bot := hasattr(certifier, "shipped_bot") and certifier.shipped_bot(self.game):
+            if bot := certifier.shipped_bot(self.game):
                 yield f"the bot {bot} ships with the package, and plays its solution"
         if not self.algorithm.startswith("ppo"):
             yield "the algorithm ppo trains a network, which also plays states that it never met"

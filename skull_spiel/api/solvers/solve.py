@@ -10,9 +10,9 @@ import pyspiel
 
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import as_count, require_positive
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.solvers.choice import INFORMATION_STATE, Choice, choose
 from skull_spiel.api.solvers.driver import Driver
 from skull_spiel.api.solvers.run import MEMORY, Limits, Run, Watcher, as_curve, read_checkpoint

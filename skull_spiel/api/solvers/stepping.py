@@ -11,10 +11,10 @@ from skull_spiel.algorithms.policies.listing import rows_table
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.policies.tabular import as_keyed
 from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.api.loading import GameLike, as_game
 from skull_spiel.api.solvers.choice import Choice, choose
 from skull_spiel.api.solvers.driver import Driver
 

@@ -1,9 +1,12 @@
 """What holds for every agent, in every game that it plays."""
 
+import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pyspiel
 import pytest
+from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import skull_spiel
 from skull_spiel.api.shipped import BOTS
@@ -106,3 +109,30 @@ def test_a_bot_refuses_another_game_or_turn():
         bot.step(skull_spiel.replay("skull_roses(players=12)", []))
     with pytest.raises(pyspiel.SpielError, match="not its turn"):
         bot.step(skull_spiel.replay("tiny_skull_roses", ["rose"]))
+
+
+@every_agent
+def test_a_clone_and_a_pickle_play_on_as_the_bot_would(name):
+    game = games_of(name)[0]
+    turns = [state for state in random_states(game, 1) if state.current_player() == 0][:4]
+    bot = skull_spiel.make_bot(spec_of(name), game, 0, 3)
+    bot.step(turns[0])
+    copies = bot.clone(), pickle.loads(pickle.dumps(bot))
+    expected = [bot.step(state) for state in turns[1:]]
+    assert bot.is_clonable()
+    for copy in copies:
+        assert [copy.step(state) for state in turns[1:]] == expected
+
+
+def test_one_searching_bot_serves_several_threads():
+    game = pyspiel.load_game("tiny_piskvorky(surface=plane)")
+    turns = [s for seed in range(20) for s in random_states(game, seed) if s.current_player() == 0]
+    bot = skull_spiel.make_bot("alpha_beta(depth=9)", game, 0)
+
+    with ThreadPoolExecutor(4) as pool:
+        actions = list(pool.map(bot.step, turns))
+    for state, action in zip(turns, actions, strict=True):
+        assert action in state.legal_actions()
+        if state.move_number() >= 4:
+            value, _ = alpha_beta_search(game, state.child(action), maximizing_player_id=0)
+            assert value == alpha_beta_search(game, state, maximizing_player_id=0)[0]
