@@ -67,12 +67,19 @@ def test_a_games_page_has_the_same_headings_and_the_true_defaults(name):
             assert stated == {key: str(value).lower() for key, value in defaults.items()}
 
 
+def shipped(names):
+    """Other tests register their own."""
+    return [
+        name for name in names if getattr(names[name], "__module__", "").startswith("skull_spiel.")
+    ]
+
+
 def test_every_bot_option_and_solver_is_described():
     pages = "".join(map(read, [DOCS / "matches.md", *(DOCS / "agents").glob("*.md")]))
-    for name in BOTS:
+    for name in shipped(BOTS):
         for word in (name, *BOTS.options(name)):
             assert re.search(rf"[`(,]{word}\b", pages), f"{name}: {word}"
-    assert all(f"`{name}`" in read(DOCS / "solving.md") for name in SOLVERS)
+    assert all(f"`{name}`" in read(DOCS / "solving.md") for name in shipped(SOLVERS))
 
 
 @pytest.mark.parametrize("name", [path.name for path in sorted(DOCS.glob("*.ipynb"))])

@@ -72,12 +72,7 @@ class _Checker:
         self._rng = random.Random(seed)
         self._is_ours = compiled_game.is_ours(game)
         self._is_from_outside = self._is_ours and game.get_type().short_name not in registry.shipped
-        self._findings = findings = Findings()
-        self._viewer = Viewer(game, findings, self._is_ours)
-        self._rules = RulesCheck(game, findings)
-        self._views = ViewsCheck(findings)
-        self._public = PublicCheck(game, findings, self._viewer) if self._is_ours else None
-        self._resampling = ResamplingCheck(game, findings, self._viewer, self._public, seed)
+        self._findings, self._seed = Findings(), seed
         self._visited = 0
         # Where the game was last asked something, in case it raises an error.
         self._state = game.new_initial_state()
@@ -106,7 +101,22 @@ class _Checker:
             indexes_unchecked=self._is_from_outside and not DEBUG,
         )
 
+    def _prepare(self) -> None:
+        game, findings, seed = self._game, self._findings, self._seed
+        # Making an observer already writes a tensor.
+        self._require_sizes(self._state)
+        self._viewer = Viewer(game, findings, self._is_ours)
+        self._rules = RulesCheck(game, findings)
+        self._views = ViewsCheck(findings)
+        self._public = PublicCheck(game, findings, self._viewer) if self._is_ours else None
+        self._resampling = ResamplingCheck(game, findings, self._viewer, self._public, seed)
+
+    def _require_sizes(self, state: pyspiel.State) -> None:
+        if self._is_from_outside:
+            require_declared_sizes(state, compiled_game.engine_of(self._game))
+
     def _inspect_all(self, start: Node, histories: int | None) -> None:
+        self._prepare()
         try:
             size = count_histories(self._game, histories or MAX_WHOLE_TREE)
         except RulesError:
@@ -178,8 +188,7 @@ class _Checker:
     def _inspect(self, node: Node) -> None:
         state, rng = node.state, self._rng
         history, acting = tuple(state.history()), state.current_player()
-        if self._is_from_outside:
-            require_declared_sizes(state, compiled_game.engine_of(self._game))
+        self._require_sizes(state)
         self._rules.inspect(state, history)
         # OpenSpiel's own games often define views for the acting player alone.
         players = {acting} if acting >= 0 else set()

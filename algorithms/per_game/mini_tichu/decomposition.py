@@ -37,12 +37,17 @@ class Splitter:
     """Splits the hands of one game. A hand is a set of cards, as in `deck.py`."""
 
     def __init__(self, parameters: Parameters) -> None:
+        self._parameters = parameters
         self.tables = np.frombuffer(new_tables(parameters), _PLAIN_TABLES)[0]
         self.combinations = combinations(parameters)
         self._shapes = [play.shape for play in self.combinations]
         self._by_shape = {shape: play for play, shape in enumerate(self._shapes)}
         self._first_group = 1 + sum(play.kind == SINGLE for play in self.combinations)
         self.decompositions = functools.lru_cache(HANDS_KEPT)(self._decompositions)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Copies of a bot share one, and its cache."""
+        return splitter_for, (self._parameters,)
 
     def plays(self, hand: int, first: int = PASS + 1) -> list[int]:
         """The combinations that the hand can make, from this action id on."""

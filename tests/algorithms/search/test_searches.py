@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import skull_spiel
+from skull_spiel.algorithms.bots import searchers
 from skull_spiel.algorithms.search import variation
 from skull_spiel.algorithms.support.compiled_game import engine_of
 from tests.support import random_states, run_code
@@ -179,6 +180,7 @@ def test_a_depth_is_not_cut_short_by_the_default_budget():
 
 def test_a_game_without_an_evaluation_guesses_a_draw(monkeypatch):
     monkeypatch.setattr(variation.Engine, "estimator", property(lambda engine: None))
+    monkeypatch.setattr(searchers, "_variation_for", searchers._variation_for.__wrapped__)
     assert search("alpha_beta(depth=3)", start("tiny_piskvorky"))[1:3] == (0, False)
     assert search("alpha_beta", start("tiny_piskvorky"))[1:4] == (1, True, 5)
 

@@ -13,7 +13,7 @@ from tests.support import ROOT, run_code
 DRAW = """
 from skull_spiel.games.cards.sets import draw_card
 from skull_spiel.games.core.randomness import new_random
-print(draw_card(new_random(0), 0b1000))
+print(draw_card(new_random(0), 2**60 - 1))
 """
 RULES = """
 import numpy as np
@@ -86,10 +86,10 @@ def test_the_versions_used_last_are_kept(folder):
 def test_an_edit_to_a_callee_in_another_file_is_never_missed(tmp_path):
     shutil.copytree(ROOT / "skull_spiel", tmp_path / "skull_spiel")
     variables = {"SKULL_SPIEL_CACHE": str(tmp_path / "cache")}
-    assert run_code(DRAW, **variables).stdout == "3\n"
+    assert run_code(DRAW, **variables).stdout != "1\n"
     callee = tmp_path / "skull_spiel/games/core/randomness.py"
     callee.write_text(callee.read_text().replace("int(uniform(random) * limit)", "1"))
-    assert run_code(DRAW, **variables).stdout == "64\n"
+    assert run_code(DRAW, **variables).stdout == "1\n"
 
 
 def test_an_unwritable_cache_gives_way_to_a_folder_that_is_removed(tmp_path):

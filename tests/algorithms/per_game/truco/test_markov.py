@@ -30,7 +30,7 @@ def cards(names):
 
 
 def state_of(module, names):
-    return all_hands().infostate_of(module, cards(names))
+    return all_hands().state_of(module, cards(names))
 
 
 def table(moves="", mine=MINE, theirs=THEIRS, game="truco"):
