@@ -9,13 +9,17 @@ from typing import Any
 import pyspiel
 from open_spiel.python.policy import Policy
 
+from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import ByName
 
 # By format, a function that imports the kind. A kind is a class with a FORMAT, a VERSION,
 # `save(path)` and `read(saved)`. `api/shipped.py` adds those that live in later folders.
-KINDS: dict[str, Callable[[], Any]] = {KeyedPolicy.FORMAT: lambda: KeyedPolicy}
+KINDS: dict[str, Callable[[], Any]] = {
+    KeyedPolicy.FORMAT: lambda: KeyedPolicy,
+    NetworkPolicy.FORMAT: lambda: NetworkPolicy,
+}
 
 
 class _Versions(Mapping[str, int]):

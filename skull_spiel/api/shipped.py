@@ -5,7 +5,6 @@ import functools
 from skull_spiel.algorithms.evaluation.certifiers import CERTIFIERS
 from skull_spiel.algorithms.learning.options import ppo
 from skull_spiel.algorithms.per_game.skull_roses import offers as skull_roses
-from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.policy_files import KINDS
 from skull_spiel.algorithms.solvers.factories import FACTORIES
 from skull_spiel.algorithms.solvers.roster import SOLVERS
@@ -18,7 +17,6 @@ for factory in (*FACTORIES, ppo, skull_roses.belief):
 SOLVERS.protect()
 CERTIFIERS.append(skull_roses.RoundByRound())
 KINDS[skull_roses.STRATEGY_FORMAT] = skull_roses.strategy_kind
-KINDS[NetworkPolicy.FORMAT] = lambda: NetworkPolicy
 
 # The bots bring every search with them, so they are registered when this name is first imported.
 BOTS: Registry
@@ -32,7 +30,7 @@ def __getattr__(name: str) -> Registry:
 
 @functools.cache
 def _bots() -> Registry:
-    from skull_spiel.algorithms.bots import any_game, searchers
+    from skull_spiel.algorithms.bots import any_game, network, searchers
     from skull_spiel.algorithms.bots.roster import BOTS
     from skull_spiel.algorithms.per_game.hanafuda import agents as hanafuda
     from skull_spiel.algorithms.per_game.mini_tichu.player import TichuFsm
@@ -43,6 +41,7 @@ def _bots() -> Registry:
         *any_game.AGENTS,
         *hanafuda.AGENTS,
         *searchers.AGENTS,
+        network.Network,
         SkullEquilibrium,
         TichuFsm,
         TrucoMarkov,
