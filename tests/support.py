@@ -123,3 +123,13 @@ def run(*arguments, status=0, stdin="", **variables):
 
 def run_code(code, **options):
     return run("-c", textwrap.dedent(code), **options)
+
+
+def check_in_debug_mode(games, histories):
+    code = f"""
+    import skull_spiel
+    for name in {games}:
+        report = skull_spiel.check(name, histories={histories})
+        assert report.ok, report
+    """
+    run_code(code, SKULL_SPIEL_DEBUG="1")

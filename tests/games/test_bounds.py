@@ -6,7 +6,7 @@ from skull_spiel.games.core.randomness import new_random, uniform
 from skull_spiel.games.jit.cache import cache_folder
 from tests.bounds import kernels, never_compiled
 from tests.games.every_game import ALL_SIZES
-from tests.support import ROOT, run_code
+from tests.support import ROOT, check_in_debug_mode
 
 
 def test_a_kernel_that_never_ran_is_named(tmp_path):
@@ -20,10 +20,4 @@ def test_a_kernel_that_never_ran_is_named(tmp_path):
 
 @pytest.mark.slow
 def test_every_game_stays_in_bounds_in_debug_mode():
-    code = f"""
-    import skull_spiel
-    for name in {ALL_SIZES}:
-        report = skull_spiel.check(name, histories=500)
-        assert report.ok, report
-    """
-    run_code(code, SKULL_SPIEL_DEBUG="1")
+    check_in_debug_mode(ALL_SIZES, histories=500)

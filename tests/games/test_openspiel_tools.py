@@ -23,7 +23,10 @@ HIDDEN = [
 # Whole-tree tools that call into Python at every node take a while on the larger tiny games.
 ONE_ROUND = "tiny_skull_roses(max_rounds=1)"
 SMALLEST_FIRST = [ONE_ROUND, *(pytest.param(name, marks=pytest.mark.slow) for name in TINY)]
-WALKABLE = TINY if IS_NATIVE else SMALLEST_FIRST
+WALKABLE = [
+    name if IS_NATIVE and name == "tiny_mini_tichu" else pytest.param(name, marks=pytest.mark.slow)
+    for name in TINY
+] + [ONE_ROUND]
 # Short games of each family, in which the last moves matter.
 SHORT = {
     "skull_roses": "skull_roses(wins=1,max_rounds=1)",

@@ -14,7 +14,7 @@ from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.games.piskvorky import Geometry
 from skull_spiel.games.piskvorky.surfaces import SURFACES
 from tests.games.piskvorky.boards import board_tokens
-from tests.support import legal_names, random_states, run
+from tests.support import check_in_debug_mode, legal_names, random_states
 
 DRAW = None
 UNUSUAL = [
@@ -205,9 +205,8 @@ def test_unusual_games_keep_the_promises(game):
 
 
 @pytest.mark.slow
-def test_unusual_games_stay_in_bounds(tmp_path):
-    variables = {"NUMBA_BOUNDSCHECK": "1", "SKULL_SPIEL_CACHE": str(tmp_path)}
-    run("-m", "tests.bounds", *UNUSUAL, *LARGEST, **variables)
+def test_unusual_games_stay_in_bounds():
+    check_in_debug_mode([*UNUSUAL, *LARGEST], histories=100)
 
 
 @pytest.mark.parametrize(
