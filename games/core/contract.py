@@ -6,9 +6,12 @@ which is called when the game is loaded.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+
+if TYPE_CHECKING:  # so that a change of wording recompiles nothing
+    from skull_spiel.games.core.guide import Guide
 
 # Records are NumPy structured scalars, whose fields a type checker cannot see.
 Record: TypeAlias = Any
@@ -149,12 +152,15 @@ class Definition:
         max_chance_nodes: The most moves by chance.
         max_words: The most words that one player, or the onlooker, is told in a game.
         max_recent_words: The most in one chapter. With 0, the observation is the summary alone.
+        secrets_outlive_chapters: False if a chapter's hidden cards have no bearing on later ones,
+            as where each hand is dealt afresh. A search then weighs only this chapter's moves.
         min_return: The least return.
         max_return: The greatest.
         describe: `(position, tables)`: the whole position as text, hidden parts too.
         as_dict: `(position, tables)`: the same as plain data.
         draw: `(position, tables, viewer)`: the SVG and the text of what a player sees, or of
             everything if the viewer is None. By default, `render` draws the state's strings.
+        guide: The game in words, for `narrate` and `play`. By default, they show the told words.
         estimate: A `@compiled` function `(position, tables, payoffs)` that guesses the returns of
             an unfinished game, strictly between the least and the greatest. By default, the
             searches that stop at a depth guess a draw.
@@ -177,11 +183,13 @@ class Definition:
     max_chance_nodes: int = 0
     max_words: int
     max_recent_words: int = 0
+    secrets_outlive_chapters: bool = True
     min_return: float
     max_return: float
     describe: Callable[[Position, Tables], str] = _describe_fields
     as_dict: Callable[[Position, Tables], dict[str, Any]] = _fields_of
     draw: Callable[[Position, Tables, int | None], tuple[str, str]] | None = None
+    guide: "Guide | None" = None
     estimate: Callable[..., None] | None = None
     cards_to_deal: Callable[[Position, Tables], int] | None = None
     deal_names: Sequence[str] = ()

@@ -73,6 +73,7 @@ def define(
         max_chance_nodes=parameters.rounds * (DECK_SIZE + _TURNS),
         max_words=parameters.rounds * _WORDS_A_ROUND,
         max_recent_words=_WORDS_A_ROUND,
+        secrets_outlive_chapters=False,
         min_return=-best,
         max_return=best,
         describe=text.describe,

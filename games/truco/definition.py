@@ -80,6 +80,7 @@ def define(parameters: Parameters) -> Definition:
         max_chance_nodes=hands * players * cards,
         max_words=hands * words_a_hand,
         max_recent_words=words_a_hand,
+        secrets_outlive_chapters=False,
         min_return=-max_return,
         max_return=max_return,
         describe=text.describe,
