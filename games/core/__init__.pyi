@@ -21,6 +21,7 @@ from .contract import position_type as position_type
 from .contract import record_type as record_type
 from .contract import require_choice as require_choice
 from .contract import require_range as require_range
+from .draws import report_draw as report_draw
 from .options import offer as offer
 from .options import offer_chance as offer_chance
 from .randomness import below as below

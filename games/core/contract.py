@@ -112,7 +112,9 @@ class Rules:
         write_tensor: `(player, tensor)`: marks the same in the tensor's pieces.
         resample: `(player, words, random, actions)`: writes a history that would teach the player
             exactly `words`, and returns its length. The position is zeroed scratch, so it cannot
-            peek. None in a game that hides nothing.
+            peek. None in a game that hides nothing. It may take one more argument, `draws`, to
+            `report_draw` each hidden move of a player that it invents, and each step of chance
+            that it does not draw in proportion to its chance.
         version: Raised whenever a change makes saved policies mean something else.
     """
 

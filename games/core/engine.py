@@ -4,6 +4,7 @@ Compiled algorithms call the table through `dispatch.py`, and the C++ bridge rea
 """
 
 import functools
+import inspect
 import math
 from typing import Any
 
@@ -35,6 +36,9 @@ from skull_spiel.games.jit.intrinsics import scratch
 MAX_ONE_HOT_ENTRIES = 65_536
 
 NO_COLUMN = -1
+
+# The arguments of a rule `resample` that takes no `draws`.
+_PLAIN_RESAMPLE_ARGUMENTS = 6
 
 HISTORY_PIECE = record_type(rows=np.int64, width=np.int64, is_binary=np.int64)
 
@@ -193,6 +197,8 @@ def _named_after(rule: Any, wrapper: Any) -> Any:
 
 
 def _resample_entry_point(resample: Any, game: tuple[Any, Any]) -> Any:
+    reports = len(inspect.signature(resample.py_func).parameters) > _PLAIN_RESAMPLE_ARGUMENTS
+
     def entry(
         position: Position,
         tables: Tables,
@@ -202,11 +208,19 @@ def _resample_entry_point(resample: Any, game: tuple[Any, Any]) -> Any:
         random: Record,
         actions: Any,
         max_moves: int,
+        draws: Any,
+        draw_count: int,
     ) -> int:
         known, history = numba.carray(words, word_count), numba.carray(actions, max_moves)
+        if reports:  # Numba compiles only the branch that is taken
+            room = numba.carray(draws, draw_count)
+            return resample(position, tables, player, known, random, history, room)
         return resample(position, tables, player, known, random, history)
 
     integer, pointer = numba.int64, numba.types.CPointer
     random = numba.from_dtype(RANDOM)
-    arguments = integer, pointer(numba.int32), integer, random, pointer(integer), integer
+    words, actions, draws = (
+        (pointer(kind), integer) for kind in (numba.int32, integer, numba.float64)
+    )
+    arguments = integer, *words, random, *actions, *draws
     return entry_point(_named_after(resample, entry), integer(*game, *arguments))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from skull_spiel.games.core.contract import Array, Record
+from skull_spiel.games.core.contract import Array, Record, record_type
+from skull_spiel.games.core.draws import UNREPORTED
 from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
 from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, WORD_BITS, hears, word_of
 from skull_spiel.games.jit.compiling import allocating, compiled
@@ -11,6 +12,8 @@ from skull_spiel.games.jit.intrinsics import ask, call, scratch
 
 # In place of a count, where the game broke the sizes that it declared.
 MISFIT = -1
+
+_NO_DRAWS = record_type(of=(np.float64, 1))
 
 
 @compiled
@@ -114,9 +117,24 @@ def resample(
 
     The game must hide something. `position` is scratch, and `actions` has room for a whole game.
     """
+    no_room = scratch(_NO_DRAWS).of[:0]
+    return resample_with_draws(engine, player, words, random, position, actions, no_room)
+
+
+@compiled
+def resample_with_draws(
+    engine: Record,
+    player: int,
+    words: Array,
+    random: Record,
+    position: Array,
+    actions: Array,
+    draws: Array,
+) -> int:
+    """Like `resample`, and fills `draws`, which is as long as `actions`. See `draws.py`."""
     for index in range(len(position)):
         position[index] = 0
-    return ask(
-        resolve(engine.resample),
-        (position, engine.tables, player, words, len(words), random, actions, len(actions)),
-    )
+    for index in range(len(draws)):
+        draws[index] = UNREPORTED
+    given = position, engine.tables, player, words, len(words), random
+    return ask(resolve(engine.resample), (*given, actions, len(actions), draws, len(draws)))

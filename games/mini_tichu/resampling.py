@@ -1,13 +1,16 @@
 """Invents the cards that a Mini-Tichu player has not seen, and the others' suit steps.
 
 A pass is always allowed, so a deal fits if each hand holds what it played. All such deals are
-equally likely. The suit steps then follow from the cards that each play showed.
+equally likely. The suit steps then follow from the cards that each play showed. They are
+reported as certain, so that a search counts their chances: a seat that held one five had to play
+that five, and one that held three did not.
 """
 
 import numpy as np
 
 from skull_spiel.games.cards.sets import draw_cards, holds
 from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.draws import report_draw
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import blank, count_bits, lowest_bit, scratch
@@ -27,7 +30,13 @@ GUESS = record_type(
 
 @compiled
 def resample(
-    position: Position, tables: Tables, player: int, words: Array, random: Record, actions: Array
+    position: Position,
+    tables: Tables,
+    player: int,
+    words: Array,
+    random: Record,
+    actions: Array,
+    draws: Array,
 ) -> int:
     guess = blank(GUESS)
     gather_evidence(tables, player, words, guess)
@@ -50,6 +59,7 @@ def resample(
             while position.unfinished != PASS:
                 mask = at_rank(cards_told(words, index + 1), open_rank(position, tables))
                 action = mask_zero(position, tables) + mask
+                report_draw(draws, length, 1.0)
                 length = make_move(position, tables, action, actions, length)
 
     # The player may be in the middle of a play.

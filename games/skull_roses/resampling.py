@@ -2,12 +2,13 @@
 
 An opponent's lost cards must leave them every card that they showed later. Within that, a blind
 loss follows its chance, and a discard is as likely to be either kind. Unturned cards are drawn
-from what is left in the hand.
+from what is left in the hand. Each such draw is reported, as no player need choose that way.
 """
 
 import numpy as np
 
 from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.draws import report_draw
 from skull_spiel.games.core.randomness import uniform
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
@@ -46,7 +47,13 @@ ROUND = record_type(
 
 @compiled
 def resample(
-    position: Position, tables: Tables, player: int, words: Array, random: Record, actions: Array
+    position: Position,
+    tables: Tables,
+    player: int,
+    words: Array,
+    random: Record,
+    actions: Array,
+    draws: Array,
 ) -> int:
     evidence, fit, cards = blank(EVIDENCE), scratch(FIT), blank(ROUND)
     gather_evidence(tables, words, evidence)
@@ -73,10 +80,12 @@ def resample(
         elif deed >= DISCARDS:
             kind = deed - (LOSES if deed >= LOSES else DISCARDS)
             if kind == UNSEEN:
-                kind = invent_loss(position, tables, seat, evidence, fit, random)
+                kind, probability = invent_loss(position, tables, seat, evidence, fit, random)
+                report_draw(draws, length, probability)
             action = kind if deed >= LOSES else DISCARD + kind
         elif deed == LAYS + UNSEEN:
-            action = invent_laid_card(position, seat, cards, random)
+            action, probability = invent_laid_card(position, seat, cards, random)
+            report_draw(draws, length, probability)
         else:
             action = deed - LAYS
         news.count = 0
@@ -155,19 +164,29 @@ def loss_weights(
 @compiled
 def invent_loss(
     position: Position, tables: Tables, seat: int, evidence: Record, fit: Record, random: Record
-) -> int:
+) -> tuple[int, float]:
     losses = tables.roses + tables.skulls - cards_owned(position, seat)
     owned = position.owned[seat]
     rose, skull = loss_weights(evidence, fit, seat, losses, owned[ROSE], owned[SKULL])
-    return SKULL if uniform(random) < skull / (rose + skull) else ROSE
+    return draw_kind(random, rose, skull)
 
 
 @compiled
-def invent_laid_card(position: Position, seat: int, cards: Record, random: Record) -> int:
+def invent_laid_card(
+    position: Position, seat: int, cards: Record, random: Record
+) -> tuple[int, float]:
     depth = cards.laid[seat] - 1 - position.pile_size[seat]
     if depth < cards.turned[seat]:
-        return cards.from_top[seat, depth]
+        return cards.from_top[seat, depth], 1.0
     # The cards that were turned lie higher up, so they must stay in the hand for now.
     spare_roses = position.hand[seat, ROSE] - cards.shown[seat, ROSE]
     spare_skulls = position.hand[seat, SKULL] - cards.shown[seat, SKULL]
-    return SKULL if uniform(random) < spare_skulls / (spare_roses + spare_skulls) else ROSE
+    return draw_kind(random, float(spare_roses), float(spare_skulls))
+
+
+@compiled
+def draw_kind(random: Record, rose: float, skull: float) -> tuple[int, float]:
+    """A kind of card by these weights, and the probability that it had."""
+    if uniform(random) < skull / (rose + skull):
+        return SKULL, skull / (rose + skull)
+    return ROSE, rose / (rose + skull)
