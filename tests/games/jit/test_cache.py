@@ -115,7 +115,7 @@ def test_an_unwritable_cache_gives_way_to_a_folder_that_is_removed(tmp_path):
             "import skull_spiel\n"
             "assert skull_spiel.check('tiny_skull_roses', histories=50).ok\n"
             "assert skull_spiel.solve('tiny_skull_roses', iterations=50).exploitability < 0.1\n"
-            "print(3)",
+            "print('checked and solved')",
             marks=pytest.mark.slow,
         ),
     ],
@@ -125,5 +125,5 @@ def test_a_numba_whose_insides_have_moved_still_runs(code):
     done = run_code(
         f"import numba.core.compiler as moved\ndel moved.CompileResult._rebuild\n{code}"
     )
-    assert done.stdout == "3\n"
+    assert done.stdout and done.stdout == run_code(code).stdout
     assert done.stderr.count("cannot hook into Numba") == 1
