@@ -3,6 +3,8 @@
 
 from .algorithms.policies.tensor import TensorPolicy as TensorPolicy
 from .algorithms.support.estimates import Estimate as Estimate
+from .api.analysis import Analysis as Analysis
+from .api.analysis import analyse as analyse
 from .api.bots import make_bot as make_bot
 from .api.bots import register_bot as register_bot
 from .api.evaluation.exact import BestResponse as BestResponse

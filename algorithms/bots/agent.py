@@ -1,6 +1,7 @@
 """What all our agents share."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import pyspiel
@@ -39,10 +40,34 @@ class Agent(pyspiel.Bot):
         """The action at a state where it is this agent's turn."""
         raise NotImplementedError
 
+    def choose_with_policy(self, state: pyspiel.State) -> tuple[Mapping[int, float], int]:
+        """The same action, after the probabilities that it was drawn by. Zeros may be left out.
+
+        By default the action is certain, as that of a search is once the search has run.
+        """
+        action = self.choose(state)
+        return {action: 1.0}, action
+
     def step(self, state: pyspiel.State) -> int:
+        self._require_turn(state)
+        return int(self.choose(state))
+
+    def step_with_policy(self, state: pyspiel.State) -> tuple[list[tuple[int, float]], int]:
+        """Each legal action with its probability, and the action that `step` would have taken."""
+        self._require_turn(state)
+        chances, action = self.choose_with_policy(state)
+        return [(each, float(chances.get(each, 0))) for each in state.legal_actions()], int(action)
+
+    def provides_policy(self) -> bool:
+        return True
+
+    def get_policy(self, state: pyspiel.State) -> list[tuple[int, float]]:
+        """What `step_with_policy` would give. Asking changes none of the bot's later moves."""
+        return self.clone().step_with_policy(state)[0]
+
+    def _require_turn(self, state: pyspiel.State) -> None:
         if state.current_player() != self.player:
             raise pyspiel.SpielError(f"{self.name} is player {self.player}, and it is not its turn")
-        return int(self.choose(state))
 
     def player_id(self) -> int:
         return self.player

@@ -31,7 +31,14 @@ class PolicyAgent(Agent):
         self.policy, self._rng = policy, random.Random(seed)
 
     def choose(self, state: pyspiel.State) -> int:
-        return self._rng.choices(state.legal_actions(), probabilities_at(self.policy, state))[0]
+        return self._draw(state.legal_actions(), probabilities_at(self.policy, state))
+
+    def choose_with_policy(self, state: pyspiel.State) -> tuple[dict[int, float], int]:
+        actions, chances = state.legal_actions(), probabilities_at(self.policy, state)
+        return dict(zip(actions, chances, strict=True)), self._draw(actions, chances)
+
+    def _draw(self, actions: list[int], chances: list[float]) -> int:
+        return self._rng.choices(actions, chances)[0]
 
 
 class RandomAgent(PolicyAgent):
@@ -44,6 +51,9 @@ class RandomAgent(PolicyAgent):
 
     def choose(self, state: pyspiel.State) -> int:
         return self._rng.choice(state.legal_actions())
+
+    def _draw(self, actions: list[int], chances: list[float]) -> int:
+        return self._rng.choice(actions)
 
 
 class SavedPolicy(PolicyAgent):

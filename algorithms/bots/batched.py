@@ -8,9 +8,7 @@ import pyspiel
 
 from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.seated import SeatedBots, listens
-from skull_spiel.algorithms.policies.batched import probabilities_in
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.policies.tensor import is_batched
+from skull_spiel.algorithms.policies.batched import is_quick, probabilities_in
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.games.core.contract import Array
 
@@ -38,7 +36,7 @@ class BatchedEntrant:
         self._game, self._entrant, self._rng = game, entrant, random.Random(seed)
         trial = entrants.seat(entrant, game, 0, 0)
         self.policy, self.peeks = entrants.policy_of(entrant, trial), getattr(trial, "peeks", False)
-        self.is_quick = is_batched(self.policy) or type(self.policy) is KeyedPolicy
+        self.is_quick = is_quick(self.policy)
         self._listens = listens(trial)
         self._bots: dict[tuple[int, int], pyspiel.Bot] = {}
         self._followed: dict[tuple[GameBatch, int, int], _Followed] = {}

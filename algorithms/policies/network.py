@@ -1,5 +1,7 @@
 """A trained network as a policy. It needs NumPy alone."""
 
+import functools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,10 +10,15 @@ import pyspiel
 from scipy.sparse import csr_array
 
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
-from skull_spiel.algorithms.runtime.batches import VIEWS, view_size
+from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch, view_size
 from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.contract import Array, record_type
+from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import blank, scratch
+
+_LANES = 8
+_SUMS = record_type(of=(np.float32, _LANES))
 
 
 class Layer(NamedTuple):
@@ -38,6 +45,22 @@ class Perceptron:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
+    def quickly(self, ones: Array, starts: Array, legal: Array) -> Array:
+        """The same but for rounding, with a hidden layer. It works out only the legal actions."""
+        first, *hidden, last = self.layers
+        values = np.tile(first.biases, (len(legal), 1))
+        add_rows(first.weights, ones, starts, values)
+        for weights, biases in hidden:
+            values = np.maximum(values, 0, out=values) @ weights
+            values += biases
+        chances = np.zeros(legal.shape, np.float32)
+        _softmax(np.maximum(values, 0, out=values), self._by_action, last.biases, legal, chances)
+        return chances
+
+    @functools.cached_property
+    def _by_action(self) -> Array:
+        return np.ascontiguousarray(self.layers[-1].weights.T)
+
 
 @compiled
 def add_rows(weights: Array, ones: Array, starts: Array, sums: Array) -> None:
@@ -50,6 +73,42 @@ def add_rows(weights: Array, ones: Array, starts: Array, sums: Array) -> None:
                 total[unit] += row[unit]
 
 
+@compiled
+def _softmax(inputs: Array, by_action: Array, biases: Array, legal: Array, chances: Array) -> None:
+    """The last layer, for the legal actions."""
+    options = scratch(OPTIONS)
+    for game in range(len(inputs)):
+        count, highest, total = 0, -math.inf, 0.0
+        for action in range(legal.shape[1]):
+            options.actions[count] = action
+            count += legal[game, action]
+        for index in range(count):
+            action = options.actions[index]
+            options.chances[index] = biases[action] + dot(inputs[game], by_action[action])
+            highest = max(highest, options.chances[index])
+        for index in range(count):
+            options.chances[index] = math.exp(options.chances[index] - highest)
+            total += options.chances[index]
+        for index in range(count):
+            chances[game, options.actions[index]] = options.chances[index] / total
+
+
+@compiled
+def dot(first: Array, second: Array) -> float:
+    """Several sums run side by side, as one would have to wait for each addition."""
+    sums, whole = blank(_SUMS).of, len(first) // _LANES * _LANES
+    for start in range(0, whole, _LANES):
+        ones, others = first[start:], second[start:]
+        for lane in range(_LANES):
+            sums[lane] += ones[lane] * others[lane]
+    total = 0.0
+    for lane in range(_LANES):
+        total += sums[lane]
+    for index in range(whole, len(first)):
+        total += first[index] * second[index]
+    return total
+
+
 class NetworkPolicy(TensorPolicy):
     """`training` records how it was made: the options, the seed and the steps."""
 
@@ -60,6 +119,19 @@ class NetworkPolicy(TensorPolicy):
     ) -> None:
         self._perceptron, self.training = Perceptron(layers), dict(training)
         super().__init__(game, self._perceptron, view, sparse=True)
+
+    def unchecked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
+        # For searches, where the checks of `in_batch` would cost more than the network.
+        if not self._is_plain:
+            return self.in_batch(batch, rows)
+        return self._perceptron.quickly(*batch.ones(rows, self.view), batch.games.legal[rows])
+
+    @functools.cached_property
+    def _is_plain(self) -> bool:
+        layers = self._perceptron.layers
+        return len(layers) > 1 and all(
+            np.isfinite(each).all() for layer in layers for each in layer
+        )
 
     def save(self, path: files.PathLike) -> None:
         layers = self._perceptron.layers

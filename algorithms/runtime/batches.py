@@ -177,27 +177,27 @@ BatchPlayer: TypeAlias = Callable[[GameBatch, Array], Array]
 @compiled
 def _start(engine: Record, games: Games, rows: Array) -> None:
     for row in rows:
-        _begin(engine, games, row)
+        begin_game(engine, games, row)
         _play_on(engine, games, row)
 
 
 @compiled
 def _play(engine: Record, games: Games, rows: Array, actions: Array) -> None:
     for index in range(len(rows)):
-        _apply(engine, games, rows[index], actions[index])
+        make_move(engine, games, rows[index], actions[index])
         _play_on(engine, games, rows[index])
 
 
 @compiled
 def _replay(engine: Record, games: Games, row: int, history: Array) -> None:
-    _begin(engine, games, row)
+    begin_game(engine, games, row)
     for action in history:
-        _apply(engine, games, row, action)
+        make_move(engine, games, row, action)
     _play_on(engine, games, row)
 
 
 @inlined
-def _begin(engine: Record, games: Games, row: int) -> None:
+def begin_game(engine: Record, games: Games, row: int) -> None:
     news, status = scratch(NEWS), games.statuses[row]
     status.deals += 1
     status.log_end = status.moves = 0
@@ -206,7 +206,7 @@ def _begin(engine: Record, games: Games, row: int) -> None:
 
 
 @inlined
-def _apply(engine: Record, games: Games, row: int, action: int) -> None:
+def make_move(engine: Record, games: Games, row: int, action: int) -> None:
     news, status = scratch(NEWS), games.statuses[row]
     if status.moves == engine.max_moves:
         raise RulesError(TOO_MANY_MOVES)
@@ -237,9 +237,9 @@ def _play_on(engine: Record, games: Games, row: int) -> None:
         elif options.count == 1 and games.skips_forced:
             action = options.actions[0]
         else:
-            _mark_legal(games.legal[row], options)
+            mark_legal(games.legal[row], options)
             return
-        _apply(engine, games, row, action)
+        make_move(engine, games, row, action)
     dispatch.returns(engine, position, games.returns[row])
 
 
@@ -252,11 +252,11 @@ def copy_from_stack(
     games.statuses[row].log_end = stack.memories[level].log_end
     for index in range(stack.memories[level].log_end):
         games.logs[row, index] = stack.log[index]
-    _mark_legal(games.legal[row], options)
+    mark_legal(games.legal[row], options)
 
 
 @inlined
-def _mark_legal(legal: Array, options: Record) -> None:
+def mark_legal(legal: Array, options: Record) -> None:
     for action in range(len(legal)):
         legal[action] = False
     for index in range(options.count):

@@ -12,7 +12,7 @@ from absl import app, flags
 from absl.flags import argparse_flags
 
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
-from skull_spiel.cli import display, games, matches, solving
+from skull_spiel.cli import analysis, display, games, matches, solving
 from skull_spiel.cli.output import INTERRUPTED, MISTAKE, complain
 from skull_spiel.cli.scripts import run_module
 from skull_spiel.games.jit.failures import RulesError
@@ -32,7 +32,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         inherited_absl_flags=None,
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (games, solving, matches, display):
+    for module in (games, solving, matches, analysis, display):
         module.add_commands(commands)
     run = commands.add_parser("run", help="Run a Python module with our games registered.")
     run.add_argument("module", help="such as open_spiel.python.examples.cfr_cpp_example")

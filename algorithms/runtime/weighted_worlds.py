@@ -1,0 +1,133 @@
+"""Sampled worlds with importance weights, so that what the others did says what they hold.
+
+A world's weight is the probability of the others' moves under a policy, times the chances of its
+history, over the probability that the resampler drew it. Chance's steps count only where the
+resampler reports a draw: for the rest, those two factors cancel.
+"""
+
+import math
+
+import numpy as np
+
+from skull_spiel.algorithms.runtime.batches import (
+    GameBatch,
+    Games,
+    begin_game,
+    make_move,
+    mark_legal,
+)
+from skull_spiel.algorithms.runtime.continuations import Asker, begins_chapter
+from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge
+from skull_spiel.games.core import dispatch, views
+from skull_spiel.games.core.contract import CHANCE, Array, Record
+from skull_spiel.games.core.draws import UNREPORTED
+from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.intrinsics import scratch
+
+# No move counts as less likely than this, as people make moves that a policy never would.
+LEAST_LIKELIHOOD = 1e-3
+_SEEDS = 2**63
+
+
+def sample_worlds(
+    batch: GameBatch, count: int, known: Knowledge, ask: Asker, rng: np.random.Generator
+) -> tuple[Array, int]:
+    """Puts a world in each of the first rows, with random numbers of its own.
+
+    Returns the logarithms of their weights, and how many times the policy was asked.
+    """
+    engine, games, rows = batch.engine, batch.games, np.arange(count)
+    for stream in ("chance", "players"):
+        games.statuses[stream]["state"][:count] = rng.integers(_SEEDS, size=count)
+    log_weights, lengths = np.zeros(count), np.empty(count, np.int64)
+    draws, random = np.empty(engine.record.max_moves), new_random(int(rng.integers(_SEEDS)))
+    whole_game = engine.definition.secrets_outlive_chapters
+    _sample(engine.record, known, whole_game, random, draws, games, lengths, log_weights)
+    asked = 0
+    while left := _skip_to_choices(engine.record, games, known.player, lengths, rows):
+        rows, asked = rows[:left], asked + left
+        made = games.histories[rows, games.statuses["moves"][rows]]
+        likelihoods = ask(batch, rows)[np.arange(left), made].astype(float)
+        log_weights[rows] += np.log(np.maximum(likelihoods, LEAST_LIKELIHOOD))
+        _step(engine.record, games, rows)
+    return log_weights, asked
+
+
+@inlined
+def draw_weight(engine: Record, position: Array, action: int, draw: float) -> float:
+    """A step's chance over the probability of its draw. A player's move has no chance to count."""
+    if draw == UNREPORTED:
+        return 1.0
+    if dispatch.to_act(position) != CHANCE:
+        return 1 / draw
+    options = scratch(OPTIONS)
+    dispatch.list_options(engine, position, options)
+    for index in range(options.count):
+        if options.actions[index] == action:
+            return options.chances[index] / draw
+    return 0.0
+
+
+@compiled
+def _sample(
+    engine: Record,
+    known: Knowledge,
+    whole_game: bool,
+    random: Record,
+    draws: Array,
+    games: Games,
+    lengths: Array,
+    log_weights: Array,
+) -> None:
+    """Writes each row's whole history, and leaves it before the first move that is evidence."""
+    history = known.history
+    for row in range(len(lengths)):
+        position, length = games.positions[row], len(history)
+        if engine.resample:
+            length = views.resample_with_draws(
+                engine, known.player, known.words, random, position, history, draws
+            )
+        begin_game(engine, games, row)
+        lengths[row], first = length, 0
+        for step in range(length):
+            if engine.resample and draws[step] != UNREPORTED:
+                weight = draw_weight(engine, position, history[step], draws[step])
+                log_weights[row] += math.log(weight)
+            log_start = games.statuses[row].log_end
+            make_move(engine, games, row, history[step])
+            if not whole_game and begins_chapter(games, row, log_start):
+                first = step + 1
+        if engine.resample:
+            begin_game(engine, games, row)
+            for step in range(first):
+                make_move(engine, games, row, history[step])
+
+
+@compiled
+def _skip_to_choices(engine: Record, games: Games, player: int, lengths: Array, rows: Array) -> int:
+    """Replays each history up to another player's choice.
+
+    Moves the rows that have one to the front, and returns how many they are. The player's own
+    moves are as likely in one world as in another.
+    """
+    options, count = scratch(OPTIONS), 0
+    for row in rows:
+        status, position = games.statuses[row], games.positions[row]
+        while status.moves < lengths[row]:
+            if dispatch.to_act(position) not in (CHANCE, player):
+                dispatch.list_options(engine, position, options)
+                if options.count > 1:
+                    mark_legal(games.legal[row], options)
+                    rows[count] = row
+                    count += 1
+                    break
+            make_move(engine, games, row, games.histories[row, status.moves])
+    return count
+
+
+@compiled
+def _step(engine: Record, games: Games, rows: Array) -> None:
+    for row in rows:
+        make_move(engine, games, row, games.histories[row, games.statuses[row].moves])
