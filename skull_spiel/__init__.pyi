@@ -7,6 +7,7 @@ from .api.analysis import Analysis as Analysis
 from .api.analysis import analyse as analyse
 from .api.bots import make_bot as make_bot
 from .api.bots import register_bot as register_bot
+from .api.by_strength import by_strength as by_strength
 from .api.evaluation.exact import BestResponse as BestResponse
 from .api.evaluation.exact import best_response as best_response
 from .api.evaluation.exact import certificate as certificate

@@ -8,6 +8,8 @@ from skull_spiel.algorithms.support.estimates import Estimate
 
 
 class Certifier(Protocol):
+    """One whose two bounds are always equal also says so, with a true `is_exact`."""
+
     # The algorithm that solves the games that it covers.
     solver: str
     # The games and the policies that it takes, in words.

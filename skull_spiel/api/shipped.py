@@ -5,18 +5,21 @@ import functools
 from skull_spiel.algorithms.evaluation.certifiers import CERTIFIERS
 from skull_spiel.algorithms.learning.options import ppo
 from skull_spiel.algorithms.per_game.skull_roses import offers as skull_roses
+from skull_spiel.algorithms.per_game.truco import offers as truco
 from skull_spiel.algorithms.policies.policy_files import KINDS
 from skull_spiel.algorithms.solvers.factories import FACTORIES
 from skull_spiel.algorithms.solvers.roster import SOLVERS
 from skull_spiel.algorithms.support.registry import Registry
 
-__all__ = ["BOTS", "CERTIFIERS", "KINDS", "SOLVERS"]
+__all__ = ["BOTS", "CERTIFIERS", "KINDS", "SOLVERS", "stand_in_policy"]
 
-for factory in (*FACTORIES, ppo, skull_roses.belief):
+for factory in (*FACTORIES, ppo, skull_roses.belief, truco.public_cfr):
     SOLVERS.register(factory.__name__, factory)
 SOLVERS.protect()
-CERTIFIERS.append(skull_roses.RoundByRound())
+CERTIFIERS.extend([skull_roses.RoundByRound(), truco.ByPublicStates()])
 KINDS[skull_roses.STRATEGY_FORMAT] = skull_roses.strategy_kind
+KINDS[truco.STRATEGY_FORMAT] = truco.strategy_kind
+stand_in_policy = truco.stand_in_policy
 
 # The bots bring every search with them, so they are registered when this name is first imported.
 BOTS: Registry

@@ -11,7 +11,7 @@ from skull_spiel.algorithms.policies import tabular
 from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.policies.tabular import as_keyed as as_keyed
-from skull_spiel.algorithms.solvers.solver import too_large
+from skull_spiel.algorithms.solvers.solver import TooLargeError, too_large
 from skull_spiel.algorithms.support import compiled_game, memory
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.game_strings import GameLike, as_game
@@ -49,13 +49,19 @@ def exploitability(game: GameLike, policy: Any) -> float:
         policy: An OpenSpiel `Policy`, from Python or C++, that every player follows.
 
     Returns:
-        The exact figure. Where the tree is large and `certificate` takes the policy, as in
-        two-player Skull & Roses, it is that proof's upper bound.
+        The exact figure. Where the tree is large and `certificate` takes the policy, it is that
+        proof's upper bound. In a hand of Truco that too is exact.
     """
     game = as_game(game)
     if is_certified(game, policy):
         return certificate(game, policy).high
-    return measure_on_tree(game, policy).exploitability
+    try:
+        return measure_on_tree(game, policy).exploitability
+    except TooLargeError as error:
+        if certifier := certifier_for(game):
+            remedy = f"It can be measured for a policy {certifier.policies}."
+            raise TooLargeError(f"{error} {remedy}") from None
+        raise
 
 
 @keyboard_interrupts()
@@ -63,13 +69,16 @@ def certificate(game: GameLike, policy: Any) -> Estimate:
     """Proves bounds on a policy's exploitability, without walking the whole tree.
 
     Args:
-        game: Two-player Skull & Roses with one skull, as a game or a game string.
-        policy: One that is uniform, keyed by observation, or solved by `belief`; or a
-            `TensorPolicy` on the `observation` or `position` view. Its function is refused if it
+        game: Two-player Skull & Roses with one skull, or a hand of Truco that `public_cfr` takes,
+            as a game or a game string.
+        policy: In Skull & Roses, one that is uniform, keyed by observation, or solved by `belief`;
+            or a `TensorPolicy` on the `observation` or `position` view. In Truco, one that is
+            uniform, solved by `public_cfr` or made by `by_strength`. A network is refused if it
             gives a row two answers, as one with dropout left on does.
 
     Returns:
         The bounds, as `.low` and `.high`. They are proven, not sampled; `.mean` is the upper.
+        In Truco they are equal.
     """
     game = as_game(game)
     tabular.require_policy_for(game, policy)

@@ -1,0 +1,64 @@
+"""`public_cfr` on the whole deck, beside `cfr_plus` on the largest deck that it can walk."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, compare_rates, rate
+from skull_spiel.api.shipped import SOLVERS
+
+HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,fold=false,top_value={})"
+EIGHT_CARDS = "tiny_truco(deck=1e_7o_3e_3b_12c_7c_4c_4e,top_value={})"
+# By top_value: the information states of the whole deck, and the iterations that take it to 1e-3.
+WHOLE_DECK = {2: (20_528_350, 172), 4: (174_700_202, 269)}
+# By top_value: the seconds in which two cores must get there.
+ALLOWED = {2: 3 * 60, 4: 30 * 60}
+
+
+def rows() -> Iterator[Row]:
+    for top_value in WHOLE_DECK:
+        name = f"solver public_cfr iteration beside cfr_plus on eight cards, top_value={top_value}"
+        yield Row(name, partial(_iteration, top_value))
+    yield Row("solver public_cfr two threads against one on the whole hand", _two_threads)
+
+
+def _iterate(solver: Any) -> int:
+    solver.evaluate_and_update_policy()
+    return 1
+
+
+def _iteration(top_value: int) -> Outcome:
+    """The first iterations are the slowest, as they skip the least."""
+    whole, eight = (pyspiel.load_game(name.format(top_value)) for name in (HAND, EIGHT_CARDS))
+    solvers = SOLVERS["public_cfr"](whole, 0, threads=1), SOLVERS["public_cfr"](eight, 0, threads=1)
+    ours, small, peer = (
+        1 / rate(partial(_iterate, solver), seconds=3)
+        for solver in (*solvers, SOLVERS["cfr_plus"](eight, 0))
+    )
+    states, iterations = WHOLE_DECK[top_value]
+    allowed = ALLOWED[top_value] / iterations
+    return Outcome(
+        f"{ours:.3f} s for the {states:,} information states of 40 cards (at most {allowed:.1f}); "
+        f"on eight cards {1000 * small:.1f} ms, against {1000 * peer:.1f} ms for cfr_plus",
+        ours <= allowed,
+    )
+
+
+def _two_threads() -> Outcome:
+    """In wall time, so it needs two idle cores."""
+    game = pyspiel.load_game(HAND.format(4))
+    two, one = (SOLVERS["public_cfr"](game, 0, threads=threads) for threads in (2, 1))
+
+    def pace(solver: Any) -> float:
+        began = time.perf_counter()
+        return 60 * _iterate(solver) / (time.perf_counter() - began)
+
+    outcome = compare_rates([(pace(two), pace(one)) for _ in range(ROUNDS)], "iterations", 1.6)
+    is_same = all(map(np.array_equal, two.arrays().values(), one.arrays().values()))
+    verdict = "bit for bit the same" if is_same else "the results differ"
+    figures = outcome.figures.replace("/s", " a minute")
+    return Outcome(f"{figures} in wall time; {verdict}", outcome.is_met and is_same)
