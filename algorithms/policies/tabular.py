@@ -16,7 +16,7 @@ from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import histories_within, walk
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.compiling import compiled, inlined
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 MAX_TABULAR_HISTORIES = 5_000_000
 # How far a policy's probabilities may be from summing to 1.
 TOLERANCE = 1e-6
+# Each guess at a key's place leaves about the square root of the distance to it.
+GUESSES = 3
 # Up to this size, by whether the game is ours, a file's rows are checked against the tree.
 MAX_CHECKED_HISTORIES = {True: 1_000_000, False: 20_000}
 
@@ -51,19 +53,29 @@ class Rows(NamedTuple):
 NO_ROWS = Rows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
+@inlined
+def _place_of(keys: Array, key: int) -> int:
+    """Interpolation search. Keys are hashes, so they lie evenly, and a few guesses come close."""
+    last = len(keys) - 1
+    if last < 0:
+        return NOT_FOUND
+    place, density = 0, last / (float(keys[last]) - float(keys[0]) + 1)
+    for _ in range(GUESSES):
+        place = int(min(max(place + (float(key) - float(keys[place])) * density + 0.5, 0), last))
+    while place > 0 and keys[place] > key:
+        place -= 1
+    while place < last and keys[place] < key:
+        place += 1
+    return place if keys[place] == key else NOT_FOUND
+
+
 @compiled
 def find_row(rows: Rows, key: int, actions: int) -> int:
     """Where this state's probabilities start, or `NOT_FOUND`."""
-    low, high = 0, len(rows.keys)
-    while low < high:
-        middle = (low + high) // 2
-        if rows.keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    if low == len(rows.keys) or rows.keys[low] != key:
+    place = _place_of(rows.keys, key)
+    if place == NOT_FOUND:
         return NOT_FOUND
-    start, total = rows.starts[low], 0.0
+    start, total = rows.starts[place], 0.0
     for index in range(start, min(start + actions, len(rows.probabilities))):
         total += rows.probabilities[index]
     # A key does not reveal its number of actions, so in a large game a short row shows only here.

@@ -1,0 +1,16 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skull_spiel.algorithms.policies.tabular import Rows, find_row
+from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
+
+KEY = st.integers(-(2**63), 2**63 - 1) | st.integers(-5, 5)
+
+
+@given(st.lists(KEY, unique=True), KEY)
+def test_a_row_is_found_however_unevenly_the_keys_lie(keys, other):
+    rows = Rows.joined(keys, np.full(len(keys), 2), [[0.25, 0.75]] * len(keys))
+    starts = {key: 2 * place for place, key in enumerate(keys)}
+    for key in (*keys, other):
+        assert find_row(rows, key, 2) == starts.get(key, NOT_FOUND)
