@@ -8,8 +8,6 @@ from skull_spiel.algorithms.support.estimates import Estimate
 
 
 class Certifier(Protocol):
-    """One whose two bounds are always equal also says so, with a true `is_exact`."""
-
     # The algorithm that solves the games that it covers.
     solver: str
     # The games and the policies that it takes, in words.
@@ -28,6 +26,11 @@ class Certifier(Protocol):
 
 
 CERTIFIERS: list[Certifier] = []
+
+
+def is_exact(certifier: Certifier | None) -> bool:
+    """Whether it says that its two bounds are always equal."""
+    return getattr(certifier, "is_exact", False)
 
 
 def certifier_for(game: pyspiel.Game) -> Certifier | None:

@@ -99,6 +99,7 @@ class PublicCfr(Solver):
 
     def restore(self, saved: files.Saved) -> None:
         self._iterations = int(saved.array("iterations", np.int64, (1,))[0])
+        saved.require(self._iterations >= 0, "its count of iterations is negative")
         self._regrets = saved.array("regrets", np.float32, self._regrets.shape)
         self._average = saved.array("average", np.float32, self._average.shape)
         self._rounded = self._best = None

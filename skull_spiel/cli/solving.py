@@ -127,14 +127,14 @@ def _write(path: str | None, write: Callable[[str], None]) -> list[str]:
 
 def evaluate(arguments: argparse.Namespace) -> None:
     """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
-    from skull_spiel.algorithms.evaluation.certifiers import certifier_for
+    from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
     from skull_spiel.algorithms.solvers.solver import TooLargeError
     from skull_spiel.api.evaluation.exact import is_certified
 
     with quiet_openspiel():
         policy = skull_spiel.load_policy(arguments.policy, arguments.game)
     game = policy.game
-    if is_certified(game, policy) and not getattr(certifier_for(game), "is_exact", False):
+    if is_certified(game, policy) and not is_exact(certifier_for(game)):
         bounds = skull_spiel.certificate(game, policy)
         facts = {"game": str(game), "exact": False, "exploitability": bounds.high, "proven": bounds}
         proven = f"at most {bounds.high:.8g}, and at least {bounds.low:.8g} (proven round by round)"

@@ -6,7 +6,7 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response as exact
-from skull_spiel.algorithms.evaluation.certifiers import certifier_for
+from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
 from skull_spiel.algorithms.policies import tabular
 from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
@@ -95,7 +95,11 @@ def is_certified(game: pyspiel.Game, policy: Any) -> bool:
     """Whether `exploitability` takes its figure from `certificate`."""
     compiled_game.require_solvable(game)
     certifier = None if histories_within(game, WALKED_FIRST) else certifier_for(game)
-    return certifier is not None and certifier.takes(game, policy)
+    if certifier is None or not certifier.takes(game, policy):
+        return False
+    # An exact certifier works in float32, and a table is measured more finely on the tree.
+    is_table = is_exact(certifier) and as_keyed(game, policy) is not None
+    return not (is_table and histories_within(game, tabular.MAX_TABULAR_HISTORIES))
 
 
 def measure_on_tree(game: pyspiel.Game, policy: Any) -> exact.Measurement:

@@ -62,7 +62,8 @@ def test_the_figure_is_that_of_the_real_tree(cards, top_value, fold, view):
 def test_the_uniform_policy_is_measured_with_its_folds():
     game = pyspiel.load_game(FOLDS)
     expected = measure_on_tree(game, UniformRandomPolicy(game)).exploitability
-    assert skull_spiel.exploitability(game, pyspiel.UniformPolicy()) == pytest.approx(expected)
+    assert skull_spiel.certificate(game, pyspiel.UniformPolicy()).high == pytest.approx(expected)
+    assert skull_spiel.exploitability(game, pyspiel.UniformPolicy()) == expected
 
 
 def test_the_network_sees_stand_ins_and_equal_cards_share_their_chance():

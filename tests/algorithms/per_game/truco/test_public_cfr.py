@@ -207,6 +207,19 @@ def test_the_policy_is_saved_pickled_evaluated_and_played(capsys):
     assert result.mean_return.low > 0
 
 
+def test_analyse_finds_the_exact_value_of_each_action():
+    policy = solved(EQUALS, 100).policy
+    deal = [f"deal {card}" for card in ("3e", "3b", "4c", "1e", "7b", "3o")]
+    state = skull_spiel.replay(EQUALS, [*deal, "4c"])
+    found = skull_spiel.analyse(state, policy, simulations=2000).table
+    exact = policy.table(values=True, depth=2).loc[1, state.information_state_string()]
+    for name, row in found.iterrows():
+        assert row.probability == pytest.approx(exact[name])
+        margin = row.value_high - row.value_low
+        assert row.value == pytest.approx(exact[f"value of {name}"], abs=margin)
+    assert len(found) == 4
+
+
 def test_one_state_gets_the_answer_that_it_gets_in_a_batch():
     game = pyspiel.load_game(f"{EQUALS[:-1]},top_value=4,fold=true)")
     policy = solved(game, 5).policy
