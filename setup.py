@@ -15,5 +15,5 @@ for package, folder in FOLDERS.items():
 setup(
     packages=sorted(packages),
     package_dir=FOLDERS,
-    package_data={"": ["py.typed", "*.pyi", "*.cc", "*.npz", "networks/*.npz"]},
+    package_data={"": ["py.typed", "*.pyi", "*.cc", "*.csv", "*.npz", "networks/*.npz"]},
 )

@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import pyspiel
 
 import skull_spiel
+from scripts import truco_pictures
 from skull_spiel.algorithms.support.random_moves import random_action
 from skull_spiel.games.drawing import svg
 
@@ -80,3 +81,4 @@ def convergence() -> None:
 if __name__ == "__main__":
     games()
     convergence()
+    truco_pictures.draw(IMAGES)

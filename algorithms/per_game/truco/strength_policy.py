@@ -8,7 +8,7 @@ import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyspiel
@@ -38,6 +38,9 @@ from skull_spiel.games.truco.deck import DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.position import ACTION_NAMES, FOLD
 from skull_spiel.games.truco.words import DEEDS, OWN_CARD
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class StrengthPolicy(TensorPolicy, ABC):
@@ -125,6 +128,25 @@ class SolvedPolicy(StrengthPolicy):
 
     def weights(self) -> Array:
         return self._strategy.astype(np.float32)
+
+    def by_hand(self) -> "pd.DataFrame":
+        """Sums up, exactly, what the policy does with each hand when it plays itself.
+
+        Returns:
+            A row for each `player` and hand: its `best`, `middle` and `worst` card, each named by
+            the deck's first of that strength, and how many real `hands` that is. The rest are
+            chances, given the hand: that the player `calls_1` truco in the first trick (and so on),
+            that they do so as `bluffs_1`, that they are called and answer with `accepts`, `raises`
+            or `refuses`, and that the hand's first move is `leads_best`, `leads_middle` or
+            `leads_worst`. A bluff is a call by a player who, for all they know, is more likely to
+            lose than to win if the remaining cards are played face up.
+        """
+        from skull_spiel.algorithms.per_game.truco.by_hand import by_hand
+
+        if self._engine.parameters.top_value == 1:
+            raise ValueError("by_hand is about calls, and top_value=1 allows none")
+        firsts = self._makes.argmax(axis=0)[: len(self.tree.deck)]
+        return by_hand(self.tree, self.weigh, [ACTION_NAMES[card] for card in firsts])
 
     def save(self, path: files.PathLike) -> None:
         arrays = {"strategy": self._strategy}
