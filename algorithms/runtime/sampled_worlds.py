@@ -27,18 +27,25 @@ def knowledge_of(snapshot: Snapshot, player: int) -> Knowledge:
 
 
 @compiled
-def sample_history(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> int:
-    """Fills the start of `known.history`, and returns its length. The stack is scratch."""
+def sample_history(
+    engine: Record, known: Knowledge, position: Array, random: Record, draws: Array
+) -> int:
+    """Fills the start of `known.history` and of `draws`, and returns the history's length.
+
+    The position is scratch. If nothing is hidden, `draws` is left as it is.
+    """
     if not engine.resample:
         return len(known.history)
-    position = stack.positions[0]
-    return views.resample(engine, known.player, known.words, random, position, known.history)
+    player, words, history = known
+    return views.resample_with_draws(engine, player, words, random, position, history, draws)
 
 
 @compiled
 def determinize(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> None:
     """Puts a sampled world on level 0."""
-    length = sample_history(engine, known, stack, random)
+    length, position = len(known.history), stack.positions[0]
+    if engine.resample:
+        length = views.resample(engine, known.player, known.words, random, position, known.history)
     begin(engine, stack)
     for step in range(length):
         play(engine, stack, 0, known.history[step])

@@ -17,14 +17,14 @@ from skull_spiel.algorithms.runtime.batches import (
     mark_legal,
 )
 from skull_spiel.algorithms.runtime.continuations import Asker, begins_chapter
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge
-from skull_spiel.games.core import dispatch, views
+from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, sample_history
+from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, Array, Record
 from skull_spiel.games.core.draws import UNREPORTED
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.jit.compiling import compiled, inlined
-from skull_spiel.games.jit.intrinsics import scratch
+from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # No move counts as less likely than this, as people make moves that a policy never would.
 LEAST_LIKELIHOOD = 1e-3
@@ -42,9 +42,10 @@ def sample_worlds(
     for stream in ("chance", "players"):
         games.statuses[stream]["state"][:count] = rng.integers(_SEEDS, size=count)
     log_weights, lengths = np.zeros(count), np.empty(count, np.int64)
-    draws, random = np.empty(engine.record.max_moves), new_random(int(rng.integers(_SEEDS)))
-    whole_game = engine.definition.secrets_outlive_chapters
-    _sample(engine.record, known, whole_game, random, draws, games, lengths, log_weights)
+    draws = np.full(engine.record.max_moves, UNREPORTED)
+    random = new_random(int(rng.integers(_SEEDS)))
+    whole_game, saved = engine.definition.secrets_outlive_chapters, engine.new_position()
+    _sample(engine.record, known, whole_game, random, draws, saved, games, lengths, log_weights)
     asked = 0
     while left := _skip_to_choices(engine.record, games, known.player, lengths, rows):
         rows, asked = rows[:left], asked + left
@@ -77,6 +78,7 @@ def _sample(
     whole_game: bool,
     random: Record,
     draws: Array,
+    saved: Array,
     games: Games,
     lengths: Array,
     log_weights: Array,
@@ -84,25 +86,23 @@ def _sample(
     """Writes each row's whole history, and leaves it before the first move that is evidence."""
     history = known.history
     for row in range(len(lengths)):
-        position, length = games.positions[row], len(history)
-        if engine.resample:
-            length = views.resample_with_draws(
-                engine, known.player, known.words, random, position, history, draws
-            )
+        position, status = games.positions[row], games.statuses[row]
+        length = sample_history(engine, known, position, random, draws)
         begin_game(engine, games, row)
-        lengths[row], first = length, 0
+        copy_into(saved, position)
+        lengths[row], rewound = length, (status.moves, status.log_end)
         for step in range(length):
-            if engine.resample and draws[step] != UNREPORTED:
+            if draws[step] != UNREPORTED:
                 weight = draw_weight(engine, position, history[step], draws[step])
                 log_weights[row] += math.log(weight)
-            log_start = games.statuses[row].log_end
+            log_start = status.log_end
             make_move(engine, games, row, history[step])
             if not whole_game and begins_chapter(games, row, log_start):
-                first = step + 1
+                copy_into(saved, position)
+                rewound = status.moves, status.log_end
         if engine.resample:
-            begin_game(engine, games, row)
-            for step in range(first):
-                make_move(engine, games, row, history[step])
+            copy_into(position, saved)
+            status.moves, status.log_end = rewound
 
 
 @compiled

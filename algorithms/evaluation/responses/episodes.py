@@ -46,6 +46,7 @@ class Episode(NamedTuple):
     # Scratch for the search.
     sampled: PositionStack
     sampled_history: Array
+    draws: Array
     words: Array
 
 
@@ -107,6 +108,7 @@ def _respond(engine: Record, episode: Episode, table: Table, options: Record) ->
             known,
             options,
             episode.sampled,
+            episode.draws,
             episode.rows,
             episode.perfect_recall,
             status.random,

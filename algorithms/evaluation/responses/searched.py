@@ -1,7 +1,7 @@
 """A response that looks one choice ahead, after the local best response of Lisý and Bowling (2017).
 
-It samples worlds from its own words, weights each by how likely the policy was to play that way
-in this chapter, and tries every action there with everyone following the policy afterwards.
+It samples worlds from its own words, and tries every action there with everyone following the
+policy afterwards. Worlds are weighted as in `runtime/weighted_worlds.py`, by this chapter alone.
 """
 
 import numpy as np
@@ -17,6 +17,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     play,
 )
 from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, sample_history
+from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD, draw_weight
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
@@ -25,8 +26,6 @@ from skull_spiel.games.jit.intrinsics import blank, scratch
 
 PLAYOUTS = 200
 LEAST_WORLDS = 12
-# No world is ruled out, as the resampler may never offer one that the policy would play.
-LEAST_LIKELIHOOD = 1e-3
 
 TOTALS = record_type(of=(np.float64, MAX_OPTIONS))
 
@@ -37,16 +36,22 @@ def search(
     known: Knowledge,
     choices: Record,
     stack: PositionStack,
+    draws: Array,
     rows: Rows,
     perfect_recall: bool,
     random: Record,
 ) -> tuple[int, int]:
-    """The index of the best of the choices, and the moves made to find it. `stack` is scratch."""
+    """The index of the best of the choices, and the moves made to find it.
+
+    `stack` and `draws` are scratch.
+    """
     totals, options, payoffs = blank(TOTALS), scratch(OPTIONS), scratch(PAYOFFS)
     moves = 0
     for _ in range(max(LEAST_WORLDS, PLAYOUTS // choices.count)):
-        length = sample_history(engine, known, stack, random)
-        weight = _weigh(engine, known.history[:length], known.player, stack, rows, perfect_recall)
+        length = sample_history(engine, known, stack.positions[0], random, draws)
+        weight = weigh(
+            engine, known.history[:length], draws, known.player, stack, rows, perfect_recall
+        )
         moves += length
         for index in range(choices.count):
             branch(engine, stack, 0, choices.actions[index])
@@ -64,20 +69,22 @@ def search(
 
 
 @compiled
-def _weigh(
+def weigh(
     engine: Record,
     history: Array,
+    draws: Array,
     player: int,
     stack: PositionStack,
     rows: Rows,
     perfect_recall: bool,
 ) -> float:
-    """Replays a history on level 0. Returns the likelihood of the others' latest chapter."""
+    """Replays a history on level 0. Returns the weight of its latest chapter."""
     position, options = stack.positions[0], scratch(OPTIONS)
     begin(engine, stack)
     weight = 1.0
-    for action in history:
-        chapter = stack.memories[0].chapter
+    for step in range(len(history)):
+        action, chapter = history[step], stack.memories[0].chapter
+        weight *= draw_weight(engine, position, action, draws[step])
         if engine.resample and dispatch.to_act(position) not in (CHANCE, player):
             weigh_options(engine, stack, 0, rows, perfect_recall, options)
             for index in range(options.count):

@@ -19,6 +19,7 @@ from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.support.compiled_game import engine_of
 from skull_spiel.algorithms.support.estimates import Tally
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.draws import UNREPORTED
 from skull_spiel.games.core.randomness import new_random
 
 # The moves that an iteration gives each seat, by mode.
@@ -60,6 +61,7 @@ class ResponseTrial:
             waits_for_python=not is_compiled,
             sampled=new_stack(engine, 2),
             sampled_history=np.empty(engine.record.max_moves, np.int64),
+            draws=np.full(engine.record.max_moves, UNREPORTED),
             words=np.empty_like(stack.log),
         )
         self._status = self._episode.status[0]
