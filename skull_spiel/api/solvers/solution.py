@@ -14,6 +14,11 @@ from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.results import Printable
 
+_KNOWN_SECRETS = (
+    "start_at treats the hidden cards and moves of its history as known to every player",
+    "for what a player should do without knowing them, use analyse(state)",
+)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution(Printable):
@@ -80,10 +85,13 @@ class Solution(Printable):
         """Gives the facts, for a table or for JSON.
 
         Returns:
-            Every field but the policy, with the game as its string and the curve as records.
+            Every field but the policy, with the game as its string and the curve as records. For
+            a game from `start_at` that hides something, `note` says that it was taken as known.
         """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
+        if _starts_with_secrets(self.game):
+            facts["note"] = "; ".join(_KNOWN_SECRETS)
         return facts
 
     def __str__(self) -> str:
@@ -111,6 +119,8 @@ class Solution(Printable):
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.sampled_value and is_ours(self.game):
             lines["note"] = f"\n{'':18}".join(self._advice())
+        elif _starts_with_secrets(self.game):
+            lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)
         return "\n".join([str(self.game), *(f"  {name:<16}{text}" for name, text in lines.items())])
 
     def _advice(self) -> Iterator[str]:
@@ -125,3 +135,15 @@ class Solution(Printable):
                 yield f"the bot {bot} ships with the package, and plays its solution"
         if not self.algorithm.startswith("ppo"):
             yield "the algorithm ppo trains a network, which also plays states that it never met"
+
+
+def _starts_with_secrets(game: pyspiel.Game) -> bool:
+    """Whether it hides something, and starts from a given state, inside another wrapper or not."""
+    if game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION:
+        return False
+    parameters = {**game.get_parameters(), "name": game.get_type().short_name}
+    while isinstance(parameters, dict):
+        if parameters.get("name") == "start_at" and parameters.get("history"):
+            return True
+        parameters = parameters.get("game", "")
+    return False

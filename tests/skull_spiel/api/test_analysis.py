@@ -225,3 +225,18 @@ def test_a_large_game_of_openspiels_is_refused(monkeypatch):
     monkeypatch.setattr("skull_spiel.algorithms.search.foreign_lookahead.MAX_HISTORIES", 2000)
     with pytest.raises(ValueError, match="listing every history that fits"):
         skull_spiel.analyse(choice_in("hearts", 0))
+
+
+@pytest.mark.parametrize(
+    ("game", "hides"),
+    [
+        ("start_at(game=kuhn_poker(),history=0;1)", True),
+        ("misere(game=start_at(game=kuhn_poker(),history=0;1))", True),
+        ("start_at(game=tic_tac_toe(),history=0;1;2;3;4)", False),
+        ("kuhn_poker", False),
+    ],
+)
+def test_solving_from_a_state_says_that_its_secrets_are_known(game, hides):
+    solution = skull_spiel.solve(game, iterations=1)
+    assert ("as known to every player" in str(solution)) == hides
+    assert ("use analyse(state)" in solution.to_dict().get("note", "")) == hides
