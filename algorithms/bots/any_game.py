@@ -12,10 +12,10 @@ from skull_spiel.algorithms.policies.tabular import (
     probabilities_at,
     require_policy_for,
 )
-from skull_spiel.algorithms.search import ismcts
+from skull_spiel.algorithms.search import guided_ismcts, ismcts
 from skull_spiel.algorithms.support.results import require_positive
 from skull_spiel.games.core.contract import require_range
-from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.core.randomness import below, new_random
 
 _MCTS_MEGABYTES = 1000
 _INT_LIMIT = 2**31
@@ -125,14 +125,31 @@ class Ismcts(CompiledAgent):
         *,
         simulations: int = 5000,
         exploration: float = 1.0,
+        prior: Any = "",
+        evaluator: Any = "",
     ) -> None:
         super().__init__(game, player, seed)
-        require_range("simulations", simulations, 1, ismcts.MAX_SIMULATIONS)
+        self._guides = [None if each == "" else each for each in (prior, evaluator)]
+        self._is_guided = any(each is not None for each in self._guides)
+        most = (guided_ismcts if self._is_guided else ismcts).MAX_SIMULATIONS
+        require_range("simulations", simulations, 1, most)
         require_positive("exploration", exploration)
         self._budget, self._random = (simulations, exploration), new_random(seed)
+        if self._is_guided:
+            self._guide(seed)  # refuses a bad one now
 
     def choose(self, state: pyspiel.State) -> int:
-        return ismcts.search(self.snapshot(state), *self._budget, self._random)
+        if not self._is_guided:
+            return ismcts.search(self.snapshot(state), *self._budget, self._random)
+        seed = below(self._random, _INT_LIMIT)
+        return guided_ismcts.search(self.snapshot(state), *self._budget, self._guide(seed), seed)
+
+    def _guide(self, seed: int) -> guided_ismcts.Guide:
+        # Imported late, as a guide may be any bot, and those import this module.
+        from skull_spiel.algorithms.bots.guides import guide_for
+
+        prior, evaluator = self._guides
+        return guide_for(self.game, prior, evaluator, seed)
 
 
 AGENTS = (RandomAgent, SavedPolicy, Mcts, Ismcts)

@@ -1,6 +1,8 @@
 """`make_bot` and `register_bot`."""
 
+import functools
 from collections.abc import Callable
+from typing import Any
 
 import pyspiel
 
@@ -9,7 +11,9 @@ from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.api.shipped import BOTS
 
 
-def make_bot(spec: Entrant, game: GameLike, player: int, seed: int = 0) -> pyspiel.Bot:
+def make_bot(
+    spec: Entrant, game: GameLike, player: int, seed: int = 0, **options: Any
+) -> pyspiel.Bot:
     """Makes a bot for one seat.
 
     Args:
@@ -18,11 +22,26 @@ def make_bot(spec: Entrant, game: GameLike, player: int, seed: int = 0) -> pyspi
         game: A game, or a game string.
         player: The seat, from 0.
         seed: The same seed gives the same moves.
+        **options: More of a spec's options, for values that text cannot hold, such as the
+            `evaluator` of `ismcts`.
 
     Returns:
         A `pyspiel.Bot`, which also works in OpenSpiel's `evaluate_bots`.
     """
+    if options:
+        spec = _with_options(spec, options)
     return seat(spec, as_game(game), player, seed)
+
+
+def _with_options(spec: Any, options: dict[str, Any]) -> Entrant:
+    name, given = BOTS.read(spec)
+    for option in options:
+        if option in given:
+            raise ValueError(f"{name}: {option} is given twice")
+        if option not in (known := BOTS.options(name)):
+            listed = ", ".join(known) or "none"
+            raise ValueError(f"{name} has no option {option!r}; its options are {listed}")
+    return functools.partial(BOTS[name], **given, **options)
 
 
 def register_bot(name: str, factory: Callable[..., pyspiel.Bot]) -> None:
