@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
@@ -14,10 +15,13 @@ from skull_spiel.algorithms.per_game.hanafuda.strategy import (
     STRATEGY,
     choose,
     pick_best,
+    ties_for_best,
+    value_of,
 )
 from skull_spiel.games.cards.flower_cards import RIBBONS
-from skull_spiel.games.core.contract import Record, new_record, require_range
+from skull_spiel.games.core.contract import Array, Record, new_record, require_range
 from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.hanafuda.scoring import SHIKO
 
 MAX_SAMPLES = 1_000_000
@@ -34,6 +38,18 @@ class HanafudaAgent(CompiledAgent):
     def fits(cls, game: pyspiel.Game) -> bool:
         return family_of(game) == "hanafuda"
 
+    def choose_with_policy(self, state: pyspiel.State) -> tuple[dict[int, float], int]:
+        snapshot = self.snapshot(state)
+        actions = snapshot.legal_actions()
+        if len(actions) == 1:
+            return {actions[0]: 1.0}, actions[0]
+        values = self._values(snapshot)
+        return ties_for_best(actions, values), actions[pick_best(values, len(values), self._random)]
+
+    def _values(self, snapshot: Snapshot) -> Array:
+        """What it makes of each legal action."""
+        raise NotImplementedError
+
 
 class StrategyAgent(HanafudaAgent):
     """One whose whole choice is made in compiled code."""
@@ -43,6 +59,10 @@ class StrategyAgent(HanafudaAgent):
     def choose(self, state: pyspiel.State) -> int:
         position, tables = self.snapshot(state).fields, self.engine.definition.tables
         return choose(self.strategy, position, tables, self._random)
+
+    def _values(self, snapshot: Snapshot) -> Array:
+        given = self.strategy, snapshot.fields, self.engine.definition.tables
+        return np.array([value_of(*given, action) for action in snapshot.legal_actions()])
 
 
 class Greedy(StrategyAgent):
@@ -103,12 +123,10 @@ class Expectiminimax(HanafudaAgent):
         self._depth, self._samples = depth, samples
 
     def choose(self, state: pyspiel.State) -> int:
-        snapshot = self.snapshot(state)
-        actions = snapshot.legal_actions()
-        if len(actions) == 1:
-            return actions[0]
-        values = expected_values(snapshot, self._depth, self._samples, self._random)
-        return actions[pick_best(values, len(values), self._random)]
+        return self.choose_with_policy(state)[1]
+
+    def _values(self, snapshot: Snapshot) -> Array:
+        return expected_values(snapshot, self._depth, self._samples, self._random)
 
 
 AGENTS = (Greedy, GreedyShiko, GreedyNanatan, CutExpectiminimax, Expectiminimax)

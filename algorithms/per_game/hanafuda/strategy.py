@@ -1,5 +1,7 @@
 """The authors' bots as records, so that compiled code can play whole games between them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from skull_spiel.algorithms.per_game.hanafuda.cut_expectiminimax import cut_value
@@ -38,6 +40,14 @@ def choose(strategy: Record, position: Position, tables: Tables, random: Record)
     for index in range(options.count):
         values.of[index] = value_of(strategy, position, tables, options.actions[index])
     return options.actions[pick_best(values.of, options.count, random)]
+
+
+def ties_for_best(actions: Sequence[int], values: Sequence[float] | Array) -> dict[int, float]:
+    """The probabilities by which `pick_best` draws."""
+    best = [
+        action for action, value in zip(actions, values, strict=True) if value >= max(values) - TIE
+    ]
+    return dict.fromkeys(best, 1 / len(best))
 
 
 @compiled

@@ -95,6 +95,12 @@ class TrucoMarkov(CompiledAgent):
         self._follow(action)
         return action
 
+    def choose_with_policy(self, state: pyspiel.State) -> tuple[dict[int, float], int]:
+        snapshot = self.snapshot(state)
+        if self.learns:
+            self._catch_up(snapshot)
+        return self._policy(snapshot), self.choose(state)
+
     def inform_action(self, state: pyspiel.State, player: int, action: int) -> None:
         if self.learns and player not in (CHANCE, self.player):
             snapshot = self.snapshot(state)
@@ -119,12 +125,32 @@ class TrucoMarkov(CompiledAgent):
         return self._cards.choose(known, self._rng)
 
     def _answer(self, known: Knowledge, legal: list[int], wins: bool | None) -> int:
-        module = self._bets[MODULE_OF_CALL[known.pending]]
-        chance = module.chance(known) if wins is None else float(wins)
+        chance = self._chance_to_accept(known, wins)
         if not self._draw(chance):
             return REFUSE
-        raises = [call for call in legal if holds(RAISES[known.pending], call)]
+        raises = _raises(known, legal)
         return raises[0] if raises and self._draw(chance**2) else ACCEPT
+
+    def _policy(self, snapshot: Snapshot) -> dict[int, float]:
+        """The probabilities by which `_decide` draws."""
+        known, legal = Knowledge.of(snapshot, self.player), snapshot.legal_actions()
+        wins = last_card_wins(snapshot, self.player, known)
+        if known.pending != NO_CALL:
+            chance = self._chance_to_accept(known, wins)
+            policy = {ACCEPT: chance, REFUSE: 1 - chance}
+            for call in _raises(known, legal)[:1]:
+                policy |= {ACCEPT: chance - chance**3, call: chance**3}
+        else:
+            policy = self._cards.chances(known)
+            for call in set(TRUCO_CALLS) & set(legal):
+                policy = _first(call, 1.0 if wins else self._bets["truco"].chance(known), policy)
+        if ENVIDO in legal:
+            policy = _first(ENVIDO, self._bets["envido"].chance(known), policy)
+        return policy
+
+    def _chance_to_accept(self, known: Knowledge, wins: bool | None) -> float:
+        module = self._bets[MODULE_OF_CALL[known.pending]]
+        return module.chance(known) if wins is None else float(wins)
 
     def _draw(self, chance: float) -> bool:
         return self._rng.random() < chance
@@ -172,3 +198,13 @@ class TrucoMarkov(CompiledAgent):
                 matrix.min() >= LOWEST_CHANCE and matrix.max() <= HIGHEST_CHANCE,
                 f"{name} is not between {LOWEST_CHANCE} and {HIGHEST_CHANCE}",
             )
+
+
+def _raises(known: Knowledge, legal: list[int]) -> list[int]:
+    return [call for call in legal if holds(RAISES[known.pending], call)]
+
+
+def _first(action: int, chance: float, otherwise: dict[int, float]) -> dict[int, float]:
+    """The policy that takes the action with this chance, and otherwise follows another."""
+    policy = {each: (1 - chance) * share for each, share in otherwise.items()}
+    return policy | {action: chance + policy.get(action, 0.0)}

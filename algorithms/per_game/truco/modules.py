@@ -55,12 +55,23 @@ class CardModule:
         self.matrix = np.full((len(ORDERS), len(ORDERS)), EVEN)
 
     def choose(self, known: Knowledge, rng: random.Random) -> int:
+        cards, weights = self._next_cards(known)
+        return cards[0] if weights is None else rng.choices(cards, weights.tolist())[0]
+
+    def chances(self, known: Knowledge) -> dict[int, float]:
+        """Those by which `choose` draws."""
+        cards, weights = self._next_cards(known)
+        totals = np.bincount(cards, weights)
+        return {card: totals[card] / totals.sum() for card in cards}
+
+    def _next_cards(self, known: Knowledge) -> tuple[list[int], Array | None]:
+        """Each fitting order's next card and weight, or the one card that a rule gives."""
         trick = len(known.played)
         if trick > 0 and not known.won_first_trick:
-            return _card_to_stay_in(known)
+            return [_card_to_stay_in(known)], None
         orders = fitting_orders(known)
-        order = rng.choices(orders, (self.matrix[orders] @ opposing_orders(known)).tolist())[0]
-        return known.dealt[ORDERS[order][trick]]
+        cards = [known.dealt[ORDERS[order][trick]] for order in orders]
+        return cards, self.matrix[orders] @ opposing_orders(known)
 
     def learn(self, known: Knowledge, change: float) -> None:
         if known.played:
