@@ -11,6 +11,7 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.bots.network_search import NetworkSearch
 from skull_spiel.algorithms.search import deepening, minimax, proof_number, uct
 from skull_spiel.algorithms.search.variation import (
     GAMES,
@@ -209,4 +210,14 @@ class LineMcts(Searcher):
         return uct.search(variation, *self._settings)
 
 
-AGENTS = (Minimax, Negamax, AlphaBeta, Aspiration, Scout, Negascout, ProofNumber, LineMcts)
+AGENTS = (
+    Minimax,
+    Negamax,
+    AlphaBeta,
+    Aspiration,
+    Scout,
+    Negascout,
+    ProofNumber,
+    LineMcts,
+    NetworkSearch,
+)

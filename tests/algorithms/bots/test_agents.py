@@ -1,12 +1,15 @@
 """What holds for every agent, in every game that it plays."""
 
+import itertools
 import pickle
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pyspiel
 import pytest
 from open_spiel.python.algorithms.minimax import alpha_beta_search
+from scipy.stats import binomtest
 
 import skull_spiel
 from skull_spiel.api.shipped import BOTS
@@ -16,6 +19,8 @@ from tests.support import random_states
 # Small budgets for those that have one.
 BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2}
 NEEDS_A_FILE = {"policy"}
+# Its other games take too long, and have a slow test.
+ONLY_IN = {"network_search": ["hanafuda"]}
 
 
 def spec_of(name):
@@ -24,7 +29,8 @@ def spec_of(name):
 
 
 def games_of(name):
-    games = [game for game in map(pyspiel.load_game, FULL_SIZE) if BOTS[name].fits(game)]
+    names = ONLY_IN.get(name, FULL_SIZE)
+    games = [game for game in map(pyspiel.load_game, names) if BOTS[name].fits(game)]
     assert games
     return games
 
@@ -67,6 +73,20 @@ def test_peeks_only_if_it_says_so(name):
         if game.get_type().information != pyspiel.GameType.Information.PERFECT_INFORMATION:
             bot = skull_spiel.make_bot(spec_of(name), game, 0)
             assert peeks(spec_of(name), game) == bot.peeks, game
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "truco",
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("koi_koi", "mini_tichu", "skull_roses(players=3)")
+        ),
+    ],
+)
+def test_network_search_never_peeks(name):
+    assert not peeks("network_search(simulations=16)", pyspiel.load_game(name))
 
 
 def test_ismcts_does_not_pass_into_a_likely_loss():
@@ -122,6 +142,43 @@ def test_a_clone_and_a_pickle_play_on_as_the_bot_would(name):
     assert bot.is_clonable()
     for copy in copies:
         assert [copy.step(state) for state in turns[1:]] == expected
+
+
+@every_agent
+def test_step_with_policy_takes_the_action_that_step_would(name):
+    game = games_of(name)[0]
+    turns = [state for state in random_states(game, 1) if state.current_player() == 0][:5]
+    plain, telling = (skull_spiel.make_bot(spec_of(name), game, 0, 3) for _ in range(2))
+    assert telling.provides_policy()
+    for state in turns:
+        asked = telling.get_policy(state)
+        policy, action = telling.step_with_policy(state)
+        assert (policy, action) == (asked, plain.step(state))
+        assert [each for each, _ in policy] == state.legal_actions()
+        assert sum(dict(policy).values()) == pytest.approx(1)
+        assert dict(policy)[action] > 0
+
+
+@pytest.mark.parametrize(
+    ("spec", "name"),
+    [
+        ("random", "truco"),
+        ("network", "truco"),
+        ("truco_markov(learn=false)", "truco"),
+        ("greedy", "hanafuda"),
+        ("skull_equilibrium", "skull_roses"),
+    ],
+)
+def test_a_bots_policy_is_how_often_it_steps(spec, name):
+    game, steps, mixed = pyspiel.load_game(name), 100, 0
+    states = (state for seed in range(9) for state in random_states(game, seed))
+    bot = skull_spiel.make_bot(spec, game, 0)
+    for state in itertools.islice((each for each in states if each.current_player() == 0), 12):
+        made = Counter(bot.step(state) for _ in range(steps))
+        for action, chance in bot.step_with_policy(state)[0]:
+            assert binomtest(made[action], steps, chance).pvalue > 1e-4
+            mixed += 0 < chance < 1
+    assert mixed
 
 
 def test_one_searching_bot_serves_several_threads():

@@ -1,0 +1,64 @@
+"""What the start of a chapter is worth under a policy: in Truco, what each score is worth.
+
+A search that stops there sees a few points change hands, which the result of the whole match would
+bury in noise. The values are a logistic function of the onlooker's tensor, fitted to self-play by
+temporal differences (Sutton, 1988). That suits a game where no secret outlives its chapter.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from skull_spiel.algorithms.runtime.batches import POSITION, VIEWS, GameBatch
+from skull_spiel.algorithms.runtime.continuations import NO_MOVE, Asker, Continuations
+from skull_spiel.games.core.contract import GAME_OVER, Array
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.words import ONLOOKER
+
+GAMES, SWEEPS = 2000, 300
+# Holds the weights of entries that self-play seldom sets near 0.
+RIDGE = 1.0
+
+
+class ChapterValues:
+    """The same for every bot and seed."""
+
+    def __init__(self, engine: Engine, ask: Asker, games: int = GAMES) -> None:
+        least, most = engine.definition.min_return, engine.definition.max_return
+        self._middle, self._radius = (most + least) / 2, (most - least) / 2
+        tensors, following, returns = _self_play(engine, ask, games)
+        outcomes, by_entry = (returns - self._middle) / self._radius, tensors.T.tocsr()
+        # The curve is never steeper than a line, so a line's step cannot overshoot.
+        step = np.linalg.inv((by_entry @ tensors).toarray() + RIDGE * np.eye(tensors.shape[1]))
+        self._weights = np.zeros((tensors.shape[1], returns.shape[1]))
+        for _ in range(SWEEPS):
+            values = np.tanh(tensors @ self._weights)
+            errors = np.concatenate([outcomes, values])[following] - values
+            self._weights += step @ (by_entry @ errors - RIDGE * self._weights)
+
+    def __call__(self, batch: GameBatch, rows: Array) -> Array:
+        """Each player's expected return, in games where a chapter has just begun."""
+        return self._middle + self._radius * np.tanh(_in_sight(batch, rows) @ self._weights)
+
+
+def _in_sight(batch: GameBatch, rows: Array) -> sparse.csr_array:
+    return batch.observe(rows, VIEWS[POSITION], np.full(len(rows), ONLOOKER))
+
+
+def _self_play(engine: Engine, ask: Asker, games: int) -> tuple[sparse.csr_array, Array, Array]:
+    """The tensor at each chapter's start, what followed it, and each game's returns.
+
+    What followed is a game's number if it ended, and otherwise `games` plus a tensor's number.
+    """
+    batch = Continuations(engine, games, skips_forced=True)
+    batch.seed(games)
+    batch.start(batch.rows)
+    rows, count, tensors, chapters = batch.rows, games, [], []
+    while len(rows := rows[batch.to_act[rows] != GAME_OVER]):
+        tensors.append(_in_sight(batch, rows))
+        chapters.append((rows, count + np.arange(len(rows))))
+        count += len(rows)
+        batch.follow(batch.advance(rows, np.full(len(rows), NO_MOVE), True), ask, True)
+    latest, following = np.arange(games), np.empty(count, np.int64)
+    for rows, numbers in reversed(chapters):
+        following[numbers], latest[rows] = latest[rows], numbers
+    return sparse.vstack(tensors, "csr").astype(float), following[games:], batch.games.returns
