@@ -19,6 +19,7 @@ from skull_spiel.algorithms.policies.tabular import (
 from skull_spiel.algorithms.runtime.keys import KEYS, key_of
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.support.tables import ActionTable
 from skull_spiel.algorithms.trees.size import histories_within
 
 # So many random openings estimate the size of all of them.
@@ -89,10 +90,10 @@ def _table(
     if values:
         table = pd.concat([table, by_action(_Row.values).add_prefix("value of ")], axis=1)
     if not reach:
-        return table.sort_index()
+        return ActionTable(table.sort_index())
     reached = pd.DataFrame({"reach": [row.reach[0] for row in rows.values()]}, index)
     table = pd.concat([reached, table], axis=1).sort_index()
-    return table.iloc[np.argsort(-table.iloc[:, 0].to_numpy(), kind="stable")]
+    return ActionTable(table.iloc[np.argsort(-table.iloc[:, 0].to_numpy(), kind="stable")])
 
 
 def _survey(

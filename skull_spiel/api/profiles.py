@@ -17,6 +17,7 @@ from skull_spiel.algorithms.trees import size_estimate
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import count_information_states, histories_within
 from skull_spiel.algorithms.trees.size_estimate import TreeSize
+from skull_spiel.api.comparison import Comparison, shown
 from skull_spiel.api.evaluation.exact import best_response, exploitability
 from skull_spiel.api.solvers.run import Limits
 from skull_spiel.api.solvers.solve import Request
@@ -81,12 +82,6 @@ class Profile(Printable):
         figures = {name: value for name, value in vars(self).items() if value is not None}
         lines = [f"  {name.replace('_', ' '):<24}{shown(value)}" for name, value in figures.items()]
         return "\n".join([self.game, *lines[1:]])
-
-
-def shown(figure: object) -> str:
-    if isinstance(figure, float):
-        return f"{figure:.6g}"
-    return f"{figure:,}" if isinstance(figure, int) else "" if figure is None else str(figure)
 
 
 def profile(game: GameLike, *, games: int | None = None, seed: int = 0) -> Profile:
@@ -193,4 +188,4 @@ def compare(
             warn_stopped("compare", found.stopped_by, f"{len(rows) - 1} of {len(loaded)} games")
             rows = [{**row, "stopped_by": row.get("stopped_by")} for row in rows]
             break
-    return pd.DataFrame(rows, dtype=object).set_index("game")
+    return Comparison(rows, dtype=object).set_index("game")

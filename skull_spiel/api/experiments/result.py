@@ -10,6 +10,7 @@ import pandas as pd
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.results import Printable
 from skull_spiel.api.matches import exports
+from skull_spiel.api.showing import shown_once
 from skull_spiel.api.solvers.convergence import EXACT, read_axis, style_axes
 from skull_spiel.api.solvers.run import CURVE
 
@@ -86,7 +87,7 @@ class ExperimentResult(Printable):
             axes.set_title(_as_text(game), fontsize="medium")
         handles = [lines[algorithm] for algorithm in algorithms]
         figure.legend(handles=handles, loc="outside right upper", fontsize="small")
-        return figure
+        return shown_once(figure)
 
     def to_csv(self, path: files.PathLike) -> None:
         """Writes the table.

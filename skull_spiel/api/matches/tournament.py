@@ -1,5 +1,6 @@
 """`tournament`: every bot against every other."""
 
+import html
 import itertools
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
 from skull_spiel.api.matches import exports
 from skull_spiel.api.matches.match import Bots, enter, play_match
 from skull_spiel.api.matches.match_result import MatchResult
+from skull_spiel.api.showing import title_of
 
 Matches = dict[tuple[int, int], MatchResult]
 
@@ -78,7 +80,7 @@ class TournamentResult(Printable):
 
     def __str__(self) -> str:
         return (
-            f"{self.game}, with 95% intervals{self._remark}\n\n"
+            f"{title_of(self.game)}, with 95% intervals{self._remark}\n\n"
             "Mean return of the row against the column\n"
             f"{self.table.to_string(na_rep='')}\n\nElo ratings\n"
             f"{self.ratings.round().astype(int).to_string(index_names=False)}"
@@ -87,8 +89,8 @@ class TournamentResult(Printable):
     def _repr_html_(self) -> str:
         table = self.table.to_html(na_rep="")
         ratings = self.ratings.round().astype(int).to_html(index_names=False)
-        title = f"Mean return of the row against the column [95%]{self._remark}"
-        return f"<p>{title}</p>{table}<p>Elo</p>{ratings}"
+        title = f"{title_of(self.game)}: mean return of the row against the column [95%]"
+        return f"<p>{html.escape(title + self._remark)}</p>{table}<p>Elo</p>{ratings}"
 
     @property
     def _remark(self) -> str:

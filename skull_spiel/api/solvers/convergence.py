@@ -8,6 +8,7 @@ import pandas as pd
 
 from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.specs import read_choice
+from skull_spiel.api.showing import shown_once
 from skull_spiel.api.solvers.solution import Solution
 
 # An exploitability below this is rounding error, and zero has no place on a logarithmic axis.
@@ -49,7 +50,7 @@ def plot_convergence(
         axes.plot(places, heights, label=label, marker="o" if len(places) == 1 else "")
     style_axes(axes, by, "exploitability / payoff range" if scaled else "exploitability")
     axes.legend(fontsize="small")
-    return axes
+    return shown_once(axes)
 
 
 def read_axis(by: str) -> str:

@@ -1,0 +1,106 @@
+"""How results look, at a prompt and in a notebook."""
+
+import io
+import pickle
+import re
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pyspiel
+import pytest
+from nbclient import NotebookClient
+
+import skull_spiel
+from skull_spiel.algorithms.support.bars import Bar
+from skull_spiel.algorithms.support.tables import ActionTable
+from skull_spiel.api.comparison import MEANINGS
+from skull_spiel.api.showing import title_of
+from tests.support import environment
+
+
+def test_a_policys_table_shows_no_nan_or_exponent_and_keeps_them():
+    table = skull_spiel.solve("tiny_skull_roses", iterations=200).policy.table(reach=True)
+    assert re.search(r"NaN.*\de-\d", repr(pd.DataFrame(table)), re.DOTALL)
+    for part in (table, table.head(), table.tail(70), table.T.iloc[:, :3]):
+        assert not re.search(r"NaN|\de[-+]\d", repr(part) + part._repr_html_())
+    assert table.isna().any(axis=None) and set(table.dtypes) == {np.dtype(float)}
+    assert f"{table.reach.iloc[2]:.3f}" in repr(table)
+    assert f"{len(table)} rows" in table._repr_html_()
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(table)), table)
+
+
+def test_small_numbers_keep_their_digits_and_text_stays_text():
+    table = ActionTable({"reach": [1.234e-5, 5e-7], "note": ["<b>", "a"], "n": [1, 2]})
+    assert repr(table).split() == [
+        "reach",
+        "note",
+        "n",
+        "0",
+        "0.0000123",
+        "<b>",
+        "1",
+        "1",
+        "0.0000005",
+        "a",
+        "2",
+    ]
+    assert "&lt;b&gt;" in table._repr_html_()
+    assert "Empty" in repr(table.iloc[:0])
+    with pd.option_context("display.float_format", "{:.1e}".format):
+        assert "1.2e-05" in repr(table)
+
+
+def test_a_comparison_fits_the_page_and_explains_its_columns():
+    table = skull_spiel.compare(["kuhn_poker", "tiny_truco"], random_games=20)
+    assert list(table.columns) == list(MEANINGS)
+    assert max(map(len, repr(table).splitlines())) <= 100
+    for name, meaning in MEANINGS.items():
+        assert f"{name}: {meaning}" in repr(table)
+    assert str(table.value.iloc[0]) in repr(table)
+    assert table._repr_html_().count("<table") == 3 and "nodes in the tree" in table._repr_html_()
+    assert "nodes in the tree" not in repr(table[["length"]])
+    assert repr(table.T) == repr(pd.DataFrame(table.T))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["truco", "truco(players=4)", "kuhn_poker", "misere(game=tiny_piskvorky(surface=plane))"],
+)
+def test_a_title_leaves_out_the_defaults(name):
+    assert title_of(str(pyspiel.load_game(name))) == name
+
+
+def test_matches_have_short_titles_and_keep_the_whole_string():
+    result = skull_spiel.tournament("tiny_truco", {"a": "random", "b": "random"}, games=2)
+    assert str(result).startswith("tiny_truco, with") and "tiny_truco:" in result._repr_html_()
+    assert str(result.matches[0]).startswith("a against b in tiny_truco, with")
+    assert result.game == result.matches[0].game == str(pyspiel.load_game("tiny_truco"))
+
+
+@pytest.mark.parametrize(("total", "elapsed", "shown"), [(None, 5, "25%"), (10, 5, "60%")])
+def test_a_bar_shows_the_way_to_the_nearer_limit(total, elapsed, shown):
+    with Bar(20, total=total, initial=6, file=io.StringIO()) as bar:
+        bar.start_t -= elapsed
+        assert re.match(rf" {shown}\|.*\| 5/20 s, 6", str(bar))
+
+
+@pytest.mark.slow
+def test_a_plot_shows_as_one_picture_and_a_bar_leaves_nothing():
+    cells = {
+        "import skull_spiel\nrun = skull_spiel.solve('kuhn_poker', iterations=9)": None,
+        "runs = skull_spiel.experiment(['kuhn_poker'], ['cfr'], iterations=9, workers=1)": None,
+        "run.plot()": 1,
+        "axes = skull_spiel.plot_convergence([run])": 1,
+        "axes": 1,
+        "runs.plot()": 1,
+        "runs.plot().set_dpi(40)": 1,
+        "skull_spiel.solve('kuhn_poker', 'cfr', seconds=2);": 0,
+    }
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    NotebookClient(notebook, timeout=600).execute(env=environment())
+    for cell, pictures in zip(notebook.cells, cells.values(), strict=True):
+        # An output without data is an emptied bar.
+        shown = [each for each in cell.outputs if each.get("data") != {}]
+        if pictures is not None:
+            assert ["image/png" in each.get("data", ()) for each in shown] == [True] * pictures
