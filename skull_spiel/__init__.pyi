@@ -27,6 +27,7 @@ from .api.matches.match_result import MatchResult as MatchResult
 from .api.matches.series import BotError as BotError
 from .api.matches.tournament import TournamentResult as TournamentResult
 from .api.matches.tournament import tournament as tournament
+from .api.narrate import narrate as narrate
 from .api.profiles import Profile as Profile
 from .api.profiles import compare as compare
 from .api.profiles import profile as profile

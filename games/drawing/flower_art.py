@@ -10,6 +10,8 @@ from skull_spiel.games.cards.flower_cards import (
     RIBBONS,
     names_of,
 )
+from skull_spiel.games.cards.sets import cards_in
+from skull_spiel.games.core.guide import listed
 from skull_spiel.games.drawing import svg
 from skull_spiel.games.drawing.scene import Card, card_back
 
@@ -54,7 +56,16 @@ def flower_card(name: str, brights: int, animals: int, caption: str) -> Card:
         svg.centred(picture, middle, 54, 10, svg.INK),
         svg.centred(caption, middle, 65, 9, "#666b73"),
     )
-    return Card(name, WIDTH, HEIGHT, "".join(art))
+    return Card(name, WIDTH, HEIGHT, "".join(art)).as_spot(name)
+
+
+def spoken(card: int) -> str:
+    """As its face reads: `susuki moon`."""
+    return CARD_NAMES[card].replace("-", " ")
+
+
+def spoken_set(cards: int) -> str:
+    return listed(f"the {spoken(card)}" for card in cards_in(cards))
 
 
 def spelled_combo(cards: int) -> str:

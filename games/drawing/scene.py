@@ -19,6 +19,10 @@ class Card(NamedTuple):
     height: int
     art: str
 
+    def as_spot(self, name: str, rx: float = 5) -> "Card":
+        """The card under the name by which a guide's moves and marks know it."""
+        return self._replace(art=self.art + svg.spot(name, self.width, self.height, rx))
+
 
 class Panel(NamedTuple):
     title: str

@@ -59,6 +59,11 @@ def shape(outline: str, fill: str, **more: object) -> str:
     return tag("path", d=outline, fill=fill, **more)
 
 
+def spot(name: str, width: float, height: float, rx: float = 5) -> str:
+    """An unseen box with a name. `play` lets a click on it choose a move, and can outline it."""
+    return box(width, height, "none", rx, data_spot=name)
+
+
 def at(x: float, y: float, *children: str) -> str:
     return tag("g", *children, transform=f"translate({x:g} {y:g})")
 

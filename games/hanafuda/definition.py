@@ -4,7 +4,7 @@ from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD
 from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
-from skull_spiel.games.hanafuda import deal, drawing, resampling, rules, text, view, words
+from skull_spiel.games.hanafuda import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.hanafuda.matching import MOVES
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN, Parameters
 from skull_spiel.games.hanafuda.position import DEALING, POSITION, TABLES
@@ -64,6 +64,7 @@ def define(parameters: Parameters) -> Definition:
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters),
         cards_to_deal=_cards_to_deal,
     )
 

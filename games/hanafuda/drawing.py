@@ -8,9 +8,9 @@ from skull_spiel.games.drawing import flower_art, svg
 from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.hanafuda import scoring, text
 from skull_spiel.games.hanafuda.matching import WILD_CARD
-from skull_spiel.games.hanafuda.parameters import Parameters
+from skull_spiel.games.hanafuda.parameters import STEPS_A_TURN, Parameters
 
-_RULE = "Cards of one month match. The wild poet also matches any card that is worth points."
+_RULE = "Cards of one month match, and a match must be taken. The poet matches any that scores."
 
 
 def _cards(names: list[str]) -> list[Card]:
@@ -33,9 +33,28 @@ def draw(
     if facts["phase"] == "dealing" and viewer is not None:
         return lay_out("Dealing", [], flower_art.PAGE_WIDTH)
     drawn = [facts["drawn"]] if facts["drawn"] else []
-    table = Panel("Table", [_RULE], {"face up": _cards(facts["table"]), "drawn": _cards(drawn)})
+    note = f"{_RULE} Stock: {len(facts['stock'])}."
+    table = Panel("Table", [note], {"face up": _cards(facts["table"]), "drawn": _cards(drawn)})
     first, second = (_seat(facts, position, seat, viewer) for seat in range(parameters.players))
-    return lay_out(text.headline(facts), [[first], [table], [second]], flower_art.PAGE_WIDTH)
+    return lay_out(
+        _headline(parameters, facts), [[first], [table], [second]], flower_art.PAGE_WIDTH
+    )
+
+
+def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
+    if facts["phase"] == "finished" and parameters.payoff == "points":
+        return "The game is over"  # a sudden win may still lose points
+    if facts["phase"] == "finished":
+        return text.headline(facts)
+    if facts["phase"] == "dealing":
+        return "Dealing"
+    doing = {
+        "hand step": "play a card from the hand",
+        "drawing": "draw a card from the stock",
+        "stock step": "play the drawn card",
+    }
+    turn = facts["steps_done"] // (STEPS_A_TURN * parameters.players) + 1
+    return f"Turn {turn} of {parameters.hand_size}: {doing[facts['phase']]}"
 
 
 def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | None) -> Panel:

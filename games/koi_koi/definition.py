@@ -4,7 +4,7 @@ from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
 from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.koi_koi import deal, drawing, resampling, rules, text, view, words
+from skull_spiel.games.koi_koi import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
 from skull_spiel.games.koi_koi.scoring import total
@@ -79,4 +79,5 @@ def define(
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters),
     )

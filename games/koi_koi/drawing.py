@@ -8,20 +8,16 @@ from skull_spiel.games.drawing import flower_art, svg
 from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.koi_koi import scoring, text
 from skull_spiel.games.koi_koi.parameters import Parameters
+from skull_spiel.games.koi_koi.yaku import COUNTED, itemised
 
-# Each class, and how many of it make a yaku. The sake cup is in two.
-CLASSES = {
-    "bright": (scoring.BRIGHTS, "3 (4 with the poet)"),
-    "animal": (scoring.ANIMALS, scoring.ANIMALS_NEEDED),
-    "ribbon": (deck.RIBBONS, scoring.RIBBONS_NEEDED),
-    "plain": (scoring.PLAINS, scoring.PLAINS_NEEDED),
-}
-SETS = {
-    "boar-deer-butterflies": deck.BOAR_DEER_BUTTERFLIES,
-    "flower viewing": deck.FLOWER_VIEWING,
-    "moon viewing": deck.MOON_VIEWING,
-    "red ribbons": deck.POETRY_RIBBONS,
-    "blue ribbons": deck.BLUE_RIBBONS,
+CLASSES = {"bright": (scoring.BRIGHTS, "3 (4 with the poet)"), **COUNTED}
+_DOING = {
+    "dealing": "dealing",
+    "playing": "play a card from the hand",
+    "picking for the hand card": "pick one of two cards",
+    "drawing": "draw a card from the stock",
+    "picking for the stock card": "pick one of two cards",
+    "calling": "stop, or call koi-koi",
 }
 
 
@@ -42,7 +38,7 @@ def draw(
             seat_title(seat, viewer, f"{each} points") for seat, each in enumerate(position.points)
         ]
         return lay_out(
-            text.headline(facts),
+            _headline(parameters, facts),
             [[Panel(title, [], {}) for title in points]],
             flower_art.PAGE_WIDTH,
         )
@@ -53,7 +49,17 @@ def draw(
         {"face up": _cards(facts["table"]), "capturing": _cards(waiting)},
     )
     first, second = (_seat(facts, position, seat, viewer) for seat in range(parameters.players))
-    return lay_out(text.headline(facts), [[first], [table], [second]], flower_art.PAGE_WIDTH)
+    return lay_out(
+        _headline(parameters, facts), [[first], [table], [second]], flower_art.PAGE_WIDTH
+    )
+
+
+def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
+    played = facts["rounds_played"]
+    if facts["phase"] != "finished":
+        return f"Round {played + 1} of {parameters.rounds}: {_DOING[facts['phase']]}"
+    is_last = played == parameters.rounds or any(each["points"] <= 0 for each in facts["players"])
+    return text.headline(facts) if is_last else f"Round {played} is over"
 
 
 def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | None) -> Panel:
@@ -63,17 +69,18 @@ def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | No
     counts = [
         f"{kind}s {(pile & cards).bit_count()} of {need}" for kind, (cards, need) in CLASSES.items()
     ]
-    sets = [
-        f"{name} ({flower_art.spelled_combo(cards)})"
-        for name, cards in SETS.items()
-        if pile & cards == cards
-    ]
+    yaku = [f"{points} for {name}" for name, points in itemised(pile, player["calls"])]
     calls = f"koi-koi ×{player['calls']}" * bool(player["calls"])
     return Panel(
         seat_title(
-            seat, viewer, f"{player['points']} points", f"yaku worth {player['total']}", calls
+            seat,
+            viewer,
+            "dealer" * (seat == facts["dealer"]),
+            f"{player['points']} points",
+            f"yaku worth {player['total']}",
+            calls,
         ),
-        [f"Towards yaku: {', '.join(counts)}", f"Sets: {'; '.join(sets)}" * bool(sets)],
+        [f"Towards yaku: {', '.join(counts)}", f"Yaku: {', '.join(yaku)}" * bool(yaku)],
         {"hand": hand, "captured": _cards(player["pile"])},
         seat == position.to_act,
     )

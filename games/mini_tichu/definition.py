@@ -3,7 +3,16 @@
 from functools import partial
 
 from skull_spiel.games.core.contract import Definition, Rules
-from skull_spiel.games.mini_tichu import drawing, resampling, rules, scoring, text, view, words
+from skull_spiel.games.mini_tichu import (
+    drawing,
+    guide,
+    resampling,
+    rules,
+    scoring,
+    text,
+    view,
+    words,
+)
 from skull_spiel.games.mini_tichu.combinations import combinations
 from skull_spiel.games.mini_tichu.deck import suit_names
 from skull_spiel.games.mini_tichu.parameters import SUITS, Parameters
@@ -59,4 +68,5 @@ def define(parameters: Parameters) -> Definition:
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters),
     )

@@ -11,6 +11,8 @@ from skull_spiel.games.mini_tichu.position import TEAMS
 
 WIDTH, HEIGHT, PAGE_WIDTH = 38, 50, 600
 BACK = card_back(22, 32)
+# The cards to beat. A card in a hand is a spot by its rank, as a play names ranks alone.
+TOP_SPOT = "top"
 SUITS = {
     "c": (
         "#2e7d3a",
@@ -27,7 +29,7 @@ def _cards(names: list[str], with_suits: bool) -> list[Card]:
 
 
 def _card(name: str) -> Card:
-    rank, suit = name[0], name[1:]
+    rank, suit = name[0].replace("T", "10"), name[1:]
     if suit:
         colour, outline = SUITS[suit]
         art = svg.label(rank, 5, 17, 16, colour, font_weight="bold")
@@ -45,9 +47,13 @@ def draw(
         return lay_out("Dealing", [], PAGE_WIDTH)
     # Where suits cannot matter, players are not told them.
     with_suits = viewer is None or parameters.suits_matter
-    table = {"to beat": _cards(facts["top"]["cards"], with_suits)} if facts["top"] else {}
+    table = {}
+    if facts["top"]:
+        cards = [card.as_spot(TOP_SPOT) for card in _cards(facts["top"]["cards"], with_suits)]
+        table["won the trick" if facts["turn"] is None else "to beat"] = cards
     if facts["unfinished"] and viewer in (None, facts["turn"]):
-        table["choosing suits from"] = _cards(facts["unfinished"]["candidates"], with_suits)
+        cards = _cards(facts["unfinished"]["candidates"], with_suits)
+        table["choosing suits from"] = [card.as_spot(card.name) for card in cards]
     if viewer is None:
         table["set aside"] = _cards(facts["aside"], with_suits)
     note = f"Points in the trick: {facts['trick_points']}. Cards played: {len(facts['played'])}."
@@ -61,13 +67,16 @@ def _headline(facts: dict[str, Any], viewer: int | None) -> str:
     if facts["phase"] == "finished" and facts["aside"] and viewer is not None:
         return "The deal is over"  # the scores would tell of cards that were never shown
     if top := facts["top"]:
-        kind = top["kind"].replace("_", " ")
+        if facts["turn"] is None:
+            return f"Player {top['owner']} takes the trick"
+        kind = top["kind"].replace("_", " ").replace("four", "bomb of four")
         return f"Player {facts['turn']} is to beat player {top['owner']}'s {kind}"
     return text.headline(facts)
 
 
 def _seat(facts: dict[str, Any], seat: int, viewer: int | None, with_suits: bool) -> Panel:
     hand, points = (facts["players"][seat][name] for name in ("hand", "points"))
+    cards = [card.as_spot(card.name[0]) for card in _cards(hand, with_suits)]
     first = "first out" * (seat == facts["first_out"])
     return Panel(
         seat_title(
@@ -79,6 +88,6 @@ def _seat(facts: dict[str, Any], seat: int, viewer: int | None, with_suits: bool
             first,
         ),
         [],
-        {"": _cards(hand, with_suits) if viewer in (None, seat) else [BACK] * len(hand)},
+        {"": cards if viewer in (None, seat) else [BACK] * len(hand)},
         seat == facts["turn"],
     )

@@ -3,7 +3,7 @@
 from functools import partial
 
 from skull_spiel.games.core.contract import Definition, Rules
-from skull_spiel.games.piskvorky import drawing, evaluation, rules, text, view, words
+from skull_spiel.games.piskvorky import drawing, evaluation, guide, rules, text, view, words
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import POSITION, TABLES, make_tables
 
@@ -48,5 +48,6 @@ def define(parameters: Parameters) -> Definition:
         describe=partial(text.describe, board),
         as_dict=partial(text.as_dict, board),
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters, board),
         estimate=evaluation.estimate,
     )

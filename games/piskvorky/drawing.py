@@ -44,6 +44,10 @@ def draw(
             "stroke_dasharray": "3 3",
         }
         parts.append(svg.disc(*_centre(board.cells[position.aim]), 11, "none", **ring))
+    parts += [
+        svg.at(cell.col * CELL, cell.row * CELL, svg.spot(str(cell), CELL, CELL, rx=0))
+        for cell in board.cells
+    ]
     width = max(LEAST_WIDTH, board.cols * CELL + 2 * RIM)
     height = HEADING + board.rows * CELL + 2 * RIM
     picture = svg.document(

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import partial
 
 from skull_spiel.games.core.contract import Definition, Rules, new_record
-from skull_spiel.games.skull_roses import drawing, resampling, rules, text, view, words
+from skull_spiel.games.skull_roses import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES
 
@@ -53,4 +53,5 @@ def define(parameters: Parameters) -> Definition:
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters),
     )

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.core.guide import counted
 from skull_spiel.games.drawing import svg
 from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
 from skull_spiel.games.skull_roses import text
@@ -43,39 +44,63 @@ def draw(
     parameters: Parameters, position: Position, tables: Tables, viewer: int | None
 ) -> svg.Drawing:
     facts = text.as_dict(position, tables)
-    panels = [
-        _panel(parameters, facts, seat, viewer, seat == position.to_act)
-        for seat in range(parameters.players)
-    ]
+    seats = range(parameters.players)
+    panels = [_panel(parameters, facts, position, seat, viewer) for seat in seats]
     across = 2 if parameters.players in (2, 4) else 3
     rows = [panels[first : first + across] for first in range(0, len(panels), across)]
-    return lay_out(text.headline(facts), rows, across * PANEL_WIDTH)
+    return lay_out(_headline(parameters, facts), rows, across * PANEL_WIDTH)
+
+
+def hand_spot(seat: int, kind: str) -> str:
+    return f"hand {seat} {kind}"
+
+
+def pile_spot(seat: int, height: int) -> str:
+    return f"pile {seat} {height}"
+
+
+def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
+    played, who, bid = facts["rounds_played"], f"player {facts['challenger']}", facts["bid"]
+    if facts["phase"] == "finished":
+        is_game_over = facts["winner"] is not None or played == parameters.max_rounds
+        return text.headline(facts) if is_game_over else f"Round {played} is over"
+    doing = {
+        "first cards": "everyone lays a card",
+        "adding": "lay another card, or bid",
+        "bidding": f"outbid {who}'s {bid}, or pass",
+        "flipping": f"{who} turns cards, to find {counted(bid, 'rose')}",
+        "discarding": f"{who} gives up a card",
+        "losing": f"{who} loses a card",
+    }
+    return f"Round {played + 1}: {doing[facts['phase']]}"
 
 
 def _panel(
-    parameters: Parameters, facts: dict[str, Any], seat: int, viewer: int | None, is_to_act: bool
+    parameters: Parameters, facts: dict[str, Any], position: Position, seat: int, viewer: int | None
 ) -> Panel:
-    player = facts["players"][seat]
-    pile, face_down = player["pile"], len(player["pile"]) - player["turned"]
-    owned = player["roses"] + player["skulls"]
-    hand = [kind for kind in KINDS for _ in range(player[f"{kind}s"] - pile.count(kind))]
-    if facts["phase"] == "finished":
-        # A last loss came out of hand and pile together, so the hand would show which it was.
-        hand = []
-
-    def shown(kinds: list[str]) -> list[Card]:
-        return [MATS[kind] if viewer in (None, seat) else BACK for kind in kinds]
-
+    player, is_shown = facts["players"][seat], viewer in (None, seat)
+    face_down, owned = len(player["pile"]) - player["turned"], player["roses"] + player["skulls"]
+    held = dict(zip(KINDS, position.hand[seat].tolist(), strict=True))
+    hand = [
+        MATS[kind].as_spot(hand_spot(seat, kind), SIZE / 2) if is_shown else BACK
+        for kind in KINDS
+        for _ in range(held[kind])
+    ]
+    pile = [
+        (MATS[kind] if is_shown or height >= face_down else BACK).as_spot(
+            pile_spot(seat, height), SIZE / 2
+        )
+        for height, kind in enumerate(player["pile"])
+    ]
+    # At an ending the lost card is still drawn, as its place would show which it was.
+    lost = [kind for kind in KINDS if held[kind] + player["pile"].count(kind) > player[f"{kind}s"]]
+    loss = f" of these, having lost a {lost[0] if is_shown else 'card'}" if lost else ""
     said = "passed" if player["passed"] else "" if owned else "out"
     if seat == facts["challenger"]:
         said = f"bid {facts['bid']}"
     return Panel(
         seat_title(seat, viewer, said),
-        [f"{player['wins']} of {parameters.wins} wins, owns {owned}"],
-        {
-            "hand": shown(hand),
-            "pile, top first": shown(pile[:face_down][::-1]),
-            "turned": [MATS[kind] for kind in pile[face_down:][::-1]],
-        },
-        is_to_act,
+        [f"{player['wins']} of {counted(parameters.wins, 'win')}", f"Owns {owned}{loss}"],
+        {"hand": hand, "pile, top first": pile[:face_down][::-1], "turned": pile[face_down:][::-1]},
+        seat == position.to_act,
     )

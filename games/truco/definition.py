@@ -4,7 +4,7 @@ from functools import partial
 
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
-from skull_spiel.games.truco import drawing, resampling, rules, text, view, words
+from skull_spiel.games.truco import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.position import (
@@ -86,6 +86,7 @@ def define(parameters: Parameters) -> Definition:
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
+        guide=guide.guide(parameters),
         cards_to_deal=_cards_to_deal,
     )
 

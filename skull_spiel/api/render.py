@@ -54,9 +54,11 @@ def render(state: pyspiel.State, player: int | None = None) -> Picture:
     """
     if not isinstance(state, pyspiel.State):
         raise TypeError(f"render takes a state, not a {type(state).__name__}")
+    return _draw(state, None if player is None else as_seat(player, state.num_players()))
+
+
+def _draw(state: pyspiel.State, player: int | None) -> Picture:
     definition = compiled_game.engine_of(state.get_game()).definition
-    if player is not None:
-        player = as_seat(player, state.num_players())
     if definition.draw is None:
         return Picture(*svg.plain_text(_text_of(state, player)))
     position = compiled_game.snapshot_of(state).fields
@@ -64,10 +66,16 @@ def render(state: pyspiel.State, player: int | None = None) -> Picture:
 
 
 def view_of(state: pyspiel.State, player: int | None) -> Picture:
-    """Like `render`, but other games get their own text, in HTML."""
+    """For `play`. Other games get their own text, and ours may be drawn for the onlooker."""
     if compiled_game.is_ours(state.get_game()):
-        return render(state, player)
-    text = _text_of(state, player)
+        return _draw(state, player)
+    # Many games cannot say what a player knows until the cards are dealt.
+    is_dealing = player is not None and state.is_chance_node()
+    return as_text("Chance is to move." if is_dealing else _text_of(state, player))
+
+
+def as_text(text: str) -> Picture:
+    """In HTML, in place of SVG."""
     return Picture(f"<pre>{escape(text)}</pre>", text)
 
 

@@ -1,0 +1,133 @@
+"""Each game's guide agrees with its pictures and its parameters."""
+
+import random
+import re
+from collections import Counter
+
+import pyspiel
+import pytest
+
+import skull_spiel
+from skull_spiel.algorithms.support.compiled_game import engine_of, snapshot_of
+from skull_spiel.api.narrate import story_of
+from skull_spiel.games.core.guide import Reader
+from skull_spiel.games.core.words import ONLOOKER
+from tests.games.every_game import TINY
+from tests.support import random_states
+
+WITH_ROUNDS = [
+    "skull_roses(players=3)",
+    "truco(players=4,envido=false)",
+    "mini_tichu",
+    "koi_koi(rounds=3)",
+]
+GAMES = [*TINY, *WITH_ROUNDS, "hanafuda", "piskvorky(rows=4,cols=4,line=3,slip_percent=40)"]
+
+
+def definition_of(name):
+    return engine_of(pyspiel.load_game(name)).definition
+
+
+def spots_in(svg):
+    return Counter(re.findall('data-spot="([^"]*)"', svg))
+
+
+def frames(state, reader, viewer):
+    """What `play` would show of each ending."""
+    definition = engine_of(state.get_game()).definition
+    endings = [event for event in story_of(state, reader).events if event.ending is not None]
+    return [
+        (event.sentences, event.marks, definition.draw(event.ending, definition.tables, viewer))
+        for event in endings
+    ]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_moves_have_their_own_labels_and_are_in_the_picture(name):
+    definition = definition_of(name)
+    for state in filter(pyspiel.State.is_player_node, random_states(pyspiel.load_game(name), 2)):
+        position, drawn = (
+            snapshot_of(state).fields,
+            skull_spiel.render(state, state.current_player()),
+        )
+        moves = [
+            definition.guide.move(position, definition.tables, a) for a in state.legal_actions()
+        ]
+        assert len({move.label for move in moves}) == len(moves)
+        assert not any("_" in move.label for move in moves)
+        assert all(Counter(move.spots) <= spots_in(drawn.svg) for move in moves)
+
+
+def test_a_suit_step_is_labelled_with_its_cards():
+    game = "mini_tichu(players=2,ranks=5,suits=3,hand_size=6)"
+    deal = [f"to {seat}" for seat in (0, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1)]
+    state = skull_spiel.replay(game, [*deal, "aside", "to 0", "aside", "aside", "T"])
+    definition, position = definition_of(game), snapshot_of(state).fields
+    assert [
+        definition.guide.move(position, definition.tables, a) for a in state.legal_actions()
+    ] == [
+        ("Use the 10 of clubs", ["Tc"]),
+        ("Use the 10 of diamonds", ["Td"]),
+    ]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_marks_are_in_their_frames_picture(name):
+    definition, states = definition_of(name), list(random_states(pyspiel.load_game(name), 3))
+    marked = [event for event in story_of(states[-1], Reader(1, False)).events if event.marks]
+    for event in marked:
+        position = snapshot_of(states[event.moves]).fields if event.ending is None else event.ending
+        assert set(event.marks) <= set(spots_in(definition.draw(position, definition.tables, 1)[0]))
+    assert marked
+
+
+@pytest.mark.parametrize("name", WITH_ROUNDS)
+def test_every_chapter_ends_in_a_frame_that_shows_no_secret(name):
+    states = list(filter(pyspiel.State.is_player_node, random_states(pyspiel.load_game(name), 5)))
+    state = states[len(states) * 3 // 4]
+    chapters = state.information_state_string(0).split().count("|")
+    shown, sampler = frames(state, Reader(0, False), 0), random.Random(0).random
+    assert len(shown) == chapters - 1 > 0
+    assert all(
+        sentences and re.search("is over|takes the", text) for sentences, _, (_, text) in shown
+    )
+    twins = [state.resample_from_infostate(0, sampler) for _ in range(3)]
+    assert any(twin.history() != state.history() for twin in twins)
+    for twin in twins:
+        assert frames(twin, Reader(0, False), 0) == shown
+
+
+@pytest.mark.parametrize("name", [*WITH_ROUNDS, "hanafuda"])
+def test_the_onlooker_is_shown_nobodys_secrets(name):
+    definition, sampler = definition_of(name), random.Random(0).random
+    states = list(filter(pyspiel.State.is_player_node, random_states(pyspiel.load_game(name), 6)))
+
+    def shown(state):
+        picture = definition.draw(snapshot_of(state).fields, definition.tables, ONLOOKER)
+        sentences = [event.sentences for event in story_of(state, Reader(None, False)).events]
+        return picture, sentences, frames(state, Reader(None, False), ONLOOKER)
+
+    for state in states[:40:13]:
+        for player in (0, 1):
+            assert shown(state.resample_from_infostate(player, sampler)) == shown(state)
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "unsaid"),
+    [
+        ("skull_roses", "3 roses and 1 skull", "drawn"),
+        ("skull_roses(wins=5,max_rounds=9)", "win 5 rounds.*After 9 rounds", "win 2"),
+        ("truco", "#1 the 1 of swords.*#7 the 1 of coins or cups.*#14 any 4.*Envido", "team"),
+        ("tiny_truco", "#3 the 3 of swords or clubs.*truco \\(2\\)", "nvido|flor|retruco|Fold"),
+        ("mini_tichu(double_victory=7)", "full house.*bomb.*score 7 more", "200"),
+        ("tiny_mini_tichu", "from jack up.*a pair", "bomb|team|triple|double|suits"),
+        ("hanafuda", "wild.*Aotan.*Shiko or Nanatan", "last stock card"),
+        ("hanafuda(months=ume_kiku,hand_size=1,table_size=2)", "After 1 turn", "wild|Combos|spot"),
+        ("koi_koi(rounds=3,points=9)", "with 9 points.*After 3 rounds", "30"),
+        ("piskvorky(surface=klein,line=4,slip_percent=7)", "4 in a line.*cross-cap.*7%", "5 in"),
+        ("piskvorky(surface=plane)", "5 in a line", "joined|slips"),
+    ],
+)
+def test_the_rules_follow_the_parameters(name, said, unsaid):
+    rules = " ".join(definition_of(name).guide.rules)
+    assert re.search(said, rules) and not re.search(unsaid, rules)
