@@ -26,7 +26,7 @@ def add_commands(commands: Any) -> None:
 
 def compare(arguments: argparse.Namespace) -> None:
     """Show games side by side: size, length, branching, chance and value."""
-    from skull_spiel.api.profiles import shown
+    from skull_spiel.api.comparison import legend, shown
     from skull_spiel.games.core import registry
 
     names = arguments.games or [
@@ -39,8 +39,8 @@ def compare(arguments: argparse.Namespace) -> None:
         columns.iloc[:, first : first + COLUMNS].to_string()
         for first in range(0, len(table), COLUMNS)
     ]
-    note = "Brackets are 95% intervals under random play, but a value's are proven bounds."
-    report(arguments, "\n\n".join([*blocks, note]), table.reset_index().to_dict("records"))
+    text = "\n\n".join([*blocks, legend(table.columns)])
+    report(arguments, text, table.reset_index().to_dict("records"))
     if "stopped_by" in table:
         raise KeyboardInterrupt
 

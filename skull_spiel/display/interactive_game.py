@@ -1,8 +1,6 @@
 """A game between people and bots, whatever shows it."""
 
-import itertools
 import random
-from collections.abc import Sequence
 from typing import Any
 
 import pyspiel
@@ -11,11 +9,13 @@ from skull_spiel.algorithms.bots import entrants
 from skull_spiel.algorithms.bots.seated import SeatedBots
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.random_moves import sample_chance
-from skull_spiel.algorithms.support.results import as_count, as_seat
+from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.api.bots import make_bot
-from skull_spiel.api.render import Picture, view_of
-
-HUMAN = "human"
+from skull_spiel.api.narrate import Event, Story, hides_nothing, story_of
+from skull_spiel.api.render import Picture, as_text, view_of
+from skull_spiel.display.seating import HUMAN, seating
+from skull_spiel.games.core.guide import Guide, Move, Reader, capitalised
+from skull_spiel.games.core.words import ONLOOKER
 
 
 class InteractiveGame:
@@ -26,9 +26,12 @@ class InteractiveGame:
         self.seed = random.randrange(10**6) if seed is None else seed
         self.seed = as_count("seed", self.seed, least=0)
         self.game, self.states = game, [game.new_initial_state()]
+        is_ours = compiled_game.is_ours(game)
+        self._definition = compiled_game.engine_of(game).definition if is_ours else None
+        self.guide = (self._definition and self._definition.guide) or Guide()
         self._bots: dict[int, pyspiel.Bot] = {}
         self.names = []
-        for seat, entrant in enumerate(_seating(game, bots, player)):
+        for seat, entrant in enumerate(seating(game, bots, player)):
             if entrant is None:
                 self.names.append(HUMAN)
                 continue
@@ -36,6 +39,12 @@ class InteractiveGame:
             bot = entrant if is_made else make_bot(entrant, game, seat, self.seed + seat)
             self._bots[seat] = bot
             self.names.append(entrants.label(entrants.name_of(entrant), bot))
+        self.people = [seat for seat in range(len(self.names)) if seat not in self._bots]
+        # Of several people at one screen, the one who last asked to see their cards.
+        self._holder: int | None = None
+        # What followed each of their moves, by the history up to and with it. Bots draw on their
+        # own generators, so only this gives a move that was taken back the same reply.
+        self._replies: dict[tuple[int, ...], list[pyspiel.State]] = {}
         self._seated = SeatedBots(self._bots)
         self._seated.restart()
         self._play_on()
@@ -45,59 +54,91 @@ class InteractiveGame:
         return self.states[-1]
 
     @property
-    def viewer(self) -> int | None:
-        """Whose eyes to use. When the game is over, nothing is hidden."""
-        return None if self.state.is_terminal() else self.state.current_player()
+    def is_covered(self) -> bool:
+        """Whether the next person has yet to ask for their cards."""
+        is_shared = len(self.people) > 1 and not hides_nothing(self.game)
+        is_theirs = self._holder == self.state.current_player()
+        return is_shared and not (is_theirs or self.state.is_terminal())
 
-    def picture(self, step: int = -1) -> Picture:
-        return view_of(self.states[step], self.viewer)
+    def uncover(self) -> None:
+        self._holder = self.state.current_player()
+
+    @property
+    def reader(self) -> Reader:
+        """Whose eyes to use. When the game is over, nothing is hidden."""
+        is_open = self.state.is_terminal() or hides_nothing(self.game)
+        if is_open or self.is_covered:
+            is_alone = len(self.people) == 1
+            return Reader(self.people[0] if is_alone else None, sees_all=is_open)
+        return Reader(self.state.current_player(), sees_all=False)
+
+    def story(self) -> Story:
+        """Its events are the frames to show. The last is of the present state."""
+        events, result = story_of(self.state, self.reader, self.states)
+        now = len(self.states) - 1
+        if now and self.states[0].is_player_node():
+            events.insert(0, Event(0, ()))
+        if not events or events[-1].moves < now or events[-1].ending is not None:
+            events.append(Event(now, ()))
+        return Story(events, result)
+
+    def picture(self, event: Event | None = None) -> Picture:
+        """By default, of the present state."""
+        reader, definition = self.reader, self._definition
+        draw = definition.draw if definition else None
+        viewer = None if reader.sees_all else ONLOOKER if reader.seat is None else reader.seat
+        if viewer == ONLOOKER and not (draw and self.guide.draws_onlooker):
+            return as_text("The cards are hidden.")
+        if definition and draw and event and event.ending is not None:
+            return Picture(*draw(event.ending, definition.tables, viewer))
+        return view_of(self.states[event.moves if event else -1], viewer)
+
+    def moves(self) -> dict[int, Move]:
+        """By legal action."""
+        state, actions = self.state, self.state.legal_actions()
+        if self._definition is None or self.guide.move is None:
+            return {action: Move(state.action_to_string(action)) for action in actions}
+        position, tables = compiled_game.snapshot_of(state).fields, self._definition.tables
+        return {action: self.guide.move(position, tables, action) for action in actions}
 
     def move(self, action: int) -> None:
         """If a bot then fails, the move is taken back."""
         self.state.clone().apply_action_with_legality_check(action)
-        length = len(self.states)
+        length, line = len(self.states), (*self.state.history(), action)
+        if line in self._replies:
+            self._restart_at(self.states + self._replies[line])
+            return
         try:
             self._play_on(action)
         except BaseException:
-            self._rewind(length)
+            self._restart_at(self.states[:length])
             raise
+        self._replies[line] = self.states[length:]
 
-    def last_human_step(self) -> int | None:
+    def last_human_step(self, seat: int | None = None) -> int | None:
+        """The place of the last state in which a person moved, or the one in this seat."""
+        seats = self.people if seat is None else [seat]
         steps = reversed(range(len(self.states) - 1))
-        return next((step for step in steps if self._is_humans_turn(self.states[step])), None)
+        return next((step for step in steps if self.states[step].current_player() in seats), None)
 
     def undo(self) -> bool:
         """Takes back a person's last move and all that followed. False if there is none."""
         step = self.last_human_step()
         if step is not None:
-            self._rewind(step + 1)
+            self._restart_at(self.states[: step + 1])
         return step is not None
 
-    def log(self, first: int = 0, last: int | None = None) -> list[str]:
-        """The steps between these states, as far as the viewer knows them."""
-        states, viewer = self.states[first : None if last is None else last + 1], self.viewer
-        lines = (self._told(before, after, viewer) for before, after in itertools.pairwise(states))
-        return [line for line in lines if line]
+    def seats(self) -> str:
+        you = self.people[0] if len(self.people) == 1 else None
+        names = ("you" if seat == you else name for seat, name in enumerate(self.names))
+        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(names))
+        return f"{capitalised(seats)}; seed {self.seed}."
 
-    def result(self) -> str:
+    def returns(self) -> str:
         paid = enumerate(zip(self.names, self.state.returns(), strict=True))
         return "Returns: " + ", ".join(
-            f"player {seat} ({name}) {won:+.4g}" for seat, (name, won) in paid
+            f"player {seat} ({name}) {won:+z.4g}" for seat, (name, won) in paid
         )
-
-    def _told(self, before: pyspiel.State, after: pyspiel.State, viewer: int | None) -> str:
-        mover, kinds = before.current_player(), pyspiel.GameType.Information
-        if viewer is not None and self.game.get_type().information != kinds.PERFECT_INFORMATION:
-            if compiled_game.is_ours(self.game):
-                known = len(before.information_state_string(viewer))
-                return after.information_state_string(viewer)[known:].strip()
-            if mover != viewer:
-                return ""  # another game does not say which of its moves are public
-        name = before.action_to_string(after.history()[-1])
-        return f"{'chance' if mover < 0 else f'player {mover}'}: {name}"
-
-    def _is_humans_turn(self, state: pyspiel.State) -> bool:
-        return state.is_player_node() and state.current_player() not in self._bots
 
     def _play_on(self, chosen: int | None = None) -> None:
         """Makes the person's move, if one is given, and then those of the bots and of chance."""
@@ -113,28 +154,7 @@ class InteractiveGame:
         self._seated.play(state, others, lambda before, _: earlier.append(before.clone()))
         self.states = [*earlier, state]
 
-    def _rewind(self, length: int) -> None:
-        del self.states[length:]
+    def _restart_at(self, states: list[pyspiel.State]) -> None:
+        self.states = states
         for bot in self._bots.values():
             entrants.restart_at(bot, self.state.clone())
-
-
-def _seating(game: pyspiel.Game, bots: Any, player: int) -> list[Any]:
-    """An entrant for each seat, with None for a person."""
-    seats = game.num_players()
-    player = as_seat(player, seats)
-    if bots is None:
-        bots = "ismcts" if compiled_game.is_ours(game) else "random"
-    given = list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
-    given = [
-        None if isinstance(each, str) and each.strip().lower() == HUMAN else each for each in given
-    ]
-    if len(given) == 1:
-        given *= seats - 1
-    if len(given) == seats - 1:
-        given.insert(player, None)
-    if len(given) != seats:
-        raise ValueError(
-            f"give one bot, {seats - 1} opponents or all {seats} seats, not {len(given)}"
-        )
-    return given

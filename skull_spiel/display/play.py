@@ -12,15 +12,16 @@ def play(game: GameLike, bots: Any = None, *, player: int = 0, seed: int | None 
     Args:
         game: A game, or a game string.
         bots: One bot for all the other seats, a list of the opponents, or a list of every seat with
-            `None` or `"human"` for a person. By default it is `ismcts`. Without a person, the
-            finished game is shown to step through.
+            `None` or `"human"` for a person. By default it is the strongest bot that ships for the
+            game. Without a person, the finished game is shown to step through.
         player: Your seat, from 0, unless `bots` lists every seat.
         seed: Fixes the deals and the bots' choices. By default it is new each time.
 
     Returns:
-        The widget. Its `.state` is the game's present state.
+        The widget, which shows when it is a cell's last line. Its `.state` is the game's present
+        state.
     """
-    # ipywidgets is optional, so it is not imported until it is needed.
+    # anywidget is optional, so it is not imported until it is needed.
     from skull_spiel.display.widget import Table
 
     return Table(InteractiveGame(as_game(game), bots, player, seed))

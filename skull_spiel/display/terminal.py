@@ -1,58 +1,82 @@
 """A game in a terminal."""
 
-import contextlib
+import sys
 import textwrap
+from collections.abc import Iterable
 
-import pyspiel
-
-from skull_spiel.algorithms.support.compiled_game import is_ours
-from skull_spiel.algorithms.support.specs import did_you_mean
-from skull_spiel.api.loading import find_action
+from skull_spiel.api.narrate import in_sentences
+from skull_spiel.display import hints
 from skull_spiel.display.interactive_game import InteractiveGame
+from skull_spiel.display.typed_moves import read_move, refusal
 
-_HELP = "Type a move's name or its [number], or undo, log or quit."
+_HELP = "Type a move or its [number]; or rules, hint, undo, log or quit."
 _WIDTH = 96
 _UNBREAKABLE = "\N{NO-BREAK SPACE}"
+# Clears the screen and the lines that have scrolled off it.
+_CLEAR = "\033[H\033[2J\033[3J"
 
 
 def play_in_terminal(playing: InteractiveGame) -> None:
-    seats = ", ".join(f"{seat}: {name}" for seat, name in enumerate(playing.names))
-    print(f"Seats {seats}; seed {playing.seed}.\n{_HELP}")
+    print(f"{playing.seats()}\n{_HELP}")
     try:
         _play(playing)
     except EOFError:
         print()
     history = f"replay({str(playing.game)!r}, {playing.state.history()})"
-    print(playing.result() if playing.state.is_terminal() else f"Stopped at {history}")
+    print(playing.returns() if playing.state.is_terminal() else f"Stopped at {history}")
 
 
 def _play(playing: InteractiveGame) -> None:
-    shown = 0
     while True:
-        if news := "; ".join(playing.log(shown)):
-            print(f"\n{textwrap.fill(news, _WIDTH, break_on_hyphens=False)}")
-        print(f"\n{playing.picture()}")
-        shown = len(playing.states) - 1
+        typed = _hand_over(playing) if playing.is_covered else ""
+        _show_news(playing)
         if playing.state.is_terminal():
             return
-        print(_menu(playing.state))
-        if not _take_turn(playing):
+        print(_menu(playing))
+        if not _take_turn(playing, typed):
             return
-        shown = min(shown, len(playing.states) - 1)
 
 
-def _menu(state: pyspiel.State) -> str:
-    moves = enumerate(map(state.action_to_string, state.legal_actions()), start=1)
-    items = "  ".join(f"[{number}] {name}".replace(" ", _UNBREAKABLE) for number, name in moves)
+def _hand_over(playing: InteractiveGame) -> str:
+    """Whatever is typed here is taken for the move, so a script needs no blank lines."""
+    print(_CLEAR if sys.stdout.isatty() and playing.last_human_step() is not None else "")
+    typed = input(f"Player {playing.state.current_player()}, press Enter to see your cards. ")
+    playing.uncover()
+    return typed
+
+
+def _show_news(playing: InteractiveGame) -> None:
+    """All that happened since the reader's last move, with a picture of each ending."""
+    (events, result), last = playing.story(), playing.last_human_step(playing.reader.seat)
+    sentences: list[str] = []
+    for event in events:
+        if last is None or event.moves > last:
+            sentences += event.sentences
+            if event.ending is not None or event is events[-1]:
+                _say(["", *sentences] if sentences else [])
+                print(f"\n{playing.picture(event)}")
+                sentences = []
+    if result:
+        _say(["", *in_sentences(result)])
+
+
+def _say(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        print(textwrap.fill(sentence, _WIDTH, subsequent_indent="  ", break_on_hyphens=False))
+
+
+def _menu(playing: InteractiveGame) -> str:
+    moves = enumerate(playing.moves().values(), start=1)
+    items = "  ".join(f"[{n}] {move.label}".replace(" ", _UNBREAKABLE) for n, move in moves)
     return textwrap.fill(items, _WIDTH, break_on_hyphens=False).replace(_UNBREAKABLE, " ")
 
 
-def _take_turn(playing: InteractiveGame) -> bool:
+def _take_turn(playing: InteractiveGame, typed_ahead: str) -> bool:
     """Asks until the state changes. False to stop."""
     while True:
-        typed = input(f"player {playing.viewer}> ").strip().strip("\ufeff")
-        command = typed.lower()
-        action = read_move(playing.state, typed)
+        typed = typed_ahead.strip() or input(f"player {playing.state.current_player()}> ")
+        typed, typed_ahead = typed.strip().strip("\ufeff"), ""
+        command, action = typed.lower(), read_move(playing, typed)
         if action is not None:
             playing.move(action)
             return True
@@ -63,21 +87,24 @@ def _take_turn(playing: InteractiveGame) -> bool:
         if command == "undo":
             print("There is nothing to undo.")
         elif command == "log":
-            print(*playing.log(), sep="\n")
+            _say(sentence for event in playing.story().events for sentence in event.sentences)
+        elif command == "rules":
+            _say(playing.guide.rules or ["This game gives no account of its rules."])
+        elif command == "hint":
+            _show_hint(playing)
         elif command in ("", "help", "?"):
             print(_HELP)
         else:
-            names = map(playing.state.action_to_string, playing.state.legal_actions())
-            print(f"{typed!r} is not a legal move.{did_you_mean(command, names)}\n{_HELP}")
+            print(f"{refusal(playing, typed)}\n{_HELP}")
 
 
-def read_move(state: pyspiel.State, typed: str) -> int | None:
-    """In Mini-Tichu `7` names a seven, legal or not, so there only `[7]` is the seventh move."""
-    with contextlib.suppress(pyspiel.SpielError):
-        return find_action(state, typed)
-    game, actions, number = state.get_game(), state.legal_actions(), typed.strip("[]#. ")
-    ids = range(game.num_distinct_actions()) if is_ours(game) else ()
-    if any(typed == state.action_to_string(action) for action in ids):
-        return None
-    is_listed = number.isdecimal() and len(number) < 5 and 1 <= int(number) <= len(actions)
-    return actions[int(number) - 1] if is_listed else None
+def _show_hint(playing: InteractiveGame) -> None:
+    try:
+        rows, notes = hints.hint(playing)
+    except ValueError as error:
+        _say([f"There is no hint: {error}"])
+        return
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    _say(notes)

@@ -7,10 +7,9 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.display.terminal import read_move
 from skull_spiel.games.drawing import svg
 from tests.games.every_game import ALL_SIZES, FULL_SIZE, TINY
-from tests.support import random_states, run, run_code
+from tests.support import random_states, run_code
 
 SHAPES = {"svg", "title", "g", "rect", "circle", "path", "text"}
 ODD_BOARDS = ["piskvorky(board=oooo_o.oo_oooo_b1S-d3E_a1W~c3S,line=3,slip_percent=30)"]
@@ -79,79 +78,3 @@ def test_ipython_draws_our_states_and_leaves_others_alone():
     """
     shown = run_code(code, IPYTHONDIR=str(Path.cwd())).stdout.splitlines()
     assert shown == ["['image/svg+xml', 'text/plain']", "['text/plain']"]
-
-
-def buttons(table):
-    return {button.description: button for button in table._moves.children}
-
-
-def test_the_widget_plays_undoes_and_steps_through():
-    table = skull_spiel.play("tiny_skull_roses", "random", seed=1)
-    assert (list(buttons(table)), table._undo.disabled) == (["rose", "skull"], True)
-    buttons(table)["skull"].click()
-    assert "1:card" in table._log.value
-    table._undo.click()
-    assert table.state.history() == []
-    while not table.state.is_terminal():
-        list(buttons(table).values())[-1].click()
-    assert "Returns" in table._status.value
-    assert table._step.value == table._step.max == len(table.state.history())
-    table._step.value = 2
-    early = skull_spiel.replay("tiny_skull_roses", table.state.history()[:2])
-    assert skull_spiel.render(early).svg in table._picture.value
-
-
-def test_the_browser_hears_of_the_sliders_new_end_before_its_value():
-    table, told = skull_spiel.play("tiny_skull_roses", "random", seed=1), []
-    table._step.observe(lambda change: told.append(change.name), ["value", "max"])
-    buttons(table)["rose"].click()
-    assert told == ["max", "value"]
-
-
-def test_undoing_does_not_reshuffle():
-    table = skull_spiel.play("truco", "random", seed=3)
-    hands = set()
-    for _ in range(2):
-        buttons(table)["fold"].click()
-        hands.add(tuple(table.state.history()[7:13]))
-        table._undo.click()
-    assert len(hands) == 1
-
-
-def test_a_failing_bot_loses_nothing_and_its_words_stay_text():
-    class Broken(pyspiel.Bot):
-        def step(self, state):
-            raise RuntimeError("<script>")
-
-    table = skull_spiel.play("skull_roses", Broken())
-    buttons(table)["rose"].click()
-    assert table.state.history() == []
-    assert table._status.value == "RuntimeError: &lt;script&gt;"
-
-
-def test_a_large_board_takes_typed_moves():
-    table = skull_spiel.play("piskvorky(rows=12,cols=12)", "random")
-    box, button = table._moves.children
-    box.value = " L12"
-    button.click()
-    assert table.state.history()[0] == 143
-
-
-def test_bots_alone_give_a_finished_game_also_of_a_foreign_game():
-    assert skull_spiel.play("kuhn_poker", ["random", "mcts"]).state.is_terminal()
-
-
-def test_the_terminal_survives_typos_and_the_end_of_input():
-    typed = "rsoe\n99\n\nundo\n  ROSE \r\nundo\n[2]\nlog\n"
-    done = run("-m", "skull_spiel", "play", "skull_roses", "random", "--seed=1", stdin=typed)
-    assert "Did you mean rose?" in done.stdout
-    assert "nothing to undo" in done.stdout
-    assert re.search(r"Stopped at replay\(.*, \[1, \d\]\)", done.stdout)
-    assert "Error" not in done.stderr
-
-
-def test_a_rank_is_never_read_as_a_place_in_the_list():
-    states = random_states(pyspiel.load_game("mini_tichu"), 0)
-    state = next(s for s in states if s.is_player_node() and 1 not in s.legal_actions())
-    assert read_move(state, "2") is None
-    assert read_move(state, "[2]") == state.legal_actions()[1]

@@ -1,0 +1,40 @@
+"""A move as a person types it."""
+
+import contextlib
+
+import pyspiel
+
+from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.support.specs import did_you_mean
+from skull_spiel.api.loading import find_action
+from skull_spiel.display.interactive_game import InteractiveGame
+
+
+def named_move(playing: InteractiveGame, typed: str) -> int | None:
+    """By its name in the API, or by the words on its button."""
+    with contextlib.suppress(pyspiel.SpielError):
+        return find_action(playing.state, typed)
+    words, moves = typed.casefold().split(), playing.moves().items()
+    return next((action for action, move in moves if move.label.casefold().split() == words), None)
+
+
+def read_move(playing: InteractiveGame, typed: str) -> int | None:
+    """By its name, or by its place in the list.
+
+    In Mini-Tichu `7` names a seven, legal or not, so there only `[7]` is the seventh move.
+    """
+    if (action := named_move(playing, typed)) is not None:
+        return action
+    game, state, number = playing.game, playing.state, typed.strip("[]#. ")
+    ids = range(game.num_distinct_actions()) if is_ours(game) else ()
+    if any(typed == state.action_to_string(action) for action in ids):
+        return None
+    actions = state.legal_actions()
+    is_listed = number.isdecimal() and len(number) < 5 and 1 <= int(number) <= len(actions)
+    return actions[int(number) - 1] if is_listed else None
+
+
+def refusal(playing: InteractiveGame, typed: str) -> str:
+    names = map(playing.state.action_to_string, playing.state.legal_actions())
+    labels = (move.label.lower() for move in playing.moves().values())
+    return f"{typed!r} is not a legal move.{did_you_mean(typed.lower(), {*names, *labels})}"

@@ -1,0 +1,152 @@
+"""The widget and the results, in headless Chromium against a real JupyterLab."""
+
+import re
+
+import pytest
+
+from tests.skull_spiel.display.lab import jupyter_lab
+from tests.support import ROOT
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as lab:
+        lab.run("import skull_spiel")
+        yield lab
+        assert lab.errors == []
+
+
+@pytest.fixture
+def expect(lab):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def play(lab, arguments):
+    return lab.run(f"table = skull_spiel.play({arguments})\ntable").locator(".skull-spiel")
+
+
+def button(widget, label):
+    return widget.get_by_role("button", name=label, exact=True)
+
+
+def history(lab):
+    return lab.run("print(table.state.history())").inner_text().strip()
+
+
+def test_the_manuals_examples_show_a_game(lab, expect):
+    page = (ROOT / "docs" / "looking.md").read_text(encoding="utf-8")
+    examples = [code for code in re.findall(r"```python\n(.*?)```", page, re.S) if ".play(" in code]
+    for code in examples:
+        expect(lab.run(code).locator(".skull-spiel .picture svg")).to_be_visible()
+    assert examples
+
+
+def test_a_round_is_played_by_its_cards_and_ends_on_screen(lab, expect):
+    widget = play(lab, '"skull_roses", "skull_equilibrium", seed=7')
+    widget.locator('.live[data-spot="hand 0 skull"]').click()
+    widget.locator('.live[data-spot="hand 0 rose"]').first.click()
+    # No click brings the bot's moves, and each is a frame that marks its card.
+    expect(widget.locator('.marked[data-spot="pile 0 0"]')).to_have_count(1)
+    expect(button(widget, "Continue")).to_be_visible()
+    expect(widget.locator(".picture")).to_contain_text("Round 1 is over")
+    expect(widget.locator(".log")).to_contain_text("Player 1 turned your skull and lost a card.")
+    button(widget, "Continue").click()
+    expect(button(widget, "Lay a rose")).to_be_visible()
+    expect(widget.locator(".picture")).to_contain_text("Round 2")
+
+
+def test_a_double_click_makes_one_move(lab, expect):
+    widget = play(lab, '"tiny_piskvorky", ["human", "human"]')
+    first = widget.locator(".moves button").first
+    first.hover()
+    # The second half comes once the next position's button is under the pointer.
+    for count in (1, 2):
+        lab.page.mouse.down(click_count=count)
+        lab.page.mouse.up(click_count=count)
+        expect(first).to_have_text("b1")
+    # These two are sent before any answer.
+    first.evaluate("first => { first.click(); first.nextSibling.click(); }")
+    expect(first).to_have_text("c1")
+    assert history(lab) == "[0, 1]"
+
+
+def test_the_keyboard_plays_and_does_not_reach_the_notebook(lab, expect):
+    widget, keyboard = play(lab, '"tiny_piskvorky", ["human", "human"]'), lab.page.keyboard
+    button(widget, "b2").focus()
+    keyboard.press("Enter")
+    expect(widget.locator(".prompt")).to_have_text("Your move, player 1.")
+    for key in ("d", "d", "Tab", "Space"):
+        keyboard.press(key)
+    expect(widget.locator(".log")).to_contain_text("Player 1 put a stone on a1.")
+    widget.locator(".typed").fill("<b>")
+    keyboard.press("Enter")
+    expect(widget.locator(".problem")).to_contain_text("'<b>' is not a legal move.")
+    widget.locator(".typed").fill("C3")
+    keyboard.press("Enter")
+    expect(widget.locator('.marked[data-spot="c3"]')).to_have_count(1)
+    assert history(lab) == "[4, 0, 8]"
+
+
+def test_a_cell_is_clicked_after_a_hint_and_taken_back(lab, expect):
+    widget = play(lab, '"tiny_piskvorky", "random", seed=1')
+    button(widget, "Hint").click()
+    expect(widget.locator(".hint tr")).to_have_count(10)
+    widget.locator('[data-spot="b2"]').click()
+    expect(widget.locator(".log p")).to_have_count(2)
+    button(widget, "Undo").click()
+    expect(widget.locator(".moves button")).to_have_count(9)
+
+
+def test_a_card_in_several_moves_narrows_them(lab, expect):
+    widget = play(lab, '"mini_tichu(players=2,ranks=2,hand_size=3)", "random", seed=0')
+    rank = widget.locator(".live").nth(1).get_attribute("data-spot")
+    cards = widget.locator(f'.live[data-spot="{rank}"]')
+    cards.first.click()
+    expect(widget.locator(".chosen")).to_have_count(1)
+    for place in range(1, cards.count()):
+        cards.nth(place).click()
+    expect(widget.locator(".log")).to_contain_text(re.compile("You led (a pair of|three) "))
+
+
+def test_two_people_each_ask_for_their_cards(lab, expect):
+    widget = play(lab, '"truco", ["human", "human"], seed=1')
+    button(widget, "Show player 0's cards").click()
+    widget.locator(".live").first.click()
+    expect(widget.locator(".prompt")).to_have_text("Pass the screen to player 1.")
+    expect(widget.locator("[data-spot]")).to_have_count(1)
+    button(widget, "Show player 1's cards").click()
+    expect(widget.locator(".live")).to_have_count(3)
+
+
+def test_a_progress_bar_runs_to_its_time_limit_and_leaves_nothing(lab, expect):
+    outputs = lab.start(
+        "import time\n"
+        "from skull_spiel.algorithms.support.progress import progress_bar\n"
+        "with progress_bar('waiting', seconds=4) as bar:\n"
+        "    for _ in range(80):\n"
+        "        time.sleep(0.05)\n"
+        "        bar.update(0)\n"
+    )
+    expect(outputs.locator("progress")).to_have_attribute("value", re.compile(r"0\.[3-9]"))
+    lab.page.evaluate("running")
+    expect(outputs).to_have_text("")
+    expect(outputs.locator("[data-mime-type$=stderr]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("theme", ["Dark", "Light"])
+def test_text_stands_out_and_nothing_runs_off_the_screen(lab, expect, theme):
+    lab.set_theme(theme)
+    games = '["tiny_piskvorky(surface=plane)", "kuhn_poker"]'
+    outputs = lab.run(
+        f"display(skull_spiel.compare({games}, random_games=10))\n"
+        'skull_spiel.play("koi_koi", "random")'
+    )
+    for part in (".skull-spiel .moves button", "td"):
+        colour = outputs.locator(part).first.evaluate("each => getComputedStyle(each).color")
+        assert (int(re.findall(r"\d+", colour)[0]) > 127) == (theme == "Dark")
+    overflows = "all => all.map(each => each.scrollWidth - each.clientWidth)"
+    assert set(outputs.locator(".jp-OutputArea-output").evaluate_all(overflows)) == {0}

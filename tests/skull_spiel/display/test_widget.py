@@ -1,0 +1,186 @@
+"""The widget, through the messages that its JavaScript sends and the views that it gets."""
+
+import re
+
+import pyspiel
+import pytest
+
+import skull_spiel
+from skull_spiel.display.seating import strongest_bot
+
+
+def send(table, deed, value=None, position=None):
+    position = table.view["position"] if position is None else position
+    table._handle_custom_msg({"do": deed, "value": value, "position": position}, [])
+    return table.view
+
+
+def run_on(table):
+    """The frames up to the present, as the timer and the button Continue would show them."""
+    views = [table.view]
+    while views[-1]["frame"] < views[-1]["last"]:
+        views.append(send(table, "run", views[-1]["frame"] + 1))
+    return views
+
+
+def press(table, label):
+    run_on(table)
+    (move,) = [move for move in table.view["moves"] if move["label"] == label]
+    return send(table, "move", move["action"])
+
+
+def play_out(table):
+    while not table.state.is_terminal():
+        press(table, run_on(table)[-1]["moves"][-1]["label"])
+    return run_on(table)[-1]
+
+
+def log(view):
+    return " ".join(text for text, _ in view["log"])
+
+
+def test_a_round_ends_on_screen_and_waits():
+    table = skull_spiel.play("skull_roses", "skull_equilibrium", seed=7)
+    press(table, "Lay a skull")
+    press(table, "Lay a rose")
+    views = run_on(table)
+    (ending,) = [view for view in views if "Round 1 is over" in view["picture"]]
+    assert "Player 1 turned" in log(ending) and ending["prompt"] == ending["log"][-1][0]
+    assert (ending["wait"], ending["moves"], ending["next"]["label"]) == (None, [], "Continue")
+    assert all(view["wait"] for view in views[:-1] if view is not ending)
+    assert [len(view["log"]) for view in views] == list(range(3, 3 + len(views)))
+    assert "Round 2" in views[-1]["picture"] and views[-1]["moves"]
+
+
+def test_a_finished_game_names_the_winner_shows_the_cards_and_steps_back():
+    table = skull_spiel.play("tiny_mini_tichu", "random", seed=1)
+    view = play_out(table)
+    assert view["prompt"].startswith("You won" if table.state.returns()[0] > 0 else "Player 1 won")
+    (mine, *_), (theirs, *_) = view["tables"]
+    assert (mine[0], int(mine[1]) - int(theirs[1])) == ("You", table.state.returns()[0])
+    assert view["picture"] == skull_spiel.render(table.state).svg
+    first = send(table, "show", 0)
+    assert "Player 1 got" in log(first)
+    assert (first["wait"], first["tables"], first["moves"]) == (None, [], [])
+
+
+def test_a_click_belongs_to_its_position():
+    table = skull_spiel.play("skull_roses", "random", seed=1)
+    position = table.view["position"]
+    press(table, "Lay a rose")
+    history = table.state.history()
+    run_on(table)
+    for deed in ("move", "undo"):
+        send(table, deed, 0, position)
+        assert table.state.history() == history
+
+
+def test_no_move_is_made_in_an_earlier_frame():
+    table = skull_spiel.play("skull_roses", "random", seed=1)
+    press(table, "Lay a rose")
+    history = table.state.history()
+    send(table, "move", 0)
+    assert table.state.history() == history
+
+
+@pytest.mark.parametrize("bot", ["random", "ismcts(simulations=20)", "OpenSpiel's"])
+def test_a_move_that_is_taken_back_gets_the_same_reply(bot):
+    bot = pyspiel.make_uniform_random_bot(1, 0) if bot == "OpenSpiel's" else bot
+    table = skull_spiel.play("piskvorky", bot, seed=3)
+    replies = {"a1": set(), "b2": set()}
+    for cell in [*replies] * 3:
+        press(table, cell)
+        replies[cell].add(tuple(table.state.history()))
+        assert not send(table, "undo")["can_undo"]
+    assert [len(each) for each in replies.values()] == [1, 1]
+
+
+def test_undoing_does_not_reshuffle():
+    table, deals = skull_spiel.play("truco(flor=false)", ["human", "human"], seed=3), set()
+    for card in (0, 1):
+        press(table, send(table, "uncover")["moves"][card]["label"])
+        send(table, "uncover")
+        press(table, "Fold, and lose 1")
+        deals.add(tuple(table.state.history()[8:]))
+        for _ in range(2):
+            send(table, "undo")
+    assert [len(deal) for deal in deals] == [6]
+
+
+@pytest.mark.parametrize("name", ["truco", "leduc_poker"])
+def test_the_next_persons_cards_are_hidden_until_they_ask(name):
+    table = skull_spiel.play(name, ["human", "human"], seed=1)
+    secret = "You got|Private"
+    for seat in (0, 1):
+        for view in run_on(table):
+            assert not view["moves"] and not re.search(secret, log(view) + view["picture"])
+            assert view["picture"].count("data-spot") <= seat  # the card that was played
+        assert view["next"]["label"] == f"Show player {seat}'s cards"
+        assert not send(table, "hint")["hint"]
+        view = send(table, "uncover")
+        assert re.search(secret, log(view))
+        press(table, view["moves"][0]["label"])
+
+
+def test_an_open_game_is_never_covered():
+    table = skull_spiel.play("tiny_piskvorky", ["human", "human"])
+    view = press(table, "b2")
+    assert (view["prompt"], view["marks"]) == ("Your move, player 1.", ["b2"])
+
+
+def test_a_failing_bot_loses_nothing():
+    class Broken(pyspiel.Bot):
+        def step(self, state):
+            raise RuntimeError("<script>")
+
+    table = skull_spiel.play("skull_roses", Broken())
+    view = press(table, "Lay a rose")
+    assert (table.state.history(), view["problem"]) == ([], "RuntimeError: <script>")
+    assert view["moves"]
+
+
+def test_typed_moves_are_names_or_labels():
+    table = skull_spiel.play("piskvorky(rows=12,cols=12)", "random")
+    assert not table.view["has_buttons"]
+    assert "'z9' is not a legal move" in send(table, "type", "z9")["problem"]
+    assert not send(table, "type", " L12")["problem"]
+    assert table.state.history()[0] == 143
+    table = skull_spiel.play("skull_roses", "random")
+    send(table, "type", "lay a  SKULL")
+    assert table.state.history()[0] == 1
+
+
+def test_the_hint_is_analyse_under_the_buttons_labels():
+    table = skull_spiel.play("tiny_skull_roses", "random", seed=2)
+    _, *rows = send(table, "hint")["hint"]["rows"]
+    found = skull_spiel.analyse(table.state, seed=2).table
+    for label, chosen, value in rows:
+        row = found.loc[label.removeprefix("Lay a ")]
+        assert float(chosen[:-1]) == pytest.approx(100 * row.probability, abs=0.5)
+        assert float(value.split()[0]) == pytest.approx(row.value, abs=0.005)
+    assert len(rows) == 2 and not press(table, "Lay a rose")["hint"]
+
+
+def test_bots_alone_give_a_finished_game_also_of_a_foreign_game():
+    table = skull_spiel.play("kuhn_poker", ["random", "mcts"])
+    assert table.state.is_terminal() and " won" in table.view["prompt"]
+
+
+def test_a_foreign_game_is_played_from_the_deal_to_the_end():
+    view = play_out(skull_spiel.play("leduc_poker", seed=1, player=1))
+    assert "Returns: player 0 (random)" in view["seats"] and "You: " in log(view)
+
+
+@pytest.mark.parametrize(
+    ("name", "bot"),
+    [
+        ("skull_roses", "skull_equilibrium"),
+        ("piskvorky", "alpha_beta"),
+        ("piskvorky(players=3)", "ismcts"),
+        ("tiny_truco", "ismcts"),
+        ("tic_tac_toe", "mcts"),
+        ("kuhn_poker", "random"),
+    ],
+)
+def test_the_default_opponent_is_the_strongest_that_does_not_peek(name, bot):
+    assert strongest_bot(pyspiel.load_game(name)) == bot
