@@ -12,8 +12,4 @@ packages = set(FOLDERS)
 for package, folder in FOLDERS.items():
     packages.update(f"{package}.{inner}" for inner in find_packages(folder))
 
-setup(
-    packages=sorted(packages),
-    package_dir=FOLDERS,
-    package_data={"": ["py.typed", "*.pyi", "*.cc", "*.csv", "*.npz", "networks/*.npz"]},
-)
+setup(packages=sorted(packages), package_dir=FOLDERS)

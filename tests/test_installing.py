@@ -55,7 +55,8 @@ def install(way, with_links, tmp_path):
     shutil.rmtree(source)
     installed = {path.name for path in site.iterdir() if not path.name.endswith("-info")}
     assert installed == {"bin", "skull_spiel"}
-    for data in [*ROOT.glob("algorithms/**/*.npz"), ROOT / "skull_spiel/openspiel/bridge.cc"]:
+    files = [path for name in SOURCES[:3] for path in (ROOT / name).rglob("*.*")]
+    for data in (path for path in files if path.suffix not in (".py", ".pyc", ".pyi")):
         assert next(site.rglob(data.name)).read_bytes() == data.read_bytes()
     return str(site)
 

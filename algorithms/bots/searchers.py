@@ -11,7 +11,6 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.agent import CompiledAgent
-from skull_spiel.algorithms.bots.network_search import NetworkSearch
 from skull_spiel.algorithms.search import deepening, minimax, proof_number, uct
 from skull_spiel.algorithms.search.variation import (
     GAMES,
@@ -210,14 +209,4 @@ class LineMcts(Searcher):
         return uct.search(variation, *self._settings)
 
 
-AGENTS = (
-    Minimax,
-    Negamax,
-    AlphaBeta,
-    Aspiration,
-    Scout,
-    Negascout,
-    ProofNumber,
-    LineMcts,
-    NetworkSearch,
-)
+AGENTS = (Minimax, Negamax, AlphaBeta, Aspiration, Scout, Negascout, ProofNumber, LineMcts)

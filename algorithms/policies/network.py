@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch, view_size
 from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.games.core.contract import Array, record_type
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.jit.compiling import compiled
@@ -158,4 +159,5 @@ class NetworkPolicy(TensorPolicy):
 
     def __repr__(self) -> str:
         steps = self.training.get("steps", 0)
-        return f"<network for {self.game}, on the {self.view} view, trained for {steps:,} steps>"
+        game = short_name(self.game)
+        return f"<network for {game}, on the {self.view} view, trained for {steps:,} steps>"

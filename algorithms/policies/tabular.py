@@ -12,6 +12,7 @@ from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import KEYS, key_of
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import ByName, is_ours
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import histories_within, walk
@@ -135,7 +136,8 @@ class KeyedPolicy(Policy):
         return policy_table(self.game, self, reach, values, depth)
 
     def __repr__(self) -> str:
-        return f"<policy for {self.game}: {len(self.rows.keys):,} states, keyed by {self.key}>"
+        game = short_name(self.game)
+        return f"<policy for {game}: {len(self.rows.keys):,} states, keyed by {self.key}>"
 
     def _repr_html_(self) -> str | None:
         """Only a table that is quick to make."""

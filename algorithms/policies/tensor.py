@@ -19,7 +19,7 @@ from skull_spiel.algorithms.policies.tabular import (
 from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.support import compiled_game, memory
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.specs import read_choice
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.compiled_walk import Walker
@@ -185,7 +185,8 @@ class TensorPolicy(Policy):
         return chances
 
     def __repr__(self) -> str:
-        return f"<policy for {self.game}, a function of the {self.view} tensor>"
+        game = short_name(self.game)
+        return f"<policy for {game}, a function of the {self.view} tensor>"
 
 
 def is_batched(policy: object) -> TypeGuard[TensorPolicy]:

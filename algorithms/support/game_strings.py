@@ -46,13 +46,21 @@ def _read_game(text: str) -> dict[str, Any]:
     return {"name": name, **values}
 
 
-def short_name(game: pyspiel.Game) -> str:
-    """The game string without the parameters that have their default."""
-    kind = game.get_type()
-    given = pyspiel.game_parameters_from_string(str(game))
-    changed = {
-        name: value
-        for name, value in given.items()
-        if kind.parameter_specification.get(name) != value
+def short_name(game: GameLike) -> str:
+    """The game string without the parameters that have their default. It loads no game."""
+    defaults = {
+        kind.short_name: kind.parameter_specification for kind in pyspiel.registered_games()
     }
-    return pyspiel.game_parameters_to_string(changed).removesuffix("()")
+
+    def shortened(given: dict[str, Any]) -> dict[str, Any]:
+        usual = defaults.get(given.get("name"), {})
+        return {
+            name: shortened(value) if isinstance(value, dict) else value
+            for name, value in given.items()
+            if usual.get(name) != value
+        }
+
+    if str(game).partition("(")[0] not in defaults:
+        return str(game).removesuffix("()")
+    parameters = shortened(pyspiel.game_parameters_from_string(str(game)))
+    return pyspiel.game_parameters_to_string(parameters).removesuffix("()")

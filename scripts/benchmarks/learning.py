@@ -29,7 +29,13 @@ RIVALS = (
     ("koi_koi", "ismcts", 200, 0.55),
     *((f"skull_roses(players={seats})", "ismcts", 60, 1 / seats) for seats in range(3, 7)),
 )
-# No network was trained or chosen on this seed.
+# The same for `network_search`. Against the network that it improves on, it must be clear of par.
+SEARCH_RIVALS = (
+    ("hanafuda", "greedy", 2000, 0.58),
+    ("hanafuda", "network", 1000, None),
+    ("truco", "network", 100, None),
+)
+# No network or search was trained or chosen on this seed.
 SCORING_SEED = 2027
 PPO_SECONDS, RESPONDER_SECONDS = 240, 120
 
@@ -49,6 +55,9 @@ def rows() -> Iterator[Row]:
         yield Row(f"trained responder to {kind} on skull_roses", partial(_responder, kind))
     for name, rival, count, share in RIVALS:
         yield Row(f"network against {rival} on {name}", partial(_wins, name, rival, count, share))
+    for name, rival, count, goal in SEARCH_RIVALS:
+        title = f"network_search against {rival} on {name}"
+        yield Row(title, partial(_searching, name, rival, count, goal))
     for seats in range(3, 7):
         for rule in rule_bots.RULES:
             name = f"skull_roses(players={seats})"
@@ -185,6 +194,14 @@ def _responder(kind: str) -> Outcome:
 def _wins(name: str, rival: Any, count: int, share: float, ours: Any = "network") -> Outcome:
     won = skull_spiel.match(name, [ours, rival], games=count, seed=SCORING_SEED).win_rate
     return Outcome(f"wins {won:.1%} of {count:,} games, target {share:.0%}", won.mean >= share)
+
+
+def _searching(name: str, rival: str, count: int, goal: float | None) -> Outcome:
+    result = skull_spiel.match(name, ["network_search", rival], games=count, seed=SCORING_SEED)
+    won, pace = result.win_rate, f"{1000 * result.seconds_per_move[0]:.0f} ms a move"
+    target = f"{goal:.0%}" if goal else "clear of 50%"
+    is_met = won.mean >= goal if goal else won.low > 0.5
+    return Outcome(f"wins {won:.1%} of {count:,} games at {pace}, target {target}", is_met)
 
 
 def _table(name: str, rule: rule_bots.Rule) -> Outcome:

@@ -23,7 +23,7 @@ from skull_spiel.algorithms.support import compiled_game, stopping
 from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import Printable, as_count, require_positive
-from skull_spiel.api.shipped import BOTS
+from skull_spiel.api.bots import first_to_play
 
 # The first of these that plays the game is the default.
 SHIPPED_POLICIES = ("skull_equilibrium", "network")
@@ -144,7 +144,7 @@ def analyse(
     if seconds is not None:
         require_positive("seconds", seconds)
     if bot is None:
-        bot = next((name for name in SHIPPED_POLICIES if BOTS[name].fits(game)), UNIFORM)  # type: ignore[attr-defined]
+        bot = first_to_play(game, [*SHIPPED_POLICIES, UNIFORM])
     name = entrants.label(entrants.name_of(bot), entrants.seat(bot, game, 0, 0))
 
     run = _Run(state, as_policy(game, bot, seed), seed)
@@ -216,7 +216,7 @@ class _Run:
         # The clock starts only now, as the first simulation may have had to compile the rules.
         began = before = time.perf_counter()
         count = 0
-        with progress_bar("analyse", simulations, " simulations") as bar:
+        with progress_bar("analyse", simulations, " simulations", seconds) as bar:
             bar.update(1)
             while (done := self.values.simulations) != simulations:
                 now = time.perf_counter()

@@ -1,7 +1,7 @@
 """`make_bot` and `register_bot`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyspiel
@@ -42,6 +42,12 @@ def _with_options(spec: Any, options: dict[str, Any]) -> Entrant:
             listed = ", ".join(known) or "none"
             raise ValueError(f"{name} has no option {option!r}; its options are {listed}")
     return functools.partial(BOTS[name], **given, **options)
+
+
+def first_to_play(game: pyspiel.Game, names: Sequence[str]) -> str:
+    """The first of these shipped bots that plays the game."""
+    agents: list[Any] = [BOTS[name] for name in names]
+    return next(agent.name for agent in agents if agent.fits(game))
 
 
 def register_bot(name: str, factory: Callable[..., pyspiel.Bot]) -> None:

@@ -33,7 +33,7 @@ def __getattr__(name: str) -> Registry:
 
 @functools.cache
 def _bots() -> Registry:
-    from skull_spiel.algorithms.bots import any_game, network, searchers
+    from skull_spiel.algorithms.bots import any_game, network, network_search, searchers
     from skull_spiel.algorithms.bots.roster import BOTS
     from skull_spiel.algorithms.per_game.hanafuda import agents as hanafuda
     from skull_spiel.algorithms.per_game.mini_tichu.player import TichuFsm
@@ -45,6 +45,7 @@ def _bots() -> Registry:
         *hanafuda.AGENTS,
         *searchers.AGENTS,
         network.Network,
+        network_search.NetworkSearch,
         SkullEquilibrium,
         TichuFsm,
         TrucoMarkov,

@@ -1,30 +1,8 @@
-"""What results share when they are shown: short titles, and plots that appear once."""
+"""Plots that a notebook shows once."""
 
 import sys
 from functools import partial
 from typing import Any
-
-import pyspiel
-
-
-def title_of(game: str) -> str:
-    """A game string without the parameters that have their default, without loading the game."""
-    defaults = {
-        kind.short_name: kind.parameter_specification for kind in pyspiel.registered_games()
-    }
-
-    def shortened(given: dict[str, Any]) -> dict[str, Any]:
-        usual = defaults.get(given.get("name"), {})
-        return {
-            name: shortened(value) if isinstance(value, dict) else value
-            for name, value in given.items()
-            if usual.get(name) != value
-        }
-
-    if game.partition("(")[0] not in defaults:
-        return game
-    parameters = shortened(pyspiel.game_parameters_from_string(game))
-    return pyspiel.game_parameters_to_string(parameters).removesuffix("()")
 
 
 def shown_once(plot: Any) -> Any:

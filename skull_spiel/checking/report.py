@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pyspiel
 
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.results import Printable
 
 PROMISES = {
@@ -73,7 +74,7 @@ class CheckReport(Printable):
             extent += f" (stopped by {self.stopped_by})"
         return "\n".join(
             [
-                f"{self.game}: {verdict} on {extent.format(self.histories)}",
+                f"{short_name(self.game)}: {verdict} on {extent.format(self.histories)}",
                 *(f"  fault in {fault}" for fault in self.faults),
                 *(f"  {feature}: not offered" for feature in self.not_offered),
                 *["  array indexes: checked only with SKULL_SPIEL_DEBUG=1"]

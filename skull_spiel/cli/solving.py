@@ -129,16 +129,17 @@ def evaluate(arguments: argparse.Namespace) -> None:
     """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
     from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
     from skull_spiel.algorithms.solvers.solver import TooLargeError
+    from skull_spiel.algorithms.support.game_strings import short_name
     from skull_spiel.api.evaluation.exact import is_certified
 
     with quiet_openspiel():
         policy = skull_spiel.load_policy(arguments.policy, arguments.game)
-    game = policy.game
+    game, title = policy.game, short_name(policy.game)
     if is_certified(game, policy) and not is_exact(certifier_for(game)):
         bounds = skull_spiel.certificate(game, policy)
         facts = {"game": str(game), "exact": False, "exploitability": bounds.high, "proven": bounds}
         proven = f"at most {bounds.high:.8g}, and at least {bounds.low:.8g} (proven round by round)"
-        report(arguments, f"{game}\nExploitability: {proven}", facts)
+        report(arguments, f"{title}\nExploitability: {proven}", facts)
         return
     try:
         exact = skull_spiel.exploitability(game, policy)
@@ -147,12 +148,12 @@ def evaluate(arguments: argparse.Namespace) -> None:
         options["response"] = arguments.response
         bound = skull_spiel.exploitability_lower_bound(game, policy, **options)
         facts = {"game": str(game), "exact": False, "lower_bound": bound}
-        report(arguments, f"{game}\n{bound}", facts)
+        report(arguments, f"{title}\n{bound}", facts)
         if bound.stopped_by:
             raise KeyboardInterrupt from None
     else:
         facts = {"game": str(game), "exact": True, "exploitability": exact}
-        report(arguments, f"{game}\nExploitability: {exact:.6g} (exact)", facts)
+        report(arguments, f"{title}\nExploitability: {exact:.6g} (exact)", facts)
 
 
 def experiment(arguments: argparse.Namespace) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.algorithms.support.results import as_seat
+from skull_spiel.api.bots import first_to_play
 from skull_spiel.api.narrate import hides_nothing
-from skull_spiel.api.shipped import BOTS
 
 HUMAN = "human"
 # Where two of these play the same game, the first is the stronger. None looks at hidden cards.
@@ -16,8 +16,7 @@ STRONGEST_FIRST = ("skull_equilibrium", "network_search", "alpha_beta", "ismcts"
 
 def strongest_bot(game: pyspiel.Game) -> str:
     # OpenSpiel's MCTS would see hidden cards.
-    names = (*STRONGEST_FIRST, *["mcts"] * hides_nothing(game), "random")
-    return next(name for name in names if name in BOTS and BOTS[name].fits(game))  # type: ignore[attr-defined]
+    return first_to_play(game, [*STRONGEST_FIRST, *["mcts"] * hides_nothing(game), "random"])
 
 
 def seating(game: pyspiel.Game, bots: Any, player: int) -> list[Any]:

@@ -25,6 +25,7 @@ from skull_spiel.algorithms.per_game.truco.public_states import (
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.solvers.public_cfr import ROUNDED
 from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.trees.public.infostates import (
     NO_MOVE,
     NO_SLOT,
@@ -162,4 +163,5 @@ class SolvedPolicy(StrengthPolicy):
         return SolvedPolicy, (self.game, self._strategy)
 
     def __repr__(self) -> str:
-        return f"<strategy by strength for {self.game}: {len(self._strategy):,} probabilities>"
+        game = short_name(self.game)
+        return f"<strategy by strength for {game}: {len(self._strategy):,} probabilities>"

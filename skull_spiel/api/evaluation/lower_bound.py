@@ -108,7 +108,10 @@ def exploitability_lower_bound(
         require_positive("seconds", seconds)
     trial = _trial(game, policy_or_bot, response, seed)
     deadline = time.perf_counter() + (seconds or math.inf) * trial.training_share
-    with until_interrupted() as stop, progress_bar("responding", iterations) as bar:
+    with (
+        until_interrupted() as stop,
+        progress_bar("responding", iterations, seconds=seconds) as bar,
+    ):
         while not trial.iterations or (
             trial.iterations != iterations and time.perf_counter() < deadline
         ):

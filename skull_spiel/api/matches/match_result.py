@@ -7,9 +7,9 @@ import pandas as pd
 
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.results import Printable
 from skull_spiel.api.matches import exports
-from skull_spiel.api.showing import title_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,5 +102,5 @@ class MatchResult(Printable):
         }
         if self.stopped_by:
             lines["stopped by"] = self.stopped_by
-        title = f"{' against '.join(self.bots)} in {title_of(self.game)}, with 95% intervals"
+        title = f"{' against '.join(self.bots)} in {short_name(self.game)}, with 95% intervals"
         return "\n".join([title, *(f"  {name:<13}{text}" for name, text in lines.items())])

@@ -11,13 +11,12 @@ import pandas as pd
 from skull_spiel.algorithms.support import elo, files
 from skull_spiel.algorithms.support.compiled_game import teams_of
 from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.results import Printable, as_count
 from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
 from skull_spiel.api.matches import exports
 from skull_spiel.api.matches.match import Bots, enter, play_match
 from skull_spiel.api.matches.match_result import MatchResult
-from skull_spiel.api.showing import title_of
 
 Matches = dict[tuple[int, int], MatchResult]
 
@@ -80,7 +79,7 @@ class TournamentResult(Printable):
 
     def __str__(self) -> str:
         return (
-            f"{title_of(self.game)}, with 95% intervals{self._remark}\n\n"
+            f"{short_name(self.game)}, with 95% intervals{self._remark}\n\n"
             "Mean return of the row against the column\n"
             f"{self.table.to_string(na_rep='')}\n\nElo ratings\n"
             f"{self.ratings.round().astype(int).to_string(index_names=False)}"
@@ -89,7 +88,7 @@ class TournamentResult(Printable):
     def _repr_html_(self) -> str:
         table = self.table.to_html(na_rep="")
         ratings = self.ratings.round().astype(int).to_html(index_names=False)
-        title = f"{title_of(self.game)}: mean return of the row against the column [95%]"
+        title = f"{short_name(self.game)}: mean return of the row against the column [95%]"
         return f"<p>{html.escape(title + self._remark)}</p>{table}<p>Elo</p>{ratings}"
 
     @property

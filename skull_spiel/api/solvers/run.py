@@ -114,7 +114,7 @@ class Run:
         seconds, last = limits.seconds or math.inf, limits.iterations or math.inf
         mark = solver.setting("first_mark")
         solver.allow(seconds)
-        with progress_bar("solving", limits.iterations) as bar:
+        with progress_bar("solving", limits.iterations, seconds=limits.seconds) as bar:
             while True:
                 while mark < solver.iterations:
                     mark = self._mark_after(mark)

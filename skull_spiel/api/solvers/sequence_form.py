@@ -15,7 +15,7 @@ from skull_spiel.algorithms.policies.batched import in_our_arrays
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.solvers.tree_solver import whole_tree
 from skull_spiel.algorithms.support import compiled_game, memory
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.results import as_seat, require_positive
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees import building, matrices
@@ -260,7 +260,8 @@ class SequenceForm:
         return matrices.constraints(self._tree, self._seat(player))
 
     def __repr__(self) -> str:
-        return f"<sequence form of {self.game}: {' + '.join(f'{n:,}' for n in self.sizes)} pairs>"
+        game = short_name(self.game)
+        return f"<sequence form of {game}: {' + '.join(f'{n:,}' for n in self.sizes)} pairs>"
 
     @functools.cached_property
     def _paying_one(self) -> Tree:

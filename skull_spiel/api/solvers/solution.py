@@ -8,10 +8,11 @@ import pandas as pd
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.evaluation.certifiers import certifier_for
+from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.results import Printable
 
 _KNOWN_SECRETS = (
@@ -110,10 +111,11 @@ class Solution(Printable):
             lines["value"] = ", ".join(f"{value:z.6f}" for value in self.value)
         if self.bounds:
             lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
+        is_bound = bool(self.bounds) and not is_exact(certifier_for(self.game))
         lines["exploitability"] = (
             f"not measured: {'the tree is too large' if self.value else 'the run was stopped'}"
             if self.exploitability is None
-            else f"{'at most ' * bool(self.bounds)}{self.exploitability:.6g}"
+            else f"{'at most ' * is_bound}{self.exploitability:.6g}"
         )
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
@@ -121,7 +123,8 @@ class Solution(Printable):
             lines["note"] = f"\n{'':18}".join(self._advice())
         elif _starts_with_secrets(self.game):
             lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)
-        return "\n".join([str(self.game), *(f"  {name:<16}{text}" for name, text in lines.items())])
+        rows = (f"  {name:<16}{text}" for name, text in lines.items())
+        return "\n".join([short_name(self.game), *rows])
 
     def _advice(self) -> Iterator[str]:
         """For a policy of one of our games that could not be measured."""

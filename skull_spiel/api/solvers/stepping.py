@@ -11,7 +11,7 @@ from skull_spiel.algorithms.policies.listing import rows_table
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.policies.tabular import as_keyed
 from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.algorithms.support.stopping import keyboard_interrupts
 from skull_spiel.algorithms.trees.size import histories_within
@@ -114,7 +114,8 @@ class SteppedSolver:
         return getattr(self._driver.solver, name)
 
     def __repr__(self) -> str:
-        return f"<{self.algorithm} on {self.game}, after {self.iterations:,} iterations>"
+        game = short_name(self.game)
+        return f"<{self.algorithm} on {game}, after {self.iterations:,} iterations>"
 
 
 @dataclass(frozen=True)

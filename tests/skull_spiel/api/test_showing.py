@@ -13,9 +13,9 @@ from nbclient import NotebookClient
 
 import skull_spiel
 from skull_spiel.algorithms.support.bars import Bar
+from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.tables import ActionTable
 from skull_spiel.api.comparison import MEANINGS
-from skull_spiel.api.showing import title_of
 from tests.support import environment
 
 
@@ -68,7 +68,7 @@ def test_a_comparison_fits_the_page_and_explains_its_columns():
     ["truco", "truco(players=4)", "kuhn_poker", "misere(game=tiny_piskvorky(surface=plane))"],
 )
 def test_a_title_leaves_out_the_defaults(name):
-    assert title_of(str(pyspiel.load_game(name))) == name
+    assert short_name(str(pyspiel.load_game(name))) == name
 
 
 def test_matches_have_short_titles_and_keep_the_whole_string():
