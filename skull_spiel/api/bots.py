@@ -22,7 +22,7 @@ def make_bot(
         game: A game, or a game string.
         player: The seat, from 0.
         seed: The same seed gives the same moves.
-        **options: More of a spec's options, for values that text cannot hold, such as the
+        options: More of a spec's options, for values that text cannot hold, such as the
             `evaluator` of `ismcts`.
 
     Returns:

@@ -61,10 +61,7 @@ def test_a_resumed_run_equals_an_unbroken_one(game):
     assert not same_play(resumed.policy, skull_spiel.solve(game, SMALL, iterations=3).policy)
 
 
-def test_ctrl_c_waits_for_the_end_of_an_iteration(monkeypatch, request):
-    # A job in the background starts with Ctrl-C ignored.
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+def test_ctrl_c_waits_for_the_end_of_an_iteration(monkeypatch):
     estimate = ppo.Ppo._estimate_advantages
 
     def interrupted(self, rollout):
