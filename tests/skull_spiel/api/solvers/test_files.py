@@ -230,6 +230,6 @@ def test_the_commands_save_and_evaluate():
     assert command("evaluate small.npz")["exploitability"] == solved["exploitability"] <= 0.01
     assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
     skull_spiel.solve("skull_roses(players=3)", iterations=10).save("large.npz")
-    found = command("evaluate large.npz --iterations 8")
+    found = command("evaluate large.npz --iterations 20")
     assert found["exact"] is False
     assert found["lower_bound"]["low"] > 0
