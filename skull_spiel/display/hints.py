@@ -1,7 +1,7 @@
 """`analyse`, as a hint for the person who is to move."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.api.analysis import analyse
@@ -24,7 +24,7 @@ def hint(playing: InteractiveGame) -> Hint:
     table = found.table.assign(label=[move.label for move in playing.moves().values()])
     table = table.assign(percent=(100 * table.probability).round())
     rows = [
-        (row.label, f"{row.percent:.0f}%", _value(row))
+        (row.label, f"{row.percent:.0f}%", str(Estimate(row.value, row.value_low, row.value_high)))
         for row in table.sort_values(["percent", "value"], ascending=False).itertuples()
     ]
     note = (
@@ -34,7 +34,3 @@ def hint(playing: InteractiveGame) -> Hint:
     )
     cautions = [str(each.message) for each in caught if each.category is RuntimeWarning]
     return Hint([("Move", "Chosen", "Value"), *rows], [note, *cautions])
-
-
-def _value(row: Any) -> str:
-    return f"{Estimate(row.value, row.value_low, row.value_high):+z.2f}"
