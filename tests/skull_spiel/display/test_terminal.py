@@ -37,7 +37,7 @@ def test_a_round_ends_in_sentences_and_a_picture_before_the_next(play):
 
 def test_a_hint_is_a_table(play):
     said = play("tiny_piskvorky", "random", "hint\n")
-    assert re.search(r"Move +Chosen +Value\n([a-c]\d +11% +[+-]\d.*\n){9}Chosen is", said)
+    assert re.search(r"Move +Chosen +Value\n([a-c]\d +11% +-?\d.*\n){9}Chosen is", said)
 
 
 def test_a_finished_game_is_itemised(play):
