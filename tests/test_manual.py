@@ -82,12 +82,8 @@ def test_every_bot_option_and_solver_is_described():
     assert all(f"`{name}`" in read(DOCS / "solving.md") for name in shipped(SOLVERS))
 
 
-FIRST_NOTEBOOK, *NOTEBOOKS = (path.name for path in sorted(DOCS.glob("*.ipynb")))
-
-
-@pytest.mark.parametrize(
-    "name", [FIRST_NOTEBOOK, *(pytest.param(name, marks=pytest.mark.slow) for name in NOTEBOOKS)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.name for path in DOCS.glob("*.ipynb")))
 def test_notebooks_run_on_a_small_budget(name):
     notebook = nbformat.read(DOCS / name, as_version=4)
     assert (DOCS / name).stat().st_size < 200_000

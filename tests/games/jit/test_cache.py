@@ -107,6 +107,7 @@ def test_an_unwritable_cache_gives_way_to_a_folder_that_is_removed(tmp_path):
     assert os.listdir(temporary) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [

@@ -87,6 +87,7 @@ def test_registering_again_sees_an_edit_and_old_games_keep_their_rules():
     assert skull_spiel.replay("example_kuhn", SHOWDOWN).returns() == [1, -1]
 
 
+@pytest.mark.slow
 def test_a_notebook_sees_a_changed_constant_and_its_workers_do_too():
     cells = """
 import pickle, sys, multiprocessing, skull_spiel
@@ -177,6 +178,7 @@ def test_too_many_options_raise_in_openspiel_and_in_our_kernels():
             call()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["native", pytest.param("python", marks=pytest.mark.slow)])
 def test_debug_mode_names_the_line_that_fails(backend):
     wrong = "position.stakes[player + 1] += action == BET"

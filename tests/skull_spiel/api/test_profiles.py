@@ -51,6 +51,7 @@ def test_a_game_of_zeros():
     assert skull_spiel.solve(game).stopped_by == "target"
 
 
+@pytest.mark.slow
 def test_the_command():
     arguments = (
         "-m",

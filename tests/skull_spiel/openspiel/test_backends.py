@@ -40,19 +40,11 @@ def warm_cache(tmp_path):
     return tmp_path / "cache"
 
 
-@pytest.mark.parametrize(
-    "chosen",
-    # The fallback knows no game, and the next test compares it with the native backend on all.
-    [
-        "(skull_roses and not 12) or undo_refuses or deep_in",
-        pytest.param("", marks=pytest.mark.slow),
-    ],
-    ids=["one game", "every game"],
-)
-def test_the_game_suites_pass_on_the_fallback(chosen):
-    suites = SUITES if chosen else (*SUITES, "skull_roses/test_rules.py")
+@pytest.mark.slow
+def test_the_game_suites_pass_on_the_fallback():
+    suites = *SUITES, "skull_roses/test_rules.py"
     paths = [str(ROOT / "tests" / "games" / suite) for suite in suites]
-    options = "-q", "-p", "no:cacheprovider", "-k", chosen
+    options = "-q", "-p", "no:cacheprovider"
     run("-m", "pytest", *options, *paths, SKULL_SPIEL_BACKEND="python")
 
 
@@ -74,6 +66,7 @@ def test_seeded_games_are_identical_on_both_backends():
     assert len(native.splitlines()) == 3 * len(ALL_SIZES)
 
 
+@pytest.mark.slow
 @BOTH
 def test_threads_spawned_workers_and_a_clean_exit(backend, tmp_path):
     script = tmp_path / "script.py"

@@ -102,11 +102,13 @@ def test_the_uniform_policy_in_the_real_game():
     assert skull_spiel.nash_conv(game, uniform) == pytest.approx(1.902450622, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_a_game_with_two_roses():
     low, high = skull_spiel.solve("skull_roses(roses=2,wins=1)", "belief").bounds
     assert 0.106851 - 1e-5 < low <= high + 1e-9 < 0.106856 + 1e-5
 
 
+@pytest.mark.slow
 def test_a_resumed_run_equals_an_unbroken_one():
     game = "skull_roses(roses=1)"
     skull_spiel.solve(game, "belief", iterations=12, checkpoint="run.npz")

@@ -93,6 +93,7 @@ def test_the_table_holds_the_curves_of_solve_and_the_failures(made):
     assert "mine(fate=fail) failed on kuhn_poker: RuntimeError: no luck" in str(result)
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_table_and_write_the_files():
     assert timeless(sweep(workers=2, folder="runs")).equals(timeless(sweep()))
     assert len(os.listdir("runs")) == 6

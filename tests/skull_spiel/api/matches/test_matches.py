@@ -50,6 +50,7 @@ def test_shared_deals_cancel_the_luck_of_the_cards():
     assert result.length.mean == 2
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_return():
     game = pyspiel.load_game("kuhn_poker")
     passive, uniform = pyspiel.PreferredActionPolicy([0, 1]), pyspiel.UniformRandomPolicy(game)

@@ -22,7 +22,13 @@ def exact_return(first, second):
     )
 
 
-@pytest.mark.parametrize("kind", ["network", "table", "observations", "python policy", "bot"])
+OTHER_KINDS = "observations", "python policy", "bot"
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["network", "table", *(pytest.param(kind, marks=pytest.mark.slow) for kind in OTHER_KINDS)],
+)
 def test_the_mean_return_is_the_exact_one(kind):
     function = Linear(seed=1)
     ours, theirs = TensorPolicy(GAME, function), TensorPolicy(GAME, Linear(seed=2), "position")

@@ -201,6 +201,7 @@ def is_alive(process):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["SIGTERM", pytest.param("SIGINT", marks=pytest.mark.slow)])
 def test_a_script_without_a_guard_works_and_leaves_nothing_when_stopped(how, tmp_path):
     Path("script.py").write_text(FIXED_BOT.format(choice=-1) + SCRIPT)
@@ -307,6 +308,7 @@ def marks(deed):
     return Path(deed).read_text().split() if Path(deed).exists() else []
 
 
+@pytest.mark.slow
 def test_a_cluster_is_sent_a_large_bot_once(client, tmp_path):
     assert play(Counted(tmp_path), executor=client) == play(doing(int), workers=1)
     assert len(marks("pickled")) == len(marks("opened")) == 1
@@ -328,6 +330,7 @@ def test_a_worker_that_differs_is_refused(name, cause, client, monkeypatch):
         play("random", executor=client)
 
 
+@pytest.mark.slow
 def test_the_command_plays_on_a_cluster(client):
     expected = play("random", workers=1)
     arguments = "match", GAME, "random", "random", "--games=4e1", "--json", "--output=out.csv"
@@ -336,6 +339,7 @@ def test_the_command_plays_on_a_cluster(client):
     assert Path("out.csv").read_text().startswith("game,bot,opponent")
 
 
+@pytest.mark.slow
 def test_a_cluster_that_grows_is_used_and_a_killed_worker_is_made_up_for(client, tmp_path):
     """The first worker is too slow to finish, until the new one has played and killed it."""
     (first,) = client.run(os.getpid).values()

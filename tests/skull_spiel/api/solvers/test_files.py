@@ -202,6 +202,7 @@ def test_damage_is_refused_or_harmless(place, flipped):
         assert same(loaded, skull_spiel.load_policy(POLICY))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stop_at_any_moment_leaves_a_checkpoint_that_resumes(stop):
     code = """
@@ -222,6 +223,7 @@ print(skull_spiel.solve("tiny_truco", iterations=10**9, checkpoint="run.npz").st
     )
 
 
+@pytest.mark.slow
 def test_the_commands_save_and_evaluate():
     def command(line):
         return json.loads(run("-m", "skull_spiel", *line.split(), "--json").stdout)

@@ -123,6 +123,7 @@ def test_a_disk_that_was_full_is_tried_again(strike, monkeypatch):
     assert os.listdir() == ["run.npz"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces it")
 def test_under_ulimit_it_stops_by_memory():
     code = """
