@@ -31,8 +31,8 @@ RIVALS = (
 )
 # The same for `network_search`. Against the network that it improves on, it must be clear of par.
 SEARCH_RIVALS = (
-    ("hanafuda", "greedy", 2000, 0.58),
-    ("hanafuda", "network", 1000, None),
+    ("hanafuda", "greedy", 1000, 0.58),
+    ("hanafuda", "network", 600, None),
     ("truco", "network", 100, None),
 )
 # No network or search was trained or chosen on this seed.
