@@ -27,7 +27,7 @@ RIVALS = (
     ("mini_tichu", "tichu_fsm", 1000, 0.65),
     ("hanafuda", "greedy", 20_000, 0.55),
     ("koi_koi", "ismcts", 200, 0.55),
-    *((f"skull_roses(players={seats})", "ismcts", 60, 1 / seats) for seats in range(3, 7)),
+    *((f"skull_roses(players={seats})", "ismcts", 120, 1 / seats) for seats in range(3, 7)),
 )
 # The same for `network_search`. Against the network that it improves on, it must be clear of par.
 SEARCH_RIVALS = (
@@ -62,6 +62,8 @@ def rows() -> Iterator[Row]:
         for rule in rule_bots.RULES:
             name = f"skull_roses(players={seats})"
             yield Row(f"network against {rule.__name__} on {name}", partial(_table, name, rule))
+    for habit in rule_bots.TRUCO_RULES:
+        yield Row(f"network and ismcts against {habit} on truco", partial(_truco_rule, habit))
 
 
 def _replaying(env: Any) -> Work:
@@ -207,3 +209,13 @@ def _searching(name: str, rival: str, count: int, goal: float | None) -> Outcome
 def _table(name: str, rule: rule_bots.Rule) -> Outcome:
     game = pyspiel.load_game(name)
     return _wins(name, rule_bots.as_policy(game, rule), 3000, 1 / game.num_players())
+
+
+def _truco_rule(rule: str) -> Outcome:
+    rival = rule_bots.as_truco_policy(pyspiel.load_game("truco"), rule)
+    network, search = (
+        skull_spiel.match("truco", [bot, rival], games=count, seed=SCORING_SEED).win_rate
+        for bot, count in (("network", 2000), ("ismcts", 100))
+    )
+    figures = f"network wins {network:.1%} and ismcts {search:.1%}, target no less than ismcts"
+    return Outcome(figures, network.mean >= search.mean)

@@ -1,4 +1,4 @@
-"""Simple Skull & Roses players, to score others against. Nothing is ever trained on them."""
+"""Simple Skull & Roses and Truco players, for scoring. Nothing is ever trained on them."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -58,11 +58,39 @@ def as_policy(game: pyspiel.Game, rule: Rule) -> skull_spiel.TensorPolicy:
         own = piece("piles")[games, piece("player").argmax(axis=1)].sum(axis=1)
         next_bid = legal[:, first_bid:].argmax(axis=1) + 1
         seen = Seen(own[:, ROSE] * (own[:, SKULL] == 0), next_bid, first_bid + next_bid - 1)
-        chances = legal / legal.sum(axis=1, keepdims=True)
-        for wish in reversed(rule(seen)):
-            actions = np.broadcast_to(wish, games.shape)
-            granted = legal[games, actions]
-            chances[granted] = np.eye(legal.shape[1])[actions[granted]]
-        return chances
+        return _granting(rule(seen), legal, legal)
 
     return skull_spiel.TensorPolicy(game, function, "position")
+
+
+# What each Truco player says where it may, in order of preference. Its cards go at random.
+TRUCO_RULES = {
+    "always_raises": ("vale4", "retruco", "truco", "accept"),
+    "always_accepts": ("accept",),
+    "always_refuses": ("refuse",),
+    "always_falta": ("falta_envido", "accept"),
+}
+
+
+def as_truco_policy(game: pyspiel.Game, rule: str) -> skull_spiel.TensorPolicy:
+    actions = range(game.num_distinct_actions())
+    ids = {game.action_to_string(0, action): action for action in actions}
+    wishes: list[Array | int] = [ids[word] for word in TRUCO_RULES[rule]]
+    is_card = np.arange(len(ids)) < ids["fold"]
+
+    def function(observation: Array, legal: Array) -> Array:
+        cards = legal & is_card
+        return _granting(wishes, legal, np.where(cards.any(axis=1, keepdims=True), cards, legal))
+
+    return skull_spiel.TensorPolicy(game, function, "position")
+
+
+def _granting(wishes: list[Array | int], legal: Array, otherwise: Array) -> Array:
+    """Each game's first legal wish, or else an even choice among `otherwise`."""
+    games = np.arange(len(legal))
+    chances = otherwise / otherwise.sum(axis=1, keepdims=True)
+    for wish in reversed(wishes):
+        actions = np.broadcast_to(wish, games.shape)
+        granted = legal[games, actions]
+        chances[granted] = np.eye(legal.shape[1])[actions[granted]]
+    return chances
