@@ -22,13 +22,18 @@ class Seen(NamedTuple):
     raising: Array
 
 
-# Gives, for each game, actions in order of preference. Failing those, any legal one is taken.
+# Gives, for each game, actions in order of preference. Failing those, it bids only if it must.
 Rule = Callable[[Seen], list[Array | int]]
 
 
 def never_bluffs(seen: Seen) -> list[Array | int]:
-    """Lays roses, and bids no more than its own pile can make."""
-    return [np.where(seen.next_bid <= seen.safe_bid, seen.raising, PASS), ROSE, SKULL, seen.raising]
+    """Lays its cards at random, and bids no more than its own pile can make."""
+    return [np.where(seen.next_bid <= seen.safe_bid, seen.raising, PASS)]
+
+
+def always_roses(seen: Seen) -> list[Array | int]:
+    """Never bluffs, and lays its skull last."""
+    return [*never_bluffs(seen), ROSE, SKULL]
 
 
 def always_bluffs(seen: Seen) -> list[Array | int]:
@@ -41,7 +46,7 @@ def always_outbids(seen: Seen) -> list[Array | int]:
     return [seen.raising, ROSE]
 
 
-RULES = never_bluffs, always_bluffs, always_outbids
+RULES = never_bluffs, always_roses, always_bluffs, always_outbids
 
 
 def as_policy(game: pyspiel.Game, rule: Rule) -> skull_spiel.TensorPolicy:
@@ -58,7 +63,7 @@ def as_policy(game: pyspiel.Game, rule: Rule) -> skull_spiel.TensorPolicy:
         own = piece("piles")[games, piece("player").argmax(axis=1)].sum(axis=1)
         next_bid = legal[:, first_bid:].argmax(axis=1) + 1
         seen = Seen(own[:, ROSE] * (own[:, SKULL] == 0), next_bid, first_bid + next_bid - 1)
-        return _granting(rule(seen), legal, legal)
+        return _granting(rule(seen), legal, np.arange(legal.shape[1]) < first_bid)
 
     return skull_spiel.TensorPolicy(game, function, "position")
 
@@ -79,15 +84,15 @@ def as_truco_policy(game: pyspiel.Game, rule: str) -> skull_spiel.TensorPolicy:
     is_card = np.arange(len(ids)) < ids["fold"]
 
     def function(observation: Array, legal: Array) -> Array:
-        cards = legal & is_card
-        return _granting(wishes, legal, np.where(cards.any(axis=1, keepdims=True), cards, legal))
+        return _granting(wishes, legal, is_card)
 
     return skull_spiel.TensorPolicy(game, function, "position")
 
 
-def _granting(wishes: list[Array | int], legal: Array, otherwise: Array) -> Array:
-    """Each game's first legal wish, or else an even choice among `otherwise`."""
-    games = np.arange(len(legal))
+def _granting(wishes: list[Array | int], legal: Array, is_quiet: Array) -> Array:
+    """Each game's first legal wish, or else any quiet action, or else any action."""
+    games, quiet = np.arange(len(legal)), legal & is_quiet
+    otherwise = np.where(quiet.any(axis=1, keepdims=True), quiet, legal)
     chances = otherwise / otherwise.sum(axis=1, keepdims=True)
     for wish in reversed(wishes):
         actions = np.broadcast_to(wish, games.shape)
