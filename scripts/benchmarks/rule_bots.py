@@ -10,6 +10,15 @@ from open_spiel.python.observation import make_observation
 import skull_spiel
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.skull_roses.position import DISCARD, FLIP, PASS, ROSE, SKULL
+from skull_spiel.games.truco.position import (
+    ACCEPT,
+    FALTA_ENVIDO,
+    FOLD,
+    REFUSE,
+    RETRUCO,
+    TRUCO,
+    VALE4,
+)
 
 
 class Seen(NamedTuple):
@@ -69,22 +78,19 @@ def as_policy(game: pyspiel.Game, rule: Rule) -> skull_spiel.TensorPolicy:
 
 
 # What each Truco player says where it may, in order of preference. Its cards go at random.
-TRUCO_RULES = {
-    "always_raises": ("vale4", "retruco", "truco", "accept"),
-    "always_accepts": ("accept",),
-    "always_refuses": ("refuse",),
-    "always_falta": ("falta_envido", "accept"),
+TRUCO_RULES: dict[str, list[Array | int]] = {
+    "always_raises": [VALE4, RETRUCO, TRUCO, ACCEPT],
+    "always_accepts": [ACCEPT],
+    "always_refuses": [REFUSE],
+    "always_falta": [FALTA_ENVIDO, ACCEPT],
 }
 
 
 def as_truco_policy(game: pyspiel.Game, rule: str) -> skull_spiel.TensorPolicy:
-    actions = range(game.num_distinct_actions())
-    ids = {game.action_to_string(0, action): action for action in actions}
-    wishes: list[Array | int] = [ids[word] for word in TRUCO_RULES[rule]]
-    is_card = np.arange(len(ids)) < ids["fold"]
+    is_card = np.arange(game.num_distinct_actions()) < FOLD
 
     def function(observation: Array, legal: Array) -> Array:
-        return _granting(wishes, legal, is_card)
+        return _granting(TRUCO_RULES[rule], legal, is_card)
 
     return skull_spiel.TensorPolicy(game, function, "position")
 
