@@ -150,6 +150,10 @@ class Definition:
             told. They have no place in a tensor.
         pieces: The name and shape of each piece that `write_tensor` fills, in order.
         max_marks: The most entries that it sets at once. By default, all of them.
+        seat_axes: For the pieces that run over the seats, the axis that does. An axis of another
+            length starts with the teams. `ppo` then counts seats from the player who acts. The
+            first piece must be `player`, which says whose view it is.
+        seat_actions: The action that names each seat, if there are such.
         max_decisions: The most moves by players in one game.
         max_chance_nodes: The most moves by chance.
         max_words: The most words that one player, or the onlooker, is told in a game.
@@ -181,6 +185,8 @@ class Definition:
     shown_words: Mapping[int, str] = field(default_factory=dict)
     pieces: Mapping[str, tuple[int, ...]]
     max_marks: int | None = None
+    seat_axes: Mapping[str, int] = field(default_factory=dict)
+    seat_actions: Sequence[int] = ()
     max_decisions: int
     max_chance_nodes: int = 0
     max_words: int

@@ -16,6 +16,7 @@ def require_sound(listing: Listing, definition: Definition) -> None:
         raise ValueError(f"define must return a Definition, not {type(definition).__name__}")
     _require_sizes(definition)
     _require_words(definition)
+    _require_seats(definition)
     rules = definition.rules
     if (rules.position.names or ())[:1] != ("to_act",):
         raise ValueError("the position's record type must come from position_type")
@@ -50,6 +51,22 @@ def _require_sizes(definition: Definition) -> None:
             f"a tensor may have at most {MAX_MARKS} marks, and this one could have {marks}. "
             "If fewer entries are ever set at once, say how many in max_marks"
         )
+
+
+def _require_seats(definition: Definition) -> None:
+    pieces, players, teams = definition.pieces, definition.players, max(definition.teams) + 1
+    if definition.seat_axes and next(iter(pieces.items())) != ("player", (players,)):
+        raise ValueError(f"with seat_axes, the first piece must be player, of shape ({players},)")
+    for name, axis in definition.seat_axes.items():
+        if name == "player" or name not in pieces or axis not in range(len(pieces[name])):
+            raise ValueError(f"seat_axes must name axes of pieces after player, unlike {name!r}")
+        if pieces[name][axis] < teams:
+            raise ValueError(f"axis {axis} of {name!r} is too short to hold the seats or the teams")
+    named, actions = definition.seat_actions, range(len(definition.action_names))
+    if len(named) and not (len(named) == len({*named} & {*actions}) == players):
+        raise ValueError("seat_actions must hold a different action for each seat")
+    if len(named) and not definition.seat_axes:
+        raise ValueError("seat_actions needs seat_axes")
 
 
 def _require_words(definition: Definition) -> None:

@@ -55,6 +55,7 @@ def define(parameters: Parameters) -> Definition:
         told_words=words.told_words(parameters),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters),
+        seat_axes=view.SEAT_AXES,
         max_decisions=steps,
         max_chance_nodes=table_deals + PLAYERS * hand_size + steps // STEPS_A_TURN,
         max_words=_OPENING_HEADINGS + table_size + hand_size + steps * _WORDS_A_STEP,

@@ -32,6 +32,9 @@ def show_cards(summary: Record, heading: int, cards: int) -> None:
         cards = without_lowest(cards)
 
 
+SEAT_AXES = dict.fromkeys(("to_act", "piles"), 0)
+
+
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     return {
         "player": (PLAYERS,),

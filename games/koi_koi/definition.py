@@ -67,6 +67,7 @@ def define(
         told_words=words.TOLD_WORDS,
         shown_words=words.shown_words(parameters, lowest_points),
         pieces=view.pieces(parameters),
+        seat_axes=view.SEAT_AXES,
         # A card shows in one place, and every other piece has at most a mark for each player.
         max_marks=DECK_SIZE + PLAYERS * len(view.pieces(parameters)),
         max_decisions=parameters.rounds * _DECISIONS_A_ROUND,

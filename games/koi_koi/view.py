@@ -35,6 +35,9 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
             cards = without_lowest(cards)
 
 
+SEAT_AXES = dict.fromkeys(("to_act", "dealer", "points", "calls", "piles"), 0)
+
+
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     return {
         "player": (PLAYERS,),

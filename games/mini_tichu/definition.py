@@ -58,6 +58,7 @@ def define(parameters: Parameters) -> Definition:
         told_words=words.told_words(parameters),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters),
+        seat_axes=view.SEAT_AXES,
         max_decisions=turns + steps,
         max_chance_nodes=parameters.deck_size + steps,
         # The hand, at most one new trick a card, and the turns.

@@ -45,6 +45,9 @@ def show_cards(summary: Record, tables: Tables, cards: int) -> None:
         cards = without_lowest(cards)
 
 
+SEAT_AXES = dict.fromkeys(("to_act", "owner", "first_out", "cards", "points"), 0)
+
+
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     players, cards = parameters.players, (parameters.ranks, parameters.suits)
     plays = len(combinations(parameters))

@@ -44,6 +44,8 @@ def define(parameters: Parameters) -> Definition:
         told_words=words.told_words(parameters),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters),
+        seat_axes=view.SEAT_AXES,
+        seat_actions=range(FLIP, FLIP + players),
         max_decisions=rounds * steps_a_round,
         max_chance_nodes=min(rounds, all_cards - 1),
         max_words=rounds * words_a_round,

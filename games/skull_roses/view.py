@@ -36,6 +36,11 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
     show(summary, words.STARTER + position.starter)
 
 
+SEAT_AXES = dict.fromkeys(
+    ("to_act", "starter", "challenger", "cards", "wins", "passed", "piles", "turned"), 0
+)
+
+
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     players, cards = parameters.players, parameters.cards
     return {

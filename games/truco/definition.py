@@ -76,6 +76,7 @@ def define(parameters: Parameters) -> Definition:
         told_words=words.told_words(parameters, actions),
         shown_words=words.shown_words(parameters),
         pieces=view.pieces(parameters),
+        seat_axes=view.SEAT_AXES,
         max_decisions=hands * decisions_a_hand,
         max_chance_nodes=hands * players * cards,
         max_words=hands * words_a_hand,

@@ -29,6 +29,12 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
     show(summary, words.MAO + position.mao)
 
 
+SEAT_AXES = {
+    **dict.fromkeys(("to_act", "mao", "turn", "score", "accepted_last", "flor", "announced"), 0),
+    **dict.fromkeys(("played", "trick_winners", "calls"), 1),
+}
+
+
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     players, tricks = parameters.players, parameters.cards
     return {

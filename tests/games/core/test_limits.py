@@ -40,6 +40,11 @@ SOUND = KUHN["define"](LISTING.defaults)
         ({"rules": replace(SOUND.rules, resample=None)}, "needs the rule resample"),
         ({"rules": replace(SOUND.rules, chance_outcomes=None)}, "needs the rule chance_outcomes"),
         ({"tables": None}, "tables must be"),
+        ({"seat_axes": {"card": 1}}, "must name axes of pieces"),
+        ({"seat_axes": {"pot": 0}, "pieces": {"pot": (2,)}}, "first piece must be player"),
+        ({"seat_axes": {"pot": 0}, "pieces": {"player": (2,), "pot": (1,)}}, "too short"),
+        ({"seat_actions": (0, 0)}, "a different action for each seat"),
+        ({"seat_actions": (0, 1)}, "needs seat_axes"),
     ],
 )
 def test_a_definition_past_a_limit_is_refused(changes, message):
