@@ -35,6 +35,7 @@ class Options(NamedTuple):
     entropy: float
     barrier: float
     magnet: float
+    earlier: float
     view: str
     learning_rate: float
     decay: int
@@ -52,7 +53,7 @@ class Options(NamedTuple):
         require_range("games", self.games, 1, MAX_STEPS_AN_ITERATION // self.steps)
         require_positive("learning_rate", self.learning_rate)
         require_positive("decay", self.decay)
-        for name in ("entropy", "barrier", "magnet", "gae_lambda"):
+        for name in ("entropy", "barrier", "magnet", "earlier", "gae_lambda"):
             value = getattr(self, name)
             if isinstance(value, str) or not 0 <= value <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {value}")
@@ -70,6 +71,7 @@ def responder_defaults(game: pyspiel.Game, opponent_is_quick: bool) -> Options:
         entropy=0.3,
         barrier=0.0,
         magnet=0.0,
+        earlier=0.0,
         # A memory pays, but not one so long that its words are written in binary.
         view="position" if history["is_binary"] else "information_state",
         learning_rate=0.02,
@@ -103,6 +105,7 @@ def ppo(
     epochs: int = 1,
     device: str = "cpu",
     memory_mb: float | None = None,
+    earlier: float = 0.0,
 ) -> Any:
     """Trains a network by self-play, with proximal policy optimisation. It needs PyTorch."""
     given = locals()

@@ -19,11 +19,13 @@ from torch import Tensor
 from skull_spiel.algorithms.learning.networks import Network, device_named
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
+from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
 from skull_spiel.games.core.contract import Array
 
 EPSILON = 0.2
 MAX_GRADIENT_NORM = 0.5
 MINIBATCH = 2048
+CENTRING_SAMPLE = 1024
 # The average covers about this share of the iterations so far.
 AVERAGED_SHARE = 0.1
 # Keeps a division finite where all advantages are equal.
@@ -57,6 +59,9 @@ class Ppo:
         rollout = self.playground.play(self.actor, options.steps)
         advantages, targets = self._estimate_advantages(rollout)
         rng, size = np.random.default_rng([self._seed, self.iterations]), len(advantages)
+        sample = rng.permutation(size)[:CENTRING_SAMPLE]
+        actor_means = self.actor.mean_inputs(rollout.observations.take(sample))
+        critic_means = self.critic.mean_inputs(rollout.states.take(sample))
         for _ in range(options.epochs):
             for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
                 self.optimiser.zero_grad()
@@ -65,7 +70,8 @@ class Ppo:
                 (values - self._tensor(targets[chosen])).square().mean().backward()
                 for network in (self.actor, self.critic):
                     torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
-                self.optimiser.step()
+                with self.actor.centred(actor_means), self.critic.centred(critic_means):
+                    self.optimiser.step()
 
         share = 1 / (1 + AVERAGED_SHARE * self.iterations)
         for mean, latest in zip(self.average.parameters(), self.actor.parameters(), strict=True):
@@ -75,9 +81,9 @@ class Ppo:
     def _actor_loss(
         self, rollout: Rollout, chosen: Array, advantages: Array, fading: float
     ) -> Tensor:
-        seen = rollout.observations.take(chosen), rollout.legal[chosen]
+        seen = rollout.observations.take(chosen), rollout.legal.take(chosen)
         log_pi, advantage = log_policy(self.actor, *seen), self._tensor(advantages)
-        log_pi_taken = log_pi.gather(1, self._tensor(rollout.actions[chosen, None]))[:, 0]
+        log_pi_taken = log_pi.gather(1, self._tensor(rollout.choices[chosen, None]))[:, 0]
         ratio = (log_pi_taken - self._tensor(rollout.log_probabilities[chosen])).exp()
         clipped = ratio.clamp(1 - EPSILON, 1 + EPSILON)
         surrogate = torch.minimum(ratio * advantage, clipped * advantage)
@@ -90,15 +96,18 @@ class Ppo:
         # `softmax` is `exp` here, and several times as fast where most entries underflow.
         loss = (log_pi.softmax(dim=1) * penalty).sum(dim=1) - surrogate
         if mu:
-            uniform = self._tensor(seen[1] / seen[1].sum(axis=1, keepdims=True, dtype=np.float32))
-            loss = loss - mu * (uniform * log_pi).sum(dim=1)
+            is_legal = self._tensor(seen[1].padded() != NO_OUTPUT)
+            loss = loss - mu * (is_legal * log_pi).sum(dim=1) / is_legal.sum(dim=1)
         return loss.mean()
 
     @torch.no_grad()
     def _estimate_advantages(self, rollout: Rollout) -> tuple[Array, Array]:
         """The acting player's advantages, standardised, and every player's lambda-returns."""
         steps, games, lambda_ = self.options.steps, self.options.games, self.options.gae_lambda
-        values = self.critic(rollout.states).cpu().numpy().reshape(steps + 1, games, -1)
+        values = self.critic(rollout.states).cpu().numpy()
+        values = np.take_along_axis(values, rollout.seats.argsort(), 1).reshape(
+            steps + 1, games, -1
+        )
         rewards = rollout.rewards.reshape(steps, games, -1)
         goes_on = ~rollout.terminated.reshape(steps, games, 1)
         advantages = np.zeros_like(values)
@@ -109,6 +118,7 @@ class Ppo:
             each[:steps].reshape(steps * games, -1) for each in (advantages, advantages + values)
         )
         own = advantages[np.arange(steps * games), rollout.players]
+        targets = np.take_along_axis(targets, rollout.seats[: len(targets)], 1)
         return (own - own.mean()) / (own.std() + TINY), targets
 
     def _tensor(self, array: Array) -> Tensor:

@@ -1,13 +1,10 @@
 """A response to a policy or a bot, trained by PPO: an approximate best response."""
 
-from typing import Any
-
 import numpy as np
 import pyspiel
 import torch
 
 from skull_spiel.algorithms.bots.batched import BatchedEntrant
-from skull_spiel.algorithms.learning.networks import Ones
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.ppo import Ppo
 from skull_spiel.algorithms.learning.rollouts import Playground, log_policy
@@ -70,6 +67,7 @@ class TrainedResponse:
         return [("ppo", tally) for tally in tallies]
 
     @torch.no_grad()
-    def _best_actions(self, batch: GameBatch, rows: Array) -> Any:
-        ones = Ones(*batch.ones(rows, self._ppo.options.view))
-        return log_policy(self._ppo.average, ones, batch.games.legal[rows]).argmax(dim=1).cpu()
+    def _best_actions(self, batch: GameBatch, rows: Array) -> Array:
+        observation, legal, actions = self._ppo.playground.seen(batch, rows)
+        best = log_policy(self._ppo.average, observation, legal).argmax(dim=1)
+        return actions[legal.starts[:-1] + best.cpu().numpy()]

@@ -6,11 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from skull_spiel.algorithms.learning.networks import Network, Ones
+from skull_spiel.algorithms.learning.networks import Network
 from skull_spiel.algorithms.learning.options import Options
+from skull_spiel.algorithms.learning.sparse import NO_OUTPUT, Ones
+from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime.batches import BatchPlayer, GameBatch, view_size
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.jit.compiling import compiled
 
 # Far below any logit, but finite, so that an illegal action adds 0 to an entropy, and not NaN.
 ILLEGAL = -1e4
@@ -19,37 +22,47 @@ MAX_DEALS = 10_000
 
 
 class Rollout(NamedTuple):
-    """By step and game, flattened. `states` has one more step, to bootstrap from."""
+    """By step and game, flattened. `states` and `seats` have one more step, to bootstrap from.
+
+    Tensors and actions are as the networks have them, with seats counted from the one that acts.
+    """
 
     # The acting player's view, for the actor.
     observations: Ones
     # Every player's view side by side, for the critic. One player's alone would bias the values.
     states: Ones
-    legal: Array
+    # The order of those views, and of the critic's values.
+    seats: Array
+    # The actor's outputs for the legal actions, and the index among them of the one taken.
+    legal: Ones
     players: Array
-    actions: Array
+    choices: Array
     log_probabilities: Array
     # By player too, and in halves of the payoff range.
     rewards: Array
     terminated: Array
 
 
-def log_policy(actor: Network, observations: Ones, legal: Array) -> Tensor:
-    logits = actor(observations)
-    is_legal = torch.as_tensor(legal, device=logits.device)
+def log_policy(actor: Network, observations: Ones, legal: Ones) -> Tensor:
+    """By game, and by index among its legal actions."""
+    outputs = legal.padded()
+    logits = actor(observations, outputs)
+    is_legal = torch.as_tensor(outputs != NO_OUTPUT, device=logits.device)
     return torch.where(is_legal, logits, ILLEGAL).log_softmax(dim=1)
 
 
 class Playground:
-    """The actor takes every seat or, with an opponent, one seat in each game."""
+    """The actor takes every seat but, in a share of the games, only one against an opponent."""
 
     def __init__(
-        self, engine: Engine, options: Options, seed: int, opponent: BatchPlayer | None = None
+        self, engine: Engine, options: Options, seed: int, opponent: BatchPlayer, share: float = 1.0
     ) -> None:
         self.batch = batch = GameBatch(engine, options.games, skips_forced=True)
         self._view, self._opponent, definition = options.view, opponent, engine.definition
         self._players, self._seats = definition.players, batch.rows % definition.players
+        self._has_opponent = batch.rows < share * options.games
         self._half_range = (definition.max_return - definition.min_return) / 2 or 1
+        self.seating, self._actions = Seating.relative(definition), len(definition.action_names)
         self.observation_size = view_size(engine, options.view)
         self.state_size = self._players * view_size(engine, CRITIC_VIEW)
         batch.seed(seed)
@@ -58,17 +71,28 @@ class Playground:
     @torch.no_grad()
     def play(self, actor: Network, steps: int) -> Rollout:
         batch, rows = self.batch, self.batch.rows
-        observations, states, arrays = [], [self._states()], []
+        seen, states, arrays = [], [self._states()], []
+        seats = [self.seating.order[batch.to_act]]
         for _ in range(steps):
-            observations.append(Ones(*batch.ones(rows, self._view)))
-            legal, players = batch.games.legal.copy(), batch.to_act.copy()
-            logs = log_policy(actor, observations[-1], legal).cpu()
-            actions = batch.draw(rows, logs.softmax(dim=1).numpy())
-            batch.play(rows, actions)
-            arrays.append((legal, players, actions, logs.numpy()[rows, actions], *self._move_on()))
+            (observation, legal, actions), players = self.seen(batch, rows), batch.to_act.copy()
+            logs = log_policy(actor, observation, legal).cpu()
+            choices = batch.draw(rows, logs.softmax(dim=1).numpy())
+            batch.play(rows, actions[legal.starts[:-1] + choices])
+            seen.append((observation, legal))
+            arrays.append((players, choices, logs.numpy()[rows, choices], *self._move_on()))
             states.append(self._states())
+            seats.append(self.seating.order[batch.to_act])
         joined = map(np.concatenate, zip(*arrays, strict=True))
-        return Rollout(Ones.joined(observations), Ones.joined(states), *joined)
+        observations, legal = map(Ones.joined, zip(*seen, strict=True))
+        return Rollout(observations, Ones.joined(states), np.vstack(seats), legal, *joined)
+
+    def seen(self, batch: GameBatch, rows: Array) -> tuple[Ones, Ones, Array]:
+        """The actor's inputs in these games, its legal outputs, and the action of each of those."""
+        seats, (places, starts) = batch.to_act[rows], batch.ones(rows, self._view)
+        observation = Ones(self.seating.seen_from(seats, places, starts), starts)
+        games, actions = np.divmod(np.flatnonzero(batch.games.legal[rows]), self._actions)
+        firsts = np.searchsorted(games, np.arange(len(rows) + 1)).astype(np.int32)
+        return observation, Ones(self.seating.outputs[seats[games], actions], firsts), actions
 
     def _move_on(self) -> tuple[Array, Array]:
         """To the actor's next turn in every game. Returns the rewards, and which games ended."""
@@ -90,17 +114,38 @@ class Playground:
         raise ValueError(f"there is nothing to learn: {MAX_DEALS:,} games running gave no choice")
 
     def _let_opponent_play(self, rows: Array) -> None:
-        batch = self.batch
-        while self._opponent is not None:
+        batch, rows = self.batch, rows[self._has_opponent[rows]]
+        while len(rows):
             movers = batch.to_act[rows]
             rows = rows[(movers != GAME_OVER) & (movers != self._seats[rows])]
-            if not len(rows):
-                return
-            batch.play(rows, self._opponent(batch, rows))
+            if len(rows):
+                batch.play(rows, self._opponent(batch, rows))
 
     def _states(self) -> Ones:
         batch, players = self.batch, self._players
-        seats = np.tile(np.arange(players), len(batch.rows))
-        places, starts = batch.ones(np.repeat(batch.rows, players), CRITIC_VIEW, seats)
-        offsets = (seats * (self.state_size // players)).astype(np.int32)
-        return Ones(places + np.repeat(offsets, np.diff(starts)), starts[::players].copy())
+        rows, viewers = np.repeat(batch.rows, players), self.seating.order[batch.to_act].ravel()
+        places, starts = batch.ones(rows, CRITIC_VIEW, viewers.astype(np.int64))
+        places = self.seating.seen_from(batch.to_act[rows], places, starts)
+        views = Ones(places, starts)
+        joined = Ones(np.empty_like(places), np.zeros(len(batch.rows) + 1, np.int32))
+        counts = np.zeros(self.state_size // players, np.int32)
+        _side_by_side(views, players, self.seating.is_relative(), counts, joined)
+        return Ones(joined.places[: joined.starts[-1]], joined.starts)
+
+
+@compiled
+def _side_by_side(views: Ones, players: int, shares: bool, counts: Array, joined: Ones) -> None:
+    """If they share, what every player sees is kept in the first view alone, which saves time."""
+    end = 0
+    for game in range(len(joined.starts) - 1):
+        starts = views.starts[game * players : (game + 1) * players + 1]
+        in_any_view = views.places[starts[0] : starts[-1]]
+        for place in in_any_view:
+            counts[place] += shares
+        for view in range(players):
+            for place in views.places[starts[view] : starts[view + 1]]:
+                joined.places[end] = view * len(counts) + place
+                end += (view == 0) | (counts[place] < players)
+        for place in in_any_view:
+            counts[place] = 0
+        joined.starts[game + 1] = end

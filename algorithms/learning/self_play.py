@@ -6,10 +6,12 @@ import numpy as np
 import pyspiel
 import torch
 
+from skull_spiel.algorithms.learning.earlier import EarlierVersions
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.ppo import Ppo
 from skull_spiel.algorithms.learning.rollouts import Playground
 from skull_spiel.algorithms.policies.network import NetworkPolicy
+from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.support import compiled_game, files
@@ -31,7 +33,9 @@ class SelfPlay(Solver):
         self._game, self._options, self._seed = game, options, seed
         engine = compiled_game.engine_of(game)
         _require_room(engine, options, most_bytes)
-        self._ppo = Ppo(Playground(engine, options, seed), options, seed)
+        self._earlier = EarlierVersions(game, options.view, seed)
+        playground = Playground(engine, options, seed, self._earlier, options.earlier)
+        self._ppo = Ppo(playground, options, seed)
         self._batch = self._ppo.playground.batch
 
     @property
@@ -39,14 +43,18 @@ class SelfPlay(Solver):
         return self._ppo.iterations
 
     def advance(self, most: int) -> None:
+        ppo = self._ppo
         with interrupt_deferred():
-            self._ppo.iterate()
+            if self._options.earlier:
+                self._earlier.begin(ppo.iterations, ppo.actor.layers(), ppo.playground.seating)
+            ppo.iterate()
 
     def average_policy(self) -> NetworkPolicy:
         options = self._options
         steps = self.iterations * options.games * options.steps
         training = {"options": options._asdict(), "seed": self._seed, "steps": steps}
-        return NetworkPolicy(self._game, self._ppo.average.layers(), options.view, training)
+        layers, seating = self._ppo.average.layers(), self._ppo.playground.seating
+        return NetworkPolicy(self._game, layers, options.view, training, seating)
 
     def arrays(self) -> dict[str, Array]:
         batch, statuses = self._batch, self._batch.games.statuses
@@ -54,6 +62,8 @@ class SelfPlay(Solver):
             "iterations": np.array([self.iterations], np.int64),
             "histories": np.concatenate([batch.history(row) for row in batch.rows]),
             "moves": statuses["moves"].copy(),
+            **self._ppo.playground.seating.arrays(),
+            **self._earlier.arrays(),
             **{name: statuses[name]["state"].copy() for name in _STREAMS},
             **{name: tensor.detach().cpu().numpy() for name, tensor in self._tensors()},
         }
@@ -61,6 +71,9 @@ class SelfPlay(Solver):
     def restore(self, saved: files.Saved) -> None:
         batch = self._batch
         self._ppo.iterations = int(saved.array("iterations", np.int64, (1,))[0])
+        self._ppo.playground.seating = Seating.read(saved, batch.engine.definition)
+        if self._options.earlier:
+            self._earlier.restore(saved, self.iterations, self._ppo.actor.layers())
         ends = np.cumsum(saved.array("moves", np.int64, batch.rows.shape))
         histories = np.split(saved.array("histories", np.int32), ends[:-1])
         # The compiled rules trust their caller, and OpenSpiel's states do not.

@@ -9,6 +9,7 @@ import numpy as np
 import pyspiel
 from scipy.sparse import csr_array
 
+from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch, view_size
 from skull_spiel.algorithms.support import compiled_game, files
@@ -31,35 +32,42 @@ class Layer(NamedTuple):
 class Perceptron:
     """Layers with a ReLU between them, and a softmax over the legal actions."""
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+    def __init__(self, layers: Sequence[Layer], seating: Seating) -> None:
+        self.seating = seating
         self.layers = [
             Layer(*(np.ascontiguousarray(a, np.float32) for a in each)) for each in layers
         ]
 
     def __call__(self, observation: csr_array, legal_action_mask: Array) -> Array:
-        first, *others = self.layers
-        values = np.tile(first.biases, (len(legal_action_mask), 1))
-        add_rows(first.weights, observation.indices, observation.indptr, values)
-        for weights, biases in others:
+        seats, values = self._first_layer(observation.indices, observation.indptr)
+        for weights, biases in self.layers[1:]:
             values = np.maximum(values, 0) @ weights + biases
+        values = np.take_along_axis(values, self.seating.outputs[seats], axis=1)
         logits = np.where(legal_action_mask, values, -np.inf)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def quickly(self, ones: Array, starts: Array, legal: Array) -> Array:
         """The same but for rounding, with a hidden layer. It works out only the legal actions."""
-        first, *hidden, last = self.layers
-        values = np.tile(first.biases, (len(legal), 1))
-        add_rows(first.weights, ones, starts, values)
+        _, *hidden, last = self.layers
+        seats, values = self._first_layer(ones, starts)
         for weights, biases in hidden:
             values = np.maximum(values, 0, out=values) @ weights
             values += biases
         chances = np.zeros(legal.shape, np.float32)
-        _softmax(np.maximum(values, 0, out=values), self._by_action, last.biases, legal, chances)
+        np.maximum(values, 0, out=values)
+        _softmax(values, self._by_output, last.biases, self.seating.outputs, seats, legal, chances)
         return chances
 
+    def _first_layer(self, ones: Array, starts: Array) -> tuple[Array, Array]:
+        """Whose view each tensor is, and the layer's values."""
+        (weights, biases), seats = self.layers[0], self.seating.viewers(ones, starts)
+        values = np.tile(biases, (len(seats), 1))
+        add_rows(weights, self.seating.seen_from(seats, ones, starts), starts, values)
+        return seats, values
+
     @functools.cached_property
-    def _by_action(self) -> Array:
+    def _by_output(self) -> Array:
         return np.ascontiguousarray(self.layers[-1].weights.T)
 
 
@@ -67,15 +75,30 @@ class Perceptron:
 def add_rows(weights: Array, ones: Array, starts: Array, sums: Array) -> None:
     """Adds `tensors @ weights` to the sums, for tensors that are given by their ones."""
     for tensor in range(len(sums)):
-        total = sums[tensor]
-        for one in ones[starts[tensor] : starts[tensor + 1]]:
+        total, places = sums[tensor], ones[starts[tensor] : starts[tensor + 1]]
+        # Four rows a pass, as storing the total takes longer than adding to it.
+        while len(places) >= 4:
+            first, second = weights[places[0]], weights[places[1]]
+            third, fourth = weights[places[2]], weights[places[3]]
+            for unit in range(len(total)):
+                total[unit] = total[unit] + first[unit] + second[unit] + third[unit] + fourth[unit]
+            places = places[4:]
+        for one in places:
             row = weights[one]
             for unit in range(len(total)):
                 total[unit] += row[unit]
 
 
 @compiled
-def _softmax(inputs: Array, by_action: Array, biases: Array, legal: Array, chances: Array) -> None:
+def _softmax(
+    inputs: Array,
+    by_output: Array,
+    biases: Array,
+    outputs: Array,
+    seats: Array,
+    legal: Array,
+    chances: Array,
+) -> None:
     """The last layer, for the legal actions."""
     options = scratch(OPTIONS)
     for game in range(len(inputs)):
@@ -84,8 +107,8 @@ def _softmax(inputs: Array, by_action: Array, biases: Array, legal: Array, chanc
             options.actions[count] = action
             count += legal[game, action]
         for index in range(count):
-            action = options.actions[index]
-            options.chances[index] = biases[action] + dot(inputs[game], by_action[action])
+            output = outputs[seats[game], options.actions[index]]
+            options.chances[index] = biases[output] + dot(inputs[game], by_output[output])
             highest = max(highest, options.chances[index])
         for index in range(count):
             options.chances[index] = math.exp(options.chances[index] - highest)
@@ -113,12 +136,18 @@ def dot(first: Array, second: Array) -> float:
 class NetworkPolicy(TensorPolicy):
     """`training` records how it was made: the options, the seed and the steps."""
 
-    FORMAT, VERSION = "network", 1
+    FORMAT, VERSION = "network", 2
 
     def __init__(
-        self, game: pyspiel.Game, layers: Sequence[Layer], view: str, training: Mapping[str, Any]
+        self,
+        game: pyspiel.Game,
+        layers: Sequence[Layer],
+        view: str,
+        training: Mapping[str, Any],
+        seating: Seating | None = None,
     ) -> None:
-        self._perceptron, self.training = Perceptron(layers), dict(training)
+        seating = seating or Seating.absolute(compiled_game.engine_of(game).definition)
+        self._perceptron, self.training = Perceptron(layers, seating), dict(training)
         super().__init__(game, self._perceptron, view, sparse=True)
 
     def unchecked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
@@ -141,6 +170,7 @@ class NetworkPolicy(TensorPolicy):
             for number, layer in enumerate(layers)
             for name, values in layer._asdict().items()
         }
+        arrays |= self._perceptron.seating.arrays()
         facts = {"view": self.view, "training": self.training}
         files.save(path, self.FORMAT, self.VERSION, self.game, arrays, facts, compress=True)
 
@@ -148,14 +178,17 @@ class NetworkPolicy(TensorPolicy):
     def read(saved: files.Saved) -> "NetworkPolicy":
         view, training = saved.facts.get("view"), saved.facts.get("training")
         saved.require(view in VIEWS and isinstance(training, dict), "its header is incomplete")
-        inputs, layers = view_size(compiled_game.engine_of(saved.game), str(view)), []
-        for number in range(max(1, len(saved.arrays) // len(Layer._fields))):
+        engine = compiled_game.engine_of(saved.game)
+        seating = Seating.read(saved, engine.definition)
+        inputs, layers = view_size(engine, str(view)), []
+        in_layers = saved.arrays.keys() - seating.arrays()
+        for number in range(max(1, len(in_layers) // len(Layer._fields))):
             biases = saved.array(f"biases{number}", np.float32)
             weights = saved.array(f"weights{number}", np.float32, (inputs, len(biases)))
             layers.append(Layer(weights, biases))
             inputs = len(biases)
         saved.require(inputs == saved.game.num_distinct_actions(), "it has the wrong actions")
-        return NetworkPolicy(saved.game, layers, str(view), training or {})
+        return NetworkPolicy(saved.game, layers, str(view), training or {}, seating)
 
     def __repr__(self) -> str:
         steps = self.training.get("steps", 0)

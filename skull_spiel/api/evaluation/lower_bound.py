@@ -139,7 +139,9 @@ def _trial(game: pyspiel.Game, entrant: Any, response: str | None, seed: int) ->
         return ResponseTrial(game, keyed or entrant, seed, is_small)
     opponent = BatchedEntrant(game, keyed or entrant, seed)
     options = responder_defaults(game, opponent.is_quick)
-    checked = options._replace(**read_options(response or "", options._asdict())).checked()
+    # Its opponent is given, so it plays no earlier version of itself.
+    defaults = {name: value for name, value in options._asdict().items() if name != "earlier"}
+    checked = options._replace(**read_options(response or "", defaults)).checked()
     from skull_spiel.algorithms.learning.responder import TrainedResponse
 
     return TrainedResponse(game, opponent, checked, seed)

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 import skull_spiel
-from skull_spiel.algorithms.learning import networks, ppo
+from skull_spiel.algorithms.learning import networks, options, ppo, rollouts
 from tests.support import ROOT, random_states, run_code
 
-SMALL = "ppo(width=16,games=64,steps=8,magnet=0.1)"
+SMALL = "ppo(width=16,games=64,steps=8,magnet=0.1,earlier=0.25)"
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +35,66 @@ def test_the_first_layer_and_its_gradient_are_those_of_embedding_bag():
     found, weights = network(ones), list(network.parameters())
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), weights) for y in (found, expected)))
+
+
+def test_chosen_outputs_and_their_gradient_are_those_of_the_whole_layer():
+    network = networks.Network([30, 11, 9], torch.Generator())
+    ones = networks.Ones(np.arange(20, dtype=np.int32), np.int32([0, 7, 12, 20]))
+    outputs = networks.Ones(np.int32([8, 0, 3, 3, 1, 8]), np.int32([0, 3, 4, 6])).padded()
+    assert outputs.tolist() == [[8, 0, 3], [3, -1, -1], [1, 8, -1]]
+    tensors, columns = np.nonzero(outputs >= 0)
+    found = network(ones, outputs)[tensors, columns]
+    expected = network(ones)[tensors, outputs[tensors, columns]]
+    torch.testing.assert_close(found, expected)
+    scales, weights = torch.arange(6.0), list(network.parameters())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y, weights, scales) for y in (found, expected))
+    )
+
+
+def test_a_centred_step_is_a_plain_step_of_a_network_with_centred_inputs():
+    network = networks.Network([5, 4, 2], torch.Generator().manual_seed(1))
+    ones = networks.Ones(np.int32([0, 1, 0, 2, 0, 3, 4]), np.int32([0, 2, 4, 7]))
+    dense = torch.tensor([[1.0, 1, 0, 0, 0], [1, 0, 1, 0, 0], [1, 0, 0, 1, 1]])
+    means = network.mean_inputs(ones)
+    torch.testing.assert_close(means[0], dense.mean(dim=0))
+    weights = [each.detach().clone().requires_grad_() for each in network.weights]
+    biases = [(m @ w).detach().requires_grad_() for m, w in zip(means, weights, strict=True)]
+
+    def twin():
+        hidden = ((dense - means[0]) @ weights[0] + biases[0]).relu()
+        return (hidden - means[1]) @ weights[1] + biases[1]
+
+    (twin() - 1).square().sum().backward()
+    torch.optim.SGD(weights + biases, lr=0.5).step()
+    (network(ones) - 1).square().sum().backward()
+    with network.centred(means):
+        torch.optim.SGD(network.parameters(), lr=0.5).step()
+    torch.testing.assert_close(network(ones), twin())
+
+
+@pytest.mark.parametrize("name", ["skull_roses(players=4)", "truco(players=4)", "mini_tichu"])
+def test_the_policy_plays_as_the_actor_did_in_training(name):
+    solver = options.ppo(pyspiel.load_game(name), 0, width=16, games=64, learning_rate=0.1)
+    for _ in range(3):
+        solver.advance(1)
+    playground, policy = solver._ppo.playground, solver.average_policy()
+    batch = playground.batch
+    observation, legal, actions = playground.seen(batch, batch.rows)
+    chances = rollouts.log_policy(solver._ppo.average, observation, legal).exp().numpy()
+    expected = np.zeros(batch.games.legal.shape)
+    expected[np.repeat(batch.rows, np.diff(legal.starts)), actions] = chances[legal.padded() >= 0]
+    for found in (policy.in_batch, policy.unchecked_in_batch):
+        np.testing.assert_allclose(found(batch, batch.rows), expected, atol=1e-5)
+
+
+def test_earlier_versions_take_the_other_seats_in_their_share_of_the_games():
+    solver = options.ppo(pyspiel.load_game("hanafuda"), 0, width=8, games=8, earlier=0.5)
+    for _ in range(5):
+        solver.advance(1)
+    assert len({name.split(".")[0] for name in solver.arrays() if "earlier" in name}) == 4
+    movers = solver._ppo.playground.play(solver._ppo.actor, 20).players.reshape(20, 8)
+    assert [set(game) for game in movers.T] == [{0}, {1}, {0}, {1}, *[{0, 1}] * 4]
 
 
 def test_it_learns_and_its_curve_is_exact():
@@ -92,12 +152,19 @@ def test_a_saved_network_plays_without_pytorch():
     assert float(run_code(code).stdout) == pytest.approx(solution.exploitability, abs=1e-6)
 
 
-def test_files_of_version_1_still_open():
+@pytest.mark.parametrize(
+    ("network", "checkpoint"),
+    [("network_v1", "checkpoint_ppo_v1"), ("network_v2", "checkpoint_ppo_seating_v1")],
+)
+def test_stored_files_still_open(network, checkpoint):
     fixtures = ROOT / "tests" / "fixtures"
-    policy = skull_spiel.load_policy(fixtures / "network_v1.npz")
-    Path("run.npz").write_bytes((fixtures / "checkpoint_ppo_v1.npz").read_bytes())
+    policy = skull_spiel.load_policy(fixtures / f"{network}.npz")
+    Path("run.npz").write_bytes((fixtures / f"{checkpoint}.npz").read_bytes())
     resumed = skull_spiel.solve(policy.game, iterations=3, checkpoint="run.npz")
     assert same_play(resumed.policy, policy)
+    assert not same_play(
+        skull_spiel.solve(policy.game, iterations=4, checkpoint="run.npz").policy, policy
+    )
 
 
 def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):

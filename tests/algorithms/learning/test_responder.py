@@ -50,7 +50,12 @@ def test_a_network_in_a_large_game_is_answered_in_batches():
 
 @pytest.mark.parametrize(
     ("response", "cause"),
-    [("pop", "Unknown response"), ("ppo(widht=3)", "no option"), ("tabular(x=1)", "no option")],
+    [
+        ("pop", "Unknown response"),
+        ("ppo(widht=3)", "no option"),
+        ("ppo(earlier=0.5)", "no option"),
+        ("tabular(x=1)", "no option"),
+    ],
 )
 def test_a_bad_response_is_refused(response, cause):
     with pytest.raises(ValueError, match=cause):
