@@ -22,6 +22,8 @@ from skull_spiel.games.core.engine import Engine
 _STREAMS = ("chance", "players")
 # A weight has a gradient, two moments and an average beside it, and a checkpoint copies them.
 BYTES_A_WEIGHT = 10 * 4
+# A million iterations keep 21 earlier versions, and a checkpoint copies those too.
+EARLIER_BYTES_A_WEIGHT = 21 * 2 * 4
 
 
 class SelfPlay(Solver):
@@ -100,7 +102,8 @@ def _require_room(engine: Engine, options: Options, most_bytes: int) -> None:
     weights = options.width * (inputs + 2 * options.depth * options.width + actions)
     a_step = 4 * (options.depth * options.width + actions)
     a_game = batches.bytes_a_game(engine) + 4 * sum(batches.most_ones(engine, v) for v in views)
-    needed = BYTES_A_WEIGHT * weights + options.games * (a_game + options.steps * a_step)
+    a_weight = BYTES_A_WEIGHT + (EARLIER_BYTES_A_WEIGHT if options.earlier else 0)
+    needed = a_weight * weights + options.games * (a_game + options.steps * a_step)
     if needed > most_bytes:
         raise ValueError(
             f"ppo needs about {needed / 1e6:,.0f} MB with these options, and may take "

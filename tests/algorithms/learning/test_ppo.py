@@ -181,6 +181,7 @@ def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):
         ("truco", "ppo(view=hand)", "view must be one of"),
         ("truco", "ppo(device=abacus)", "cannot use the device 'abacus'"),
         ("truco", "ppo(width=8192,memory_mb=500)", "raise memory_mb"),
+        ("truco", "ppo(width=1024,earlier=0.1,memory_mb=600)", "raise memory_mb"),
         ("kuhn_poker", "ppo", "own games"),
     ],
 )
