@@ -1,9 +1,11 @@
+import math
 import signal
 
 import pytest
 from hypothesis import settings
 
 import skull_spiel
+from skull_spiel.algorithms.support import stopping
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -30,3 +32,8 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def work_in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def forget_an_earlier_tests_ctrl_c():
+    stopping.latest.warning = -math.inf

@@ -11,8 +11,8 @@ from skull_spiel.algorithms.learning.rollouts import Playground, log_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.support.compiled_game import engine_of
 from skull_spiel.algorithms.support.estimates import Tally
-from skull_spiel.algorithms.support.stopping import interrupt_deferred
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 # Scoring takes this many steps for each of training's, up to a limit.
 SCORING_STEPS, MOST_SCORING_STEPS = 0.25, 1_000_000

@@ -15,9 +15,9 @@ from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.algorithms.support.stopping import interrupt_deferred
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 _STREAMS = ("chance", "players")
 # A weight has a gradient, two moments and an average beside it, and a checkpoint copies them.

@@ -21,10 +21,10 @@ from skull_spiel.algorithms.solvers.regret_matching import (
 )
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
 from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.stopping import interrupt_deferred
 from skull_spiel.algorithms.trees.arrays import normalise
 from skull_spiel.algorithms.trees.blocks import lay_out
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 # Sequences and payoffs to visit between looks at the clock.
 SLICE = 30_000_000

@@ -9,12 +9,12 @@ from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.solvers.solver import Solver, TooLargeError
 from skull_spiel.algorithms.support import files
 from skull_spiel.algorithms.support.memory import MEGABYTE
-from skull_spiel.algorithms.support.stopping import interrupt_deferred
 from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.trees.public.walk import LEARN, LEAST_WEIGHT, Task, match_weights
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 # The exponents that Brown and Sandholm (2019) recommend. `regret_matching.Rule` explains them.
 ALPHA, BETA, GAMMA = 1.5, 0.0, 2.0

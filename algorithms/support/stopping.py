@@ -1,7 +1,7 @@
 """Ctrl-C. All our code meets it as `KeyboardInterrupt`, and a long call keeps what it has."""
 
-import signal
-import threading
+import math
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ import pyspiel
 
 # The `stopped_by` of a result that Ctrl-C cut short.
 INTERRUPT = "interrupt"
+INSIST_SECONDS = 4
 
 
 def is_interrupt(error: BaseException) -> bool:
@@ -35,6 +36,15 @@ class Stop:
     was_interrupted: bool = False
 
 
+@dataclass
+class _Latest:
+    press: float = -math.inf
+    warning: float = -math.inf
+
+
+latest = _Latest()
+
+
 @contextmanager
 def until_interrupted() -> Iterator[Stop]:
     """Ctrl-C ends the block, and the code after it goes on."""
@@ -43,25 +53,16 @@ def until_interrupted() -> Iterator[Stop]:
         with keyboard_interrupts():
             yield stop
     except KeyboardInterrupt:
-        stop.was_interrupted = True
-
-
-@contextmanager
-def interrupt_deferred() -> Iterator[None]:
-    """Ctrl-C waits for the end of a short step that must not be left half done."""
-    handler, heard = signal.getsignal(signal.SIGINT), []
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
-        yield
-        return
-    signal.signal(signal.SIGINT, lambda *arguments: heard.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if heard:
-        handler(*heard[0])
+        stop.was_interrupted, latest.press = True, time.monotonic()
 
 
 def warn_stopped(call: str, cause: str, done: str) -> None:
-    """For a public call to use: the warning points at its caller."""
-    warnings.warn(f"{call} was stopped by {cause} after {done}", RuntimeWarning, stacklevel=3)
+    """For a public call that returns its work so far. A loop of them can still be stopped."""
+    message = f"{call} was stopped by {cause} after {done}"
+    if cause == INTERRUPT:
+        is_second, latest.warning = latest.press < latest.warning + INSIST_SECONDS, -math.inf
+        if is_second:
+            raise KeyboardInterrupt(message)
+        latest.warning = time.monotonic()
+        message += f". The program goes on: Ctrl-C again within {INSIST_SECONDS} seconds stops it"
+    warnings.warn(message, RuntimeWarning, stacklevel=3)

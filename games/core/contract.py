@@ -26,7 +26,12 @@ GAME_OVER = -4
 
 def record_type(**fields: Any) -> np.dtype:
     """A record type from `name=type` and `name=(type, shape)` fields."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    # NumPy 1 takes the shape `1` for a scalar, and `(1,)` for an array.
+    shaped = [
+        (name, kind[0], tuple(np.atleast_1d(kind[1]))) if isinstance(kind, tuple) else (name, kind)
+        for name, kind in fields.items()
+    ]
+    return np.dtype((np.record, np.dtype(shaped, align=True)))
 
 
 def position_type(**fields: Any) -> np.dtype:
@@ -76,6 +81,8 @@ class Listing:
         max_players: The most.
         perfect_information: Whether the game hides nothing.
         deterministic_by_default: Whether it has no chance moves with its default parameters.
+        start_parameters: Those that only say where play starts, and that the position's tensor
+            shows. A network that reads it plays with any values of them.
     """
 
     name: str
@@ -85,6 +92,7 @@ class Listing:
     max_players: int = 2
     perfect_information: bool = False
     deterministic_by_default: bool = False
+    start_parameters: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,10 +6,12 @@ Compiled algorithms call the table through `dispatch.py`, and the C++ bridge rea
 import functools
 import inspect
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
+from numba.core.ccallback import CFunc
 
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import (
@@ -29,13 +31,18 @@ from skull_spiel.games.core.tensors import TENSOR
 from skull_spiel.games.core.words import NEWS, WORD_NUMBERS
 from skull_spiel.games.jit.compiling import entry_point
 from skull_spiel.games.jit.deferred import Deferred
-from skull_spiel.games.jit.fingerprints import is_shipped
+from skull_spiel.games.jit.fingerprints import fingerprint
 from skull_spiel.games.jit.intrinsics import scratch
+from skull_spiel.games.jit.sources import is_shipped
 
 # A history piece with more entries than this uses binary codes in place of one-hot rows.
 MAX_ONE_HOT_ENTRIES = 65_536
 
 NO_COLUMN = -1
+
+Rule: TypeAlias = Callable[..., object]
+# The fields of a definition that no stored result depends on.
+_FOR_PEOPLE = ("describe", "as_dict", "draw", "guide", "estimate", "cards_to_deal")
 
 # The arguments of a rule `resample` that takes no `draws`.
 _PLAIN_RESAMPLE_ARGUMENTS = 6
@@ -76,7 +83,12 @@ class Engine:
         self.parameters, self.definition = parameters, definition
         self.words = {**definition.told_words, **definition.shown_words}
         self._tables = np.frombuffer(definition.tables, np.uint8)
-        entries = _entry_points(definition.rules, parameters.__class__)
+        is_ours = registry.is_shipped(parameters)
+        # A user's `payoffs` are an array of this length, so that its indexes can be checked.
+        self._payoffs = None if is_ours else definition.players
+        entries = _entry_points(definition.rules, parameters.__class__, self._payoffs)
+        # Taken now, as a notebook's constants may change while these rules stay as compiled.
+        self.code = None if is_ours else _code_of(definition)
         told = sorted(definition.told_words)
         self.record = new_record(
             ENGINE,
@@ -99,8 +111,8 @@ class Engine:
     @functools.cached_property
     def estimator(self) -> Any:
         """The game's `estimate` as a C function, or None."""
-        rules, estimate = self.definition.rules, _source_of("estimate", self.definition.estimate)
-        return estimate and _estimator(estimate, rules, self.parameters.__class__)
+        estimate, rules = self.definition.estimate, self.definition.rules
+        return estimate and _estimator(estimate, rules, self.parameters.__class__, self._payoffs)
 
     def new_position(self) -> Array:
         return np.zeros(self.record.position_size, np.int64)
@@ -123,7 +135,7 @@ def _history_piece(rows: int, words: int) -> tuple[int, int, bool]:
 
 
 @functools.cache
-def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
+def _entry_points(rules: Rules, registration: type, payoffs: int | None) -> dict[str, Any]:
     """The rules as C functions. The cache also keeps their code alive.
 
     The same functions may name other constants when their game is registered again.
@@ -144,6 +156,7 @@ def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
         "random_action": integer(*game, random, options),
     }
     functions = {name: _source_of(name, getattr(rules, name)) for name in signatures}
+    functions["returns"] = _paying("returns", rules.returns, payoffs)
     functions["chance_outcomes"] = functions["chance_outcomes"] or _no_outcomes
     functions["is_legal"] = functions["is_legal"] or _search_of_options(rules)
     entries = {
@@ -158,9 +171,25 @@ def _entry_points(rules: Rules, registration: type) -> dict[str, Any]:
 
 
 @functools.cache
-def _estimator(estimate: Any, rules: Rules, registration: type) -> Any:
+def _estimator(estimate: Rule, rules: Rules, registration: type, payoffs: int | None) -> CFunc:
     game = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
-    return entry_point(estimate, numba.void(*game, numba.types.CPointer(numba.float64)))
+    signature = numba.void(*game, numba.types.CPointer(numba.float64))
+    return entry_point(_paying("estimate", estimate, payoffs), signature)
+
+
+def _paying(name: str, rule: Rule, players: int | None) -> Rule:
+    def with_array(position: Position, tables: Tables, payoffs: Array) -> None:
+        rule(position, tables, numba.carray(payoffs, players))
+
+    source = _source_of(name, rule)
+    return source if players is None else _named_after(rule, with_array)
+
+
+def _code_of(definition: Definition) -> str:
+    """The fingerprint of all that decides how a user's game plays, and what its players see."""
+    fields = {**vars(definition), "rules": vars(definition.rules)}
+    parts = {name: value for name, value in fields.items() if name not in _FOR_PEOPLE}
+    return fingerprint(parts, is_compiled=True).digest
 
 
 def _source_of(name: str, rule: Any) -> Any:

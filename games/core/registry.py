@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 if TYPE_CHECKING:
     from skull_spiel.games.core.engine import Engine
@@ -29,6 +30,10 @@ def listings() -> Mapping[str, Listing]:
     return _listings
 
 
+def is_shipped(parameters: object) -> bool:
+    return _families[type(parameters)][0].name in shipped
+
+
 def read_parameters(name: str, values: Mapping[str, Any]) -> Any:
     """The game's checked parameters, with its defaults for those left out."""
     return dataclasses.replace(_listings[name].defaults, **values)
@@ -36,11 +41,12 @@ def read_parameters(name: str, values: Mapping[str, Any]) -> Any:
 
 @functools.lru_cache(maxsize=64)
 def engine_for(parameters: Any) -> "Engine":
-    # Imported late, as Numba takes a while to load.
-    from skull_spiel.games.core.engine import Engine
-    from skull_spiel.games.core.limits import require_sound
-
     listing, define = _families[type(parameters)]
-    definition = define(parameters)
+    # Imported late, as Numba takes a while to load. Half an import would break every later one.
+    with interrupt_deferred():
+        from skull_spiel.games.core.engine import Engine
+        from skull_spiel.games.core.limits import require_sound
+
+        definition = define(parameters)
     require_sound(listing, definition)
     return Engine(parameters, definition)

@@ -57,7 +57,11 @@ def all_but(player: int) -> int:
 @compiled
 def own(secrets: Array, player: int, nothing: int) -> int:
     """The player's item of an array that has one for each seat. The onlooker gets `nothing`."""
-    return nothing if player == ONLOOKER else secrets[player]
+    if player == ONLOOKER:
+        return nothing
+    if not 0 <= player < len(secrets):
+        raise IndexError("own was given a player past the end of the array")
+    return secrets[player]
 
 
 @compiled

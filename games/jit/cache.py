@@ -7,7 +7,6 @@ import os
 import shutil
 import sys
 import tempfile
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,16 +77,6 @@ def drop_stale_versions(name: str) -> None:
 def announce_compiling(subject: str) -> None:
     """Explains the wait, once in a process for each subject."""
     sys.stderr.write(f"skull_spiel: compiling {subject} for first use\n")
-
-
-@functools.cache
-def warn_unhooked(numba_version: str) -> None:
-    warnings.warn(
-        f"skull_spiel's cache cannot hook into Numba {numba_version}, so every run compiles "
-        "again. Numba 0.61 to 0.68 are known to work.",
-        RuntimeWarning,
-        stacklevel=1,
-    )
 
 
 def digest(*parts: object) -> str:

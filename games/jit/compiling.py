@@ -1,26 +1,24 @@
 """Numba, set up for rules: the `@compiled` decorator and its kin."""
 
+import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numba
+from numba.core import event
+from numba.core.ccallback import CFunc
+from numba.core.typing import Signature
 
-from skull_spiel.games.jit.cache import warn_unhooked
+from skull_spiel.games.jit import hooks
 from skull_spiel.games.jit.failures import DEBUG
-
-# The cache sees only top-level imports, so `fingerprints.py` names this one itself.
-try:
-    from skull_spiel.games.jit import hooks
-
-    IS_HOOKED = True
-except (ImportError, AttributeError):
-    warn_unhooked(numba.__version__)
-    IS_HOOKED = False
 
 if DEBUG:
     numba.config.BOUNDSCHECK = 1
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_compiling = event.TimingListener()
+event.register("numba:compiler_lock", _compiling)
 
 
 def compiled(function: Function) -> Function:
@@ -38,18 +36,19 @@ def allocating(function: Function) -> Function:
     return _dispatcher(function, _nrt=True)
 
 
-def entry_point(function: Callable[..., Any], signature: Any) -> Any:
+def entry_point(function: Callable[..., object], signature: Signature) -> CFunc:
     """Compiles a function for C callers, who find it at the result's `.address`.
 
     It gives an integer or nothing. See `failures.py` for how it reports an error.
     """
-    options = {"error_model": "numpy", "_nrt": True}
-    if IS_HOOKED:
-        return hooks.c_function(function, signature, options)
-    return numba.cfunc(signature, **options)(function)
+    return hooks.c_function(function, signature, {"error_model": "numpy", "_nrt": True})
+
+
+def work_clock() -> float:
+    """Wall time in seconds, which stands still while Numba compiles anyone's code."""
+    return time.perf_counter() - (_compiling.duration if _compiling.done else 0.0)
 
 
 def _dispatcher(function: Function, **chosen: bool) -> Function:
     options = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True, **chosen}
-    made = hooks.Compiled(function, options) if IS_HOOKED else numba.njit(**options)(function)
-    return cast(Function, made)
+    return cast(Function, hooks.Compiled(function, options))

@@ -6,12 +6,15 @@ bridge look for that number, and raise.
 
 import ctypes
 import os
-from typing import Any
+from collections.abc import Callable
 
 FAILED = -(2**63)
-DEBUG = os.environ.get("SKULL_SPIEL_DEBUG", "").strip().lower() not in ("", "0", "false", "no")
+_SETTING = os.environ.get("SKULL_SPIEL_DEBUG", "").strip().lower()
+# A user's indexes are checked unless they opt out, and ours only if they opt in.
+CHECKS_USERS = _SETTING not in ("0", "false", "no")
+DEBUG = CHECKS_USERS and bool(_SETTING)
 
-# In debug mode, each line of the rules writes its place here before it runs.
+# Each line of a checked rule writes its place here before it runs.
 LINE_SYMBOL = "skull_spiel_line"
 last_line = ctypes.c_char_p()
 
@@ -20,13 +23,18 @@ class RulesError(RuntimeError):
     """A game's compiled rules raised an error, or passed one of the limits."""
 
 
-def explain(kind: type[BaseException], error: Any) -> BaseException:
+def is_checked(function: Callable[..., object]) -> bool:
+    """Whether its indexes are checked, and its errors name their line."""
+    return DEBUG if (function.__module__ or "").startswith("skull_spiel.") else CHECKS_USERS
+
+
+def explain(knows_line: bool, kind: type[BaseException], error: object) -> BaseException:
     """Until an error is caught, Python may hold only its arguments."""
     if not isinstance(error, kind):
         error = kind(*error) if isinstance(error, tuple) else kind(error)
     if isinstance(error, RulesError | KeyboardInterrupt):
         return error
     cause = f"{type(error).__name__}: {error}"
-    if last_line.value:
+    if knows_line and last_line.value:
         return RulesError(f"The game's rules failed with {cause}\n{last_line.value.decode()}")
     return RulesError(f"The game's rules failed with {cause}. SKULL_SPIEL_DEBUG=1 shows the line.")

@@ -1,8 +1,8 @@
-"""All that uses Numba's private classes. If this cannot be imported, plain `njit` takes over.
+"""All that uses Numba's private classes. `pyproject.toml` allows the versions that were tested.
 
 Numba's own cache overlooks edits to a callee in another file, and its shared index can pair a
 signature with the wrong code when two processes write at once. Here each compiled function has its
-own checksummed file, valid for one fingerprint.
+own checksummed file, valid for one version.
 """
 
 import ctypes
@@ -27,10 +27,9 @@ from numba.core.compiler import Compiler, CompileResult
 from numba.core.registry import CPUDispatcher
 
 from skull_spiel.games.jit import cache, failures
-from skull_spiel.games.jit.fingerprints import fingerprint, is_shipped
+from skull_spiel.games.jit.interrupts import interrupt_deferred
+from skull_spiel.games.jit.sources import is_shipped, version_of
 
-_rebuild, _reduce = CompileResult._rebuild, CompileResult._reduce
-_get_call_template = CPUDispatcher.get_call_template
 _WORD = ir.IntType(64)
 _PREFIX = "skull_spiel."
 # A fault is sought in the rules that call these, not in them.
@@ -45,19 +44,21 @@ class Compiled(CPUDispatcher):
     """
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions={"nopython": True, **options})
-        if failures.DEBUG:
+        self._is_checked = failures.is_checked(function)
+        checks = {"nopython": True, "boundscheck": self._is_checked}
+        super().__init__(function, targetoptions=checks | options)
+        if self._is_checked:
             _traced.add(function.__code__)
         self._options, self._twins = options, dict[str | None, Any]()
         # This reads the sources now: by the first call, they may differ from what was imported.
         if is_shipped(function):
-            self._cache = _Cache(function, "python", fingerprint(function, failures.DEBUG))
+            self._cache = _Cache(function, "python", version_of(function, self._is_checked))
 
     @property
     def _numba_type_(self) -> Any:
         if self.is_compiling:  # it is recursive
             return self._type
-        version = fingerprint(self.py_func, failures.DEBUG)
+        version = version_of(self.py_func, self._is_checked)
         if version not in self._twins:
             options = {**self.targetoptions, "no_cpython_wrapper": True}
             twin = _Twin(_linked_as(self.py_func, version), targetoptions=options)
@@ -66,10 +67,10 @@ class Compiled(CPUDispatcher):
         return self._twins[version]._type
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
-        return _get_call_template(self, tuple(map(_widen, args)), kws)
+        return CPUDispatcher.get_call_template(self, tuple(map(_widen, args)), kws)
 
     def compile(self, signature: Any) -> Any:
-        with _without_garbage_collection():
+        with _undisturbed():
             return super().compile(signature)
 
     def __reduce__(self) -> Any:
@@ -102,23 +103,25 @@ def _linked_as(function: Any, version: str | None) -> Any:
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Compiling makes so many objects that collecting takes a tenth of its time."""
+def _undisturbed() -> Iterator[None]:
+    """Ctrl-C inside LLVM can crash the process. Collecting garbage takes a tenth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        yield
+        with interrupt_deferred(insisting_works=False):
+            yield
     finally:
         if was_enabled:
             gc.enable()
 
 
 def c_function(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    version = fingerprint(function, failures.DEBUG)
+    options = {**options, "boundscheck": failures.is_checked(function)}
+    version = version_of(function, options["boundscheck"])
     signature = sigutils.normalize_signature(signature)
     entry = CFunc(_linked_as(function, version), signature, {}, options, _ReportingCompiler)
     entry._cache = _Cache(function, "c", version)
-    with _without_garbage_collection():
+    with _undisturbed():
         entry.compile()
     return entry
 
@@ -128,11 +131,14 @@ class _ReportingCompiler(Compiler):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        explain = functools.partial(failures.explain, bool(self.state.flags.boundscheck))
         context = self.state.targetctx = self.state.targetctx.subtarget()
-        context.create_cfunc_wrapper = functools.partial(_write_c_wrapper, context)
+        context.create_cfunc_wrapper = functools.partial(_write_c_wrapper, context, explain)
 
 
-def _write_c_wrapper(context: Any, library: Any, function: Any, *unused: Any) -> None:
+def _write_c_wrapper(
+    context: Any, explain: object, library: Any, function: Any, *unused: Any
+) -> None:
     module, calling = context.create_module("c_wrapper"), context.call_conv
     result, arguments = function.restype, function.argtypes
     body = ir.Function(
@@ -151,9 +157,9 @@ def _write_c_wrapper(context: Any, library: Any, function: Any, *unused: Any) ->
         slots = [cgutils.alloca_once(builder, python.pyobj) for _ in ("type", "value", "traceback")]
         python.err_fetch(*slots)
         kind, error, _ = fetched = [builder.load(slot) for slot in slots]
-        explain = python.unserialize(python.serialize_object(failures.explain))
-        python.raise_object(python.call_function_objargs(explain, [kind, error]))
-        for reference in (*fetched, explain):
+        explainer = python.unserialize(python.serialize_object(explain))
+        python.raise_object(python.call_function_objargs(explainer, [kind, error]))
+        for reference in (*fetched, explainer):
             python.decref(reference)
         python.gil_release(held)
         builder.ret(_WORD(failures.FAILED))
@@ -174,24 +180,15 @@ class _Cache(NullCache):
         context.refresh()
         variant = self._variant(signature, context.codegen())
         if self._version and (code := cache.read_entry(self._name, self._version, variant)):
-            try:
-                return _rebuild(context, *pickle.loads(code))
-            except (AttributeError, TypeError):
-                cache.warn_unhooked(numba.__version__)
+            return CompileResult._rebuild(context, *pickle.loads(code))
         if self._caller != "callee":
             cache.announce_compiling(self._subject)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if self._version is None or result.library.has_dynamic_globals:
-            return
-        try:
-            code = serialize.dumps(_reduce(result))
-        except (AttributeError, TypeError):
-            cache.warn_unhooked(numba.__version__)
-        else:
-            variant = self._variant(signature, result.codegen)
-            cache.write_entry(self._name, self._version, variant, code)
+        if self._version and not result.library.has_dynamic_globals:
+            variant, code = self._variant(signature, result.codegen), result._reduce()
+            cache.write_entry(self._name, self._version, variant, serialize.dumps(code))
 
     def _variant(self, signature: Any, codegen: Any) -> str:
         checks = numba.config.BOUNDSCHECK
@@ -217,5 +214,4 @@ def _trace_lines() -> None:
     lowering.Lower.lower_inst = lower_with_place
 
 
-if failures.DEBUG:
-    _trace_lines()
+_trace_lines()

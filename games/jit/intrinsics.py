@@ -7,7 +7,6 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from skull_spiel.games.jit.compiling import IS_HOOKED
 from skull_spiel.games.jit.failures import FAILED
 
 _WORD = ir.IntType(64)
@@ -95,9 +94,8 @@ def _foreign_call(arguments: Any, result: Any) -> tuple[Any, Callable[..., Any]]
         ]
         callee = ir.FunctionType(_WORD, [value.type for value in passed])
         answer = builder.call(builder.inttoptr(values[0], callee.as_pointer()), passed)
-        if IS_HOOKED:
-            with cgutils.if_unlikely(builder, builder.icmp_signed("==", answer, _WORD(FAILED))):
-                context.call_conv.return_exc(builder)
+        with cgutils.if_unlikely(builder, builder.icmp_signed("==", answer, _WORD(FAILED))):
+            context.call_conv.return_exc(builder)
         return context.get_dummy_value() if result is types.none else answer
 
     return result(types.int64, arguments), generate

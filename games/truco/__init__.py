@@ -12,10 +12,11 @@ _TINY = Parameters(
     top_value=2,
     payoff="points",
 )
+_SCORE = ("score0", "score1")
 
 LISTINGS = (
-    Listing("truco", "Truco Gaudério", Parameters(), 2, MAX_PLAYERS),
-    Listing("tiny_truco", "Tiny Truco Gaudério", _TINY, 2, 2),
+    Listing("truco", "Truco Gaudério", Parameters(), 2, MAX_PLAYERS, start_parameters=_SCORE),
+    Listing("tiny_truco", "Tiny Truco Gaudério", _TINY, 2, 2, start_parameters=_SCORE),
 )
 
 

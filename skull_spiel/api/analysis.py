@@ -24,6 +24,7 @@ from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import Printable, as_count, require_positive
 from skull_spiel.api.bots import first_to_play
+from skull_spiel.games.jit.interrupts import interrupt_deferred
 
 # The first of these that plays the game is the default.
 SHIPPED_POLICIES = ("skull_equilibrium", "network")
@@ -154,7 +155,7 @@ def analyse(
         if not run.values.simulations:
             raise KeyboardInterrupt
         stopped_by = stopping.INTERRUPT
-        stopping.warn_stopped("analyse", "Ctrl-C", f"{run.values.simulations:,} simulations")
+        stopping.warn_stopped("analyse", stopped_by, f"{run.values.simulations:,} simulations")
     values = run.values.estimate(game.min_utility(), game.max_utility())
     columns = {"value": values.mean, "value_low": values.low, "value_high": values.high}
     names = pd.Index([state.action_to_string(action) for action in run.actions], name="action")
@@ -236,6 +237,6 @@ class _Run:
         # Even here the bot is shown a sampled world, and never the true one.
         for world in range(min(len(batch.returns), self._choices_wanted - len(self.choices))):
             self.choices.append(probabilities_at(self._policy, self._simulator.state(world)))
-        with stopping.interrupt_deferred():
+        with interrupt_deferred():
             self.values.add(batch)
         return len(batch.returns)

@@ -20,7 +20,7 @@ from skull_spiel.checking.rules import RulesCheck
 from skull_spiel.checking.sizes import WrongSizeError, require_declared_sizes
 from skull_spiel.checking.views import Viewer, ViewsCheck, remember
 from skull_spiel.games.core import registry
-from skull_spiel.games.jit.failures import DEBUG, RulesError
+from skull_spiel.games.jit.failures import CHECKS_USERS, RulesError
 from skull_spiel.openspiel.quiet import quiet_openspiel
 
 MAX_WHOLE_TREE = 150_000
@@ -62,7 +62,7 @@ def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> Che
         histories = as_count("histories", histories)
     report = _Checker(game, seed).run(histories)
     if report.stopped_by:
-        stopping.warn_stopped("check", "Ctrl-C", f"{report.histories:,} histories")
+        stopping.warn_stopped("check", report.stopped_by, f"{report.histories:,} histories")
     return report
 
 
@@ -98,7 +98,7 @@ class _Checker:
             tuple(self._findings.faults.values()),
             tuple(self._findings.not_offered),
             stopping.INTERRUPT if stop.was_interrupted else None,
-            indexes_unchecked=self._is_from_outside and not DEBUG,
+            indexes_unchecked=self._is_from_outside and not CHECKS_USERS,
         )
 
     def _prepare(self) -> None:

@@ -50,8 +50,8 @@ class CheckReport(Printable):
         faults: The first example of each kind of fault.
         not_offered: The features that the game lacks, which were not checked.
         stopped_by: `"interrupt"` if Ctrl-C cut the check short, and otherwise None.
-        indexes_unchecked: True for a game of your own outside debug mode, where a rule that reads
-            past the end of an array can pass.
+        indexes_unchecked: True for a game of your own under `SKULL_SPIEL_DEBUG=0`, where a rule
+            that reads past the end of an array can pass.
     """
 
     game: str
@@ -77,8 +77,7 @@ class CheckReport(Printable):
                 f"{short_name(self.game)}: {verdict} on {extent.format(self.histories)}",
                 *(f"  fault in {fault}" for fault in self.faults),
                 *(f"  {feature}: not offered" for feature in self.not_offered),
-                *["  array indexes: checked only with SKULL_SPIEL_DEBUG=1"]
-                * self.indexes_unchecked,
+                *["  array indexes: not checked, as SKULL_SPIEL_DEBUG=0"] * self.indexes_unchecked,
             ]
         )
 

@@ -78,8 +78,6 @@ struct Host {
   int (*describe)(int64_t handle, const int64_t* position, const int64_t* moves,
                   int64_t move_count, int as_json, std::string* answer);
   int (*read_state)(const char* game, const char* facts, std::string* answer);
-  // Without our hooks into Numba, kFailed means nothing.
-  int64_t reports_failures;
 } host;
 
 [[noreturn, gnu::noinline]] void RaisePythonError() {
@@ -95,7 +93,7 @@ struct Host {
 }
 
 int64_t Checked(int64_t result) {
-  if (result == kFailed && host.reports_failures) [[unlikely]] RaisePythonError();
+  if (result == kFailed) [[unlikely]] RaisePythonError();
   return result;
 }
 

@@ -17,7 +17,6 @@ from skull_spiel.games.core.contract import Listing, Record
 from skull_spiel.games.core.engine import ENGINE, Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.words import NEWS, ONLOOKER
-from skull_spiel.games.jit.compiling import IS_HOOKED
 from skull_spiel.openspiel.bridge_build import BuildError
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
 from skull_spiel.openspiel.state_dicts import read_state
@@ -43,7 +42,7 @@ class Bridge:
         self._callbacks = _Describe(self._describe), _ReadState(self._read_state)
         addresses = [call.address for call in calls]
         addresses += [ctypes.cast(function, c_void_p).value for function in self._callbacks]
-        host = (c_void_p * (len(addresses) + 1))(*addresses, int(IS_HOOKED))
+        host = (c_void_p * len(addresses))(*addresses)
         _require_same_layout(library, ctypes.sizeof(host))
         listing = next(iter(registry.listings().values()))
         private = replace(listing, name=PRIVATE_NAME, long_name="Private to skull_spiel")

@@ -7,7 +7,7 @@ import types
 import pytest
 
 from skull_spiel.games.jit import cache
-from skull_spiel.games.jit.fingerprints import fingerprint
+from skull_spiel.games.jit.sources import version_of
 from tests.support import ROOT, run_code
 
 DRAW = """
@@ -46,19 +46,19 @@ def rule_of(source, bonus=0):
     ("old", "new"),
     [("= 1,", "= 0,"), ("= 1,", "= 1.0,"), ("[1, 2]", "[1, 3]"), ("=2", "=3"), (" * ", " + ")],
 )
-def test_any_edit_that_an_outside_function_can_see_changes_its_fingerprint(old, new):
-    assert fingerprint(rule_of(RULES)) != fingerprint(rule_of(RULES.replace(old, new)))
+def test_any_edit_that_an_outside_function_can_see_changes_its_version(old, new):
+    assert version_of(rule_of(RULES)) != version_of(rule_of(RULES.replace(old, new)))
 
 
 def test_a_constant_in_another_module_counts_and_a_comment_does_not():
-    plain = fingerprint(rule_of(RULES))
+    plain = version_of(rule_of(RULES))
     assert plain is not None
-    assert fingerprint(rule_of("# A comment.\n" + RULES)) == plain
-    assert fingerprint(rule_of(RULES, bonus=1)) != plain
+    assert version_of(rule_of("# A comment.\n" + RULES)) == plain
+    assert version_of(rule_of(RULES, bonus=1)) != plain
 
 
 def test_a_function_that_names_something_opaque_is_not_cached():
-    assert fingerprint(rule_of(RULES, bonus=lambda: 0)) is None
+    assert version_of(rule_of(RULES, bonus=lambda: 0)) is None
 
 
 def test_a_damaged_entry_is_a_miss(folder):
@@ -105,26 +105,3 @@ def test_an_unwritable_cache_gives_way_to_a_folder_that_is_removed(tmp_path):
     assert done.stdout == "b'code'\n"
     assert "SKULL_SPIEL_CACHE" in done.stderr
     assert os.listdir(temporary) == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "code",
-    [
-        DRAW,
-        pytest.param(
-            "import skull_spiel\n"
-            "assert skull_spiel.check('tiny_skull_roses', histories=50).ok\n"
-            "assert skull_spiel.solve('tiny_skull_roses', iterations=50).exploitability < 0.1\n"
-            "print('checked and solved')",
-            marks=pytest.mark.slow,
-        ),
-    ],
-    ids=["a function", "a game"],
-)
-def test_a_numba_whose_insides_have_moved_still_runs(code):
-    done = run_code(
-        f"import numba.core.compiler as moved\ndel moved.CompileResult._rebuild\n{code}"
-    )
-    assert done.stdout and done.stdout == run_code(code).stdout
-    assert done.stderr.count("cannot hook into Numba") == 1

@@ -174,17 +174,17 @@ def test_too_many_options_raise_in_openspiel_and_in_our_kernels():
     skull_spiel.register_game(write("offer(options, BET)", flood))
     state = skull_spiel.replay("example_kuhn", SHOWDOWN[:2])
     for call in (state.legal_actions, lambda: skull_spiel.solve("example_kuhn", iterations=1)):
-        with pytest.raises(RuntimeError, match=r"at most 1024 options.*SKULL_SPIEL_DEBUG"):
+        with pytest.raises(RuntimeError, match=r"at most 1024 options\n.*kuhn.py.*\n +offer"):
             call()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["native", pytest.param("python", marks=pytest.mark.slow)])
-def test_debug_mode_names_the_line_that_fails(backend):
+def test_both_backends_name_the_line_that_fails(backend):
     wrong = "position.stakes[player + 1] += action == BET"
     write("position.stakes[player] += action == BET", wrong)
     code = f"import skull_spiel as s; s.register_game('kuhn'); s.replay('example_kuhn', {SHOWDOWN})"
-    errors = run_code(code, status=1, SKULL_SPIEL_DEBUG="1", SKULL_SPIEL_BACKEND=backend).stderr
+    errors = run_code(code, status=1, SKULL_SPIEL_BACKEND=backend).stderr
     line = Path("kuhn.py").read_text().splitlines().index(f"    {wrong}") + 1
     assert "failed with IndexError: index is out of bounds" in errors
     assert f'kuhn.py", line {line}, in apply\n    {wrong}' in errors
@@ -243,7 +243,6 @@ def test_check_names_a_newcomers_mistake_and_where_it_shows(old, new, message):
     report = skull_spiel.check("example_kuhn")
     assert message in report.faults[0].message
     assert report.faults[0].history or "pieces" in message
-    assert "SKULL_SPIEL_DEBUG=1" in str(report)
 
 
 @pytest.mark.parametrize(
@@ -260,3 +259,22 @@ def test_a_game_that_outgrows_its_definition_is_refused_where_it_is_played(old, 
     if "max_decisions" in new:
         with pytest.raises(RuntimeError, match="max_decisions"):
             skull_spiel.solve("example_kuhn")
+
+
+BAD_INDEXES = {
+    "position.stakes[1 - winner]\n": "position.stakes[winner + 1]\n",
+    "payoffs[1 - winner] =": "payoffs[winner + 1] =",
+    "own(position.cards, player, NO_CARD)": "own(position.cards, player + 1, NO_CARD)",
+}
+
+
+@pytest.mark.parametrize(
+    "old", [pytest.param(old, marks=[pytest.mark.slow] * n) for n, old in enumerate(BAD_INDEXES)]
+)
+def test_a_bad_index_is_an_error_with_its_line_by_default(old, monkeypatch):
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK", raising=False)
+    write(old, BAD_INDEXES[old])
+    code = "import skull_spiel as s; s.register_game('kuhn'); print(s.check('example_kuhn'))"
+    report = run_code(code).stdout
+    assert "FAILED" in report and "IndexError" in report
+    assert BAD_INDEXES[old].strip() in report
