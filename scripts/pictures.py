@@ -9,7 +9,7 @@ import pyspiel
 
 import skull_spiel
 from scripts import truco_pictures
-from skull_spiel.algorithms.support.random_moves import random_action
+from skull_spiel.algorithms.game_access.traversal import random_action
 from skull_spiel.games.drawing import svg
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"

@@ -1,8 +1,9 @@
 # The public names. lazy_loader reads this file, and needs its imports to be relative.
 # ruff: noqa: TID252
 
+from .algorithms.matches.series import BotError as BotError
 from .algorithms.policies.tensor import TensorPolicy as TensorPolicy
-from .algorithms.support.estimates import Estimate as Estimate
+from .algorithms.statistics.estimates import Estimate as Estimate
 from .api.analysis import Analysis as Analysis
 from .api.analysis import analyse as analyse
 from .api.bots import make_bot as make_bot
@@ -24,7 +25,6 @@ from .api.learning.vector_env import VectorEnv as VectorEnv
 from .api.loading import replay as replay
 from .api.matches.match import match as match
 from .api.matches.match_result import MatchResult as MatchResult
-from .api.matches.series import BotError as BotError
 from .api.matches.tournament import TournamentResult as TournamentResult
 from .api.matches.tournament import tournament as tournament
 from .api.narrate import narrate as narrate

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import skull_spiel
-from skull_spiel.algorithms.support import stopping
+from skull_spiel.system import stopping
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -1,6 +1,10 @@
-"""A folder imports only folders that are listed before it, and never one in its own row."""
+"""A folder imports only folders that are listed before it, and never one in its own row.
+
+No two files import each other either, by any way round.
+"""
 
 import ast
+import graphlib
 
 import pytest
 
@@ -8,16 +12,19 @@ from tests.support import ROOT
 
 GAMES = ["skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi", "piskvorky"]
 LAYERS = [
+    ["system"],
     *([f"games.{name}"] for name in ("jit", "core", "cards", "drawing")),
     [f"games.{name}" for name in GAMES],
     *(
         [f"algorithms.{name}"]
         for name in (
-            *("support", "runtime", "trees", "policies", "search", "bots"),
+            *("arguments", "reporting", "statistics", "game_access", "storage", "parallel"),
+            *("runtime", "trees", "policies", "search", "bots", "matches"),
             *("evaluation", "solvers", "learning"),
         )
     ),
     [f"algorithms.per_game.{name}" for name in GAMES],
+    ["algorithms.per_game"],
     ["openspiel"],
     ["api"],
     ["checking", "display", "reproduce"],
@@ -31,8 +38,8 @@ SOURCES = {
     if path.resolve() == ROOT.resolve() / path.relative_to(ROOT)
 }
 # These hold no code, or stand above all the folders.
-OUTSIDE = {"games.__init__", "algorithms.__init__", "algorithms.per_game.__init__"}
-OUTSIDE |= {"__init__", "__main__", "moved"}
+OUTSIDE = {"games.__init__", "algorithms.__init__"}
+OUTSIDE |= {"__init__", "__main__", "stored"}
 
 
 def folder_of(module):
@@ -65,7 +72,9 @@ def forbidden_imports(module, source):
             # The games are registered in `openspiel`, and known by name nowhere else.
             is_allowed = own in ("reproduce", "openspiel") or own.startswith("algorithms.per_game")
         elif folder.startswith("algorithms.per_game"):
-            is_allowed = own == "reproduce" or module == "api.shipped"
+            # The folder's own `__init__` says what a game declares.
+            is_declaring = folder == "algorithms.per_game" and module.endswith(".shipped")
+            is_allowed = is_declaring or own == "reproduce" or module == "api.by_strength"
         else:
             is_allowed = LEVELS[folder] < LEVELS[own]
         if not is_allowed:
@@ -80,6 +89,32 @@ def test_imports_point_one_way():
     modules = SOURCES.keys() - OUTSIDE
     texts = {module: SOURCES[module].read_text(encoding="utf-8") for module in modules}
     assert [line for each in sorted(modules) for line in forbidden_imports(each, texts[each])] == []
+
+
+def circle_among(texts):
+    def files_in(source):
+        for name in (each.removeprefix("skull_spiel.") for each in imports_in(source)):
+            homes = name, f"{name}.__init__", name.rpartition(".")[0]
+            homes += (f"{homes[-1]}.__init__",)
+            yield from [home for home in homes if home in texts][:1]
+
+    try:
+        graphlib.TopologicalSorter({m: set(files_in(t)) - {m} for m, t in texts.items()}).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_no_files_import_each_other_even_late():
+    assert (
+        circle_among({m: path.read_text(encoding="utf-8") for m, path in SOURCES.items()}) is None
+    )
+
+
+def test_a_circle_through_a_late_import_is_found():
+    late = "def late():\n    from skull_spiel.api.first import name"
+    texts = {"api.first": "from skull_spiel.api import second", "api.second": late}
+    assert set(circle_among(texts)) == set(texts)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from skull_spiel.api.shipped import BOTS, SOLVERS
+from skull_spiel.api.bots import BOTS
+from skull_spiel.api.shipped import SOLVERS
 from skull_spiel.games.core import registry
 from tests.games.every_game import FULL_SIZE
 from tests.support import ROOT, environment

@@ -2,11 +2,12 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.requirements import require_sequential
 from skull_spiel.games.core.snapshot import Snapshot
 
 
@@ -24,10 +25,13 @@ class Agent(pyspiel.Bot):
     # Whether one game changes how it plays the next. A match then keeps one instance, moves it
     # from seat to seat by setting `player`, and plays the games in order.
     learns = False
+    # Of the bots that fit a game, `play` takes the one of highest rank, and `analyse` the one that
+    # is a policy. Rank 0 is never a default.
+    rank: ClassVar[int] = 0
 
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
         super().__init__()
-        compiled_game.require_sequential(game)
+        require_sequential(game)
         if not self.fits(game):
             raise ValueError(f"{self.name} plays {self.games}, not {game}")
         self.game, self.player = game, player
@@ -35,6 +39,10 @@ class Agent(pyspiel.Bot):
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
         return True
+
+    @classmethod
+    def is_default_for(cls, game: pyspiel.Game) -> bool:
+        return cls.rank > 0 and cls.fits(game)
 
     def choose(self, state: pyspiel.State) -> int:
         """The action at a state where it is this agent's turn."""
@@ -87,7 +95,7 @@ class Agent(pyspiel.Bot):
         shared = self.game, getattr(self, "policy", None)
         return copy.deepcopy(self, {id(each): each for each in shared})
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[object, ...]:
         return _blank, (type(self),), vars(self)
 
     def __repr__(self) -> str:

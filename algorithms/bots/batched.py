@@ -1,18 +1,15 @@
 """Any entrant as a player of many games at once."""
 
 import random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.bots import entrants
+from skull_spiel.algorithms.bots.entrants import SEED_BITS, Entrant
 from skull_spiel.algorithms.bots.seated import SeatedBots, listens
-from skull_spiel.algorithms.policies.batched import is_quick, probabilities_in
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.games.core.contract import Array
-
-_SEED_BITS = 31
 
 
 class _Followed(NamedTuple):
@@ -24,32 +21,23 @@ class _Followed(NamedTuple):
 
 
 class BatchedEntrant:
-    """A policy is asked about all the games together. A bot is asked about each in turn.
+    """A policy is asked about all the games together. A bot is asked about each in turn."""
 
-    Attributes:
-        policy: The entrant's, or None if it is a bot without one.
-        peeks: Whether it sees hidden cards.
-        is_quick: Whether it takes no step in Python for each game.
-    """
-
-    def __init__(self, game: pyspiel.Game, entrant: Any, seed: int) -> None:
-        self._game, self._entrant, self._rng = game, entrant, random.Random(seed)
-        trial = entrants.seat(entrant, game, 0, 0)
-        self.policy, self.peeks = entrants.policy_of(entrant, trial), getattr(trial, "peeks", False)
-        self.is_quick = is_quick(self.policy)
-        self._listens = listens(trial)
+    def __init__(self, entrant: Entrant, seed: int) -> None:
+        self._entrant, self._policy, self._rng = entrant, entrant.policy, random.Random(seed)
+        self._listens = listens(entrant.trial)
         self._bots: dict[tuple[int, int], pyspiel.Bot] = {}
         self._followed: dict[tuple[GameBatch, int, int], _Followed] = {}
         self._last_row = 0
 
     def __call__(self, batch: GameBatch, rows: Array) -> Array:
-        if self.policy is not None:
-            return batch.draw(rows, probabilities_in(self._game, self.policy, batch, rows))
+        if self._policy is not None:
+            return self._policy.play(batch, rows)
         return np.array([self._step(batch, row) for row in rows.tolist()], np.int64)
 
     def failing_row(self, batch: GameBatch, rows: Array) -> int:
         """After an error in these games, the one in which it arose."""
-        if self.policy is None:
+        if self._policy is None:
             return self._last_row
         for row in rows:
             try:
@@ -75,10 +63,10 @@ class BatchedEntrant:
             # A bot that follows the moves needs a game to itself.
             place = row * self._listens, seat
             if place not in self._bots:
-                seed = self._rng.getrandbits(_SEED_BITS)
-                self._bots[place] = entrants.seat(self._entrant, self._game, seat, seed)
+                seed = self._rng.getrandbits(SEED_BITS)
+                self._bots[place] = self._entrant.bot(seat, seed)
             seated = SeatedBots({seat: self._bots[place]})
             seated.restart()
-            known = _Followed(deal, self._game.new_initial_state(), seated)
+            known = _Followed(deal, self._entrant.game.new_initial_state(), seated)
             self._followed[batch, row, seat] = known
         return known

@@ -1,61 +1,88 @@
-"""Whatever can take a seat: a spec, a policy, or a function that makes bots."""
+"""Whatever can take a seat: a policy, or a function that makes bots. `api/bots.py` reads specs."""
 
+import functools
+import inspect
+import random
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 import pyspiel
-from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.bots.any_game import PolicyAgent
-from skull_spiel.algorithms.bots.roster import BOTS
-from skull_spiel.algorithms.policies.tabular import require_policy_for
-from skull_spiel.algorithms.support.results import as_count, as_seat
+from skull_spiel.algorithms.arguments.checks import as_count, as_seat
+from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.algorithms.policies.foreign import as_policy, checked_answer, is_policy
 
-Entrant: TypeAlias = str | Policy | pyspiel.Policy | Callable[[pyspiel.Game, int, int], pyspiel.Bot]
+BotFactory: TypeAlias = Callable[[pyspiel.Game, int, int], pyspiel.Bot]
+EntrantLike: TypeAlias = str | AnyPolicy | BotFactory
 
 PEEKING = " [sees hidden cards]"
+SEED_BITS = 31
 
 
-def is_policy(entrant: object) -> bool:
-    return hasattr(entrant, "action_probabilities") and not isinstance(entrant, type)
+class Entrant:
+    """It makes a bot for any seat. What it is like is read off a trial bot."""
+
+    def __init__(self, game: pyspiel.Game, source: AnyPolicy | BotFactory, name: str = "") -> None:
+        self.game, self.source = game, source
+        named = getattr(source, "func", source)  # a `functools.partial` hides the name
+        self.name = name or getattr(named, "__name__", type(named).__name__)
+        # A function, unlike a class, may give each seat another policy.
+        self._is_one_policy = is_policy(source) or isinstance(getattr(source, "func", None), type)
+        self._make: BotFactory
+        if is_policy(source):
+            self.name, policy = name or "policy", as_policy(game, cast(AnyPolicy, source))
+            self._make = functools.partial(PolicyAgent, policy=policy)
+        elif callable(source):
+            self._make = source
+        else:
+            raise TypeError(
+                "a bot is entered as a spec, a Policy, or a function (game, player, seed) that "
+                f"makes one for any seat; not as a {type(source).__name__}"
+            )
+
+    def bot(self, player: int, seed: int) -> pyspiel.Bot:
+        seed = as_count("seed", seed, least=0)
+        bot = self._make(self.game, as_seat(player, self.game.num_players()), seed)
+        if not isinstance(bot, pyspiel.Bot):
+            raise TypeError(f"{self.name} made a {type(bot).__name__}, not a pyspiel.Bot")
+        return bot
+
+    @functools.cached_property
+    def trial(self) -> pyspiel.Bot:
+        return self.bot(0, 0)
+
+    @property
+    def policy(self) -> BatchedPolicy | None:
+        """The one that it plays in every seat, if there is one."""
+        trial = self.trial
+        return trial.policy if self._is_one_policy and isinstance(trial, PolicyAgent) else None
+
+    def as_policy(self, seed: int) -> BatchedPolicy:
+        """It can be asked about any state, in any order."""
+        return self.policy or BotPolicy(self, seed)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Entrant, (self.game, self.source, self.name)
 
 
-def resolve(entrant: Any) -> Any:
-    """A spec as its factory, which also works in a process where the name is not registered."""
-    return BOTS.factory_for(entrant) if isinstance(entrant, str) else entrant
+class BotPolicy(BatchedPolicy):
+    is_sampled = True
 
+    def __init__(self, entrant: Entrant, seed: int) -> None:
+        rng, seats = random.Random(seed), range(entrant.game.num_players())
+        super().__init__(entrant.game)
+        self._bots = [entrant.bot(seat, rng.getrandbits(SEED_BITS)) for seat in seats]
+        for bot in self._bots:
+            if getattr(bot, "learns", False):
+                bot.learns = False  # these games are only imagined
 
-def seat(entrant: Any, game: pyspiel.Game, player: int, seed: int) -> pyspiel.Bot:
-    seed = as_count("seed", seed, least=0)
-    player = as_seat(player, game.num_players())
-    entrant = resolve(entrant)
-    if is_policy(entrant):
-        require_policy_for(game, entrant)
-        return PolicyAgent(game, player, seed, entrant)
-    if not callable(entrant):
-        raise TypeError(
-            "a bot is entered as a spec, a Policy, or a function (game, player, seed) that makes "
-            f"one for any seat; not as a {type(entrant).__name__}"
-        )
-    bot = entrant(game, player, seed)
-    if not isinstance(bot, pyspiel.Bot):
-        raise TypeError(f"{name_of(entrant)} made a {type(bot).__name__}, not a pyspiel.Bot")
-    return bot
-
-
-def policy_of(entrant: Any, bot: pyspiel.Bot) -> Any:
-    """The policy that the entrant plays in every seat, given one of its bots; or None."""
-    # A function may give each seat another policy.
-    factory = resolve(entrant)
-    is_one_policy = is_policy(factory) or isinstance(getattr(factory, "func", None), type)
-    return bot.policy if is_one_policy and isinstance(bot, PolicyAgent) else None
-
-
-def name_of(entrant: Any) -> str:
-    if isinstance(entrant, str):
-        return entrant.strip()
-    named = getattr(entrant, "func", entrant)  # a `functools.partial` hides the name
-    return getattr(named, "__name__", type(named).__name__)
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        bot = self._bots[state.current_player()]
+        restart_at(bot, state.clone())
+        if inspect.isfunction(type(bot).step_with_policy) or bot.provides_policy():
+            return checked_answer(dict(bot.step_with_policy(state.clone())[0]), state)
+        return checked_answer({bot.step(state.clone()): 1.0}, state)
 
 
 def label(name: str, bot: pyspiel.Bot) -> str:
@@ -63,9 +90,22 @@ def label(name: str, bot: pyspiel.Bot) -> str:
     return name + PEEKING if peeks else name
 
 
+def require_restartable(bot: pyspiel.Bot) -> None:
+    """Telling it the history would not do, as a bot learns of its own moves only by making them."""
+    kind = type(bot)
+    if inspect.isfunction(kind.inform_action) and not inspect.isfunction(kind.restart_at):
+        raise ValueError(
+            f"{kind.__name__} follows the game by inform_action, so it can be asked about another "
+            "state only if it has the method restart_at(state)"
+        )
+
+
 def restart_at(bot: pyspiel.Bot, state: pyspiel.State) -> None:
     """OpenSpiel's default raises an error, though a bot that keeps no state needs nothing done."""
+    require_restartable(bot)
     try:
         bot.restart_at(state)
-    except pyspiel.SpielError:
+    except pyspiel.SpielError as error:
+        if "not implemented" not in str(error):
+            raise
         bot.restart()

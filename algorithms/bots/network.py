@@ -1,23 +1,28 @@
 """The shipped networks, as a bot. `docs/learning.md` has the command that trained each."""
 
-import re
+import functools
 from pathlib import Path
 
 import pyspiel
 
-from skull_spiel.algorithms.bots.any_game import PolicyAgent
-from skull_spiel.algorithms.policies.policy_files import shared_policy
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.game_strings import short_name
+from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.network import NetworkPolicy
+from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.games.core import registry
 
-FOLDER = Path(__file__).with_name("networks")
+# Each file is named after its game string.
+FILES = {path.stem: path for path in sorted(Path(__file__).with_name("networks").glob("*.npz"))}
 
 
 class Network(PolicyAgent):
     """Plays a network that was trained by self-play."""
 
-    name = "network"
-    games = "truco, mini_tichu, hanafuda, koi_koi, and skull_roses for 3 to 6 players"
+    name, rank = "network", 5
+    games = ", ".join(FILES)
 
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
         if not self.fits(game):
@@ -25,16 +30,24 @@ class Network(PolicyAgent):
             command = f"skull-spiel solve '{name}' --algorithm ppo --output network.npz"
             remedy = f" Train one with `{command}`, and play it as policy(path=network.npz)."
             raise ValueError(
-                f"network was not trained for {name}: it plays {self.games}, with their other "
-                f"parameters at the defaults.{remedy * compiled_game.is_ours(game)}"
+                f"network was not trained for {name}: it plays {self.games}, from any score."
+                f"{remedy * compiled_game.is_ours(game)}"
             )
-        super().__init__(game, player, seed, shared_policy(_file_for(game)))
+        super().__init__(game, player, seed, _network(_trained_for(game), ByName(game)))
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
-        return compiled_game.is_ours(game) and _file_for(game) in FOLDER.iterdir()
+        return compiled_game.is_ours(game) and _trained_for(game) in FILES
 
 
-def _file_for(game: pyspiel.Game) -> Path:
-    """Such as `skull_roses_players_3.npz`."""
-    return FOLDER / f"{'_'.join(re.findall('[a-z0-9]+', short_name(game)))}.npz"
+def _trained_for(game: pyspiel.Game) -> str:
+    """The game string, without the parameters that only say where play starts."""
+    name, given = game.get_type().short_name, game.get_parameters()
+    kept = {each: given[each] for each in given.keys() - registry.listings()[name].start_parameters}
+    return short_name(pyspiel.game_parameters_to_string({"name": name, **kept}))
+
+
+@functools.lru_cache(maxsize=4)
+def _network(name: str, named: ByName) -> BatchedPolicy:
+    saved = Saved(FILES[name], {NetworkPolicy.FORMAT: NetworkPolicy.VERSION})
+    return NetworkPolicy.read(saved).for_game(named.game)

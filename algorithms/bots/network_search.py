@@ -7,18 +7,16 @@ import threading
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.bots.network import Network
-from skull_spiel.algorithms.policies.batched import asker_of
-from skull_spiel.algorithms.policies.network import NetworkPolicy
-from skull_spiel.algorithms.policies.tabular import probabilities_at
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.runtime.continuations import Continuations
 from skull_spiel.algorithms.search.chapter_values import ChapterValues
 from skull_spiel.algorithms.search.improvement import improve
 from skull_spiel.algorithms.search.lookahead import LookAhead, new_batches
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.results import require_positive
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import require_range
 from skull_spiel.games.core.engine import Engine
 
@@ -31,7 +29,7 @@ _SEED_BITS = 63
 class NetworkSearch(CompiledAgent):
     """Plays the network, corrected by playing each action out in sampled deals."""
 
-    name = "network_search"
+    name, rank = "network_search", 6
     games = Network.games
 
     def __init__(
@@ -65,18 +63,17 @@ class NetworkSearch(CompiledAgent):
 
     def choose_with_policy(self, state: pyspiel.State) -> tuple[dict[int, float], int]:
         snapshot, definition = self.snapshot(state), self.engine.definition
-        actions = snapshot.legal_actions()
+        actions = sensible_actions(snapshot)
         if len(actions) == 1:
             return {actions[0]: 1.0}, actions[0]
         simulator = LookAhead(
-            self.game,
+            self.policy,
             snapshot,
-            asker_of(self.game, self.policy),
             self._rng.getrandbits(_SEED_BITS),
             guess=None if definition.secrets_outlive_chapters else _values_for(self.policy),
             batches=_batches_for(self.engine, threading.get_ident()),
         )
-        prior = np.array(probabilities_at(self.policy, state))
+        prior = np.compress(np.isin(state.legal_actions(), actions), self.policy.at_state(state))
         half_range = (definition.max_return - definition.min_return) / 2
         chances = improve(
             simulator, actions, prior, half_range, self._temperature, **self._budget
@@ -85,11 +82,11 @@ class NetworkSearch(CompiledAgent):
 
 
 @functools.lru_cache(maxsize=4)
-def _values_for(policy: NetworkPolicy) -> ChapterValues:
-    return ChapterValues(compiled_game.engine_of(policy.game), asker_of(policy.game, policy))
+def _values_for(policy: BatchedPolicy) -> ChapterValues:
+    return ChapterValues(compiled_game.engine_of(policy.game), policy.for_search())
 
 
 @functools.lru_cache(maxsize=4)
-def _batches_for(engine: Engine, thread: int) -> tuple[GameBatch, Continuations]:
+def _batches_for(engine: Engine, thread: int) -> tuple[GameBatch, GameBatch]:
     """Kept for speed. Each thread has its own, so threads can share a bot."""
     return new_batches(engine)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.search import deepening, minimax, proof_number, uct
 from skull_spiel.algorithms.search.variation import (
@@ -23,7 +24,6 @@ from skull_spiel.algorithms.search.variation import (
     is_searchable,
     new_variation,
 )
-from skull_spiel.algorithms.support.results import require_positive
 from skull_spiel.games.core.contract import require_range
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.randomness import new_random
@@ -117,7 +117,7 @@ class Negamax(Deepener):
 class AlphaBeta(Deepener):
     """Minimax without the branches that cannot matter."""
 
-    name = "alpha_beta"
+    name, rank = "alpha_beta", 4
 
     def _search(self, variation: Variation, earlier: Sequence[float]) -> float:
         return minimax.alpha_beta(variation, 0, LOSS, WIN)
@@ -126,7 +126,7 @@ class AlphaBeta(Deepener):
 class Aspiration(AlphaBeta):
     """Alpha-beta from a narrow window, and again if the value falls outside it."""
 
-    name = "aspiration"
+    name, rank = "aspiration", 0
 
     def __init__(
         self,
@@ -170,7 +170,7 @@ class Negascout(Deepener):
 class ProofNumber(AlphaBeta):
     """Proves a win or a draw by proof-number search, and failing that plays as `alpha_beta`."""
 
-    name = "proof_number"
+    name, rank = "proof_number", 0
 
     def _find(self, variation: Variation) -> Finding:
         nodes = DEFAULT_NODES if self._nodes == UNLIMITED else self._nodes

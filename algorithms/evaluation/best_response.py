@@ -1,13 +1,16 @@
 """Exact values and best responses, on a tree in sequence form."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pyspiel
 
-from skull_spiel.algorithms.policies.tabular import Rows, find_row
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import (
     ONE,
     Tree,
@@ -15,6 +18,7 @@ from skull_spiel.algorithms.trees.arrays import (
     sequences_of,
     spread_reach,
 )
+from skull_spiel.algorithms.trees.building import whole_tree
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
 
@@ -34,6 +38,16 @@ def strategy_of(tree: Tree, rows: Rows) -> Array:
     strategy = np.ones(tree.sequences)
     look_up(tree.keys, tree.starts, rows, strategy)
     return strategy
+
+
+def on_tree(policy: BatchedPolicy, players: Collection[int] | None = None) -> tuple[Tree, Array]:
+    """The game's tree, and the policy's strategy there for at least these players."""
+    tree = exact_tree(policy.game, policy.key)
+    return tree, strategy_of(tree, policy.tabulate(players))
+
+
+def exact_tree(game: pyspiel.Game, key: Key = BY_INFORMATION_STATE) -> Tree:
+    return whole_tree(game, "an exact figure", "exploitability_lower_bound", key=key)
 
 
 def rows_of(tree: Tree, strategy: Array) -> Rows:

@@ -1,37 +1,32 @@
 """Exact evaluators: they prove bounds on exploitability in games that are too large to walk."""
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
 
 import pyspiel
 
-from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.statistics.estimates import Estimate
 
 
-class Certifier(Protocol):
+class Certifier(ABC):
     # The algorithm that solves the games that it covers.
     solver: str
     # The games and the policies that it takes, in words.
     games: str
     policies: str
+    # Whether its two bounds are always equal.
+    is_exact = False
 
+    @abstractmethod
     def covers(self, game: pyspiel.Game) -> bool: ...
+
+    @abstractmethod
+    def takes(self, policy: BatchedPolicy) -> bool: ...
+
+    @abstractmethod
+    def bounds(self, policy: BatchedPolicy) -> Estimate:
+        """Proven bounds on the policy's exploitability. The mean is the upper one."""
 
     def shipped_bot(self, game: pyspiel.Game) -> str | None:
         """The bot that plays this game's solution, if one ships."""
-
-    def takes(self, game: pyspiel.Game, policy: Any) -> bool: ...
-
-    def bounds(self, game: pyspiel.Game, policy: Any) -> Estimate:
-        """Proven bounds on the policy's exploitability. The mean is the upper one."""
-
-
-CERTIFIERS: list[Certifier] = []
-
-
-def is_exact(certifier: Certifier | None) -> bool:
-    """Whether it says that its two bounds are always equal."""
-    return getattr(certifier, "is_exact", False)
-
-
-def certifier_for(game: pyspiel.Game) -> Certifier | None:
-    return next((each for each in CERTIFIERS if each.covers(game)), None)
+        return None

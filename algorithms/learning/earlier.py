@@ -6,7 +6,7 @@ import pyspiel
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 
 # Keeps these draws apart from the update's.
@@ -32,7 +32,7 @@ class EarlierVersions:
         if self._playing is None:  # an untrained actor plays uniformly
             legal = batch.games.legal[rows]
             return batch.draw(rows, legal / legal.sum(axis=1, keepdims=True))
-        return batch.draw(rows, self._playing.unchecked_in_batch(batch, rows))
+        return batch.draw(rows, self._playing.for_search()(batch, rows))
 
     def arrays(self) -> dict[str, Array]:
         return {

@@ -84,3 +84,14 @@ def device_named(name: str) -> torch.device:
         return torch.zeros(1, device=name).device
     except (AssertionError, ImportError, RuntimeError) as error:
         raise ValueError(f"PyTorch cannot use the device {name!r}: {error!s:.200}") from None
+
+
+@contextlib.contextmanager
+def threads(count: int) -> Iterator[None]:
+    """PyTorch's threads spin while they wait for each other, so one busy core stalls them all."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

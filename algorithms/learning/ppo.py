@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from skull_spiel.algorithms.learning.networks import Network, device_named
+from skull_spiel.algorithms.learning.networks import Network, device_named, threads
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
 from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
@@ -53,6 +53,11 @@ class Ppo:
         self.iterations = 0
 
     def iterate(self) -> None:
+        with threads(self.options.threads):
+            self._update()
+        self.iterations += 1
+
+    def _update(self) -> None:
         options, fading = self.options, (1 + self.iterations / self.options.decay) ** -0.5
         self.optimiser.param_groups[0]["lr"] = options.learning_rate * fading
 
@@ -76,7 +81,15 @@ class Ppo:
         share = 1 / (1 + AVERAGED_SHARE * self.iterations)
         for mean, latest in zip(self.average.parameters(), self.actor.parameters(), strict=True):
             mean.lerp_(latest.detach(), share)
-        self.iterations += 1
+        outputs = (
+            self.actor(rollout.observations.take(sample)),
+            self.critic(rollout.states.take(sample)),
+        )
+        if not all(each.isfinite().all() for each in (*outputs, *self.networks.parameters())):
+            raise ValueError(
+                f"ppo has diverged in iteration {self.iterations + 1}: its networks' numbers are "
+                "no longer finite. Lower learning_rate. A checkpoint stays as it was last written"
+            )
 
     def _actor_loss(
         self, rollout: Rollout, chosen: Array, advantages: Array, fading: float

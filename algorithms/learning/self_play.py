@@ -6,24 +6,21 @@ import numpy as np
 import pyspiel
 import torch
 
+from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.learning.earlier import EarlierVersions
-from skull_spiel.algorithms.learning.options import Options
+from skull_spiel.algorithms.learning.options import Options, require_room
 from skull_spiel.algorithms.learning.ppo import Ppo
 from skull_spiel.algorithms.learning.rollouts import Playground
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.storage import files
+from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.jit.interrupts import interrupt_deferred
+from skull_spiel.system.interrupts import interrupt_deferred
 
 _STREAMS = ("chance", "players")
-# A weight has a gradient, two moments and an average beside it, and a checkpoint copies them.
-BYTES_A_WEIGHT = 10 * 4
-# A million iterations keep 21 earlier versions, and a checkpoint copies those too.
-EARLIER_BYTES_A_WEIGHT = 21 * 2 * 4
 
 
 class SelfPlay(Solver):
@@ -32,13 +29,15 @@ class SelfPlay(Solver):
     mark_growth = 1.5
 
     def __init__(self, game: pyspiel.Game, options: Options, seed: int, most_bytes: int) -> None:
-        self._game, self._options, self._seed = game, options, seed
+        super().__init__(game)
+        self._options, self._seed = options, seed
         engine = compiled_game.engine_of(game)
-        _require_room(engine, options, most_bytes)
+        require_room(engine, options, most_bytes)
         self._earlier = EarlierVersions(game, options.view, seed)
         playground = Playground(engine, options, seed, self._earlier, options.earlier)
         self._ppo = Ppo(playground, options, seed)
         self._batch = self._ppo.playground.batch
+        self.can_measure = histories_within(game, limits.SMALL) is not None
 
     @property
     def iterations(self) -> int:
@@ -56,7 +55,7 @@ class SelfPlay(Solver):
         steps = self.iterations * options.games * options.steps
         training = {"options": options._asdict(), "seed": self._seed, "steps": steps}
         layers, seating = self._ppo.average.layers(), self._ppo.playground.seating
-        return NetworkPolicy(self._game, layers, options.view, training, seating)
+        return NetworkPolicy(self.game, layers, options.view, training, seating)
 
     def arrays(self) -> dict[str, Array]:
         batch, statuses = self._batch, self._batch.games.statuses
@@ -72,14 +71,14 @@ class SelfPlay(Solver):
 
     def restore(self, saved: files.Saved) -> None:
         batch = self._batch
-        self._ppo.iterations = int(saved.array("iterations", np.int64, (1,))[0])
+        self._ppo.iterations = saved.count("iterations")
         self._ppo.playground.seating = Seating.read(saved, batch.engine.definition)
         if self._options.earlier:
             self._earlier.restore(saved, self.iterations, self._ppo.actor.layers())
         ends = np.cumsum(saved.array("moves", np.int64, batch.rows.shape))
         histories = np.split(saved.array("histories", np.int32), ends[:-1])
         # The compiled rules trust their caller, and OpenSpiel's states do not.
-        states = (batches.state_after(self._game, each) for each in histories)
+        states = (batches.state_after(self.game, each) for each in histories)
         saved.require(all(state.is_player_node() for state in states), "a game awaits no player")
         batch.restore(histories)
         batch.set_streams(*(saved.array(name, np.uint64, batch.rows.shape) for name in _STREAMS))
@@ -93,19 +92,3 @@ class SelfPlay(Solver):
             yield name, weights
             for part, tensor in self._ppo.optimiser.state.get(weights, {}).items():
                 yield f"{name}.{part}", tensor.view(-1)
-
-
-def _require_room(engine: Engine, options: Options, most_bytes: int) -> None:
-    players, actions = engine.definition.players, len(engine.definition.action_names)
-    views = [options.view, *["position"] * players]
-    inputs = sum(batches.view_size(engine, view) for view in views)
-    weights = options.width * (inputs + 2 * options.depth * options.width + actions)
-    a_step = 4 * (options.depth * options.width + actions)
-    a_game = batches.bytes_a_game(engine) + 4 * sum(batches.most_ones(engine, v) for v in views)
-    a_weight = BYTES_A_WEIGHT + (EARLIER_BYTES_A_WEIGHT if options.earlier else 0)
-    needed = a_weight * weights + options.games * (a_game + options.steps * a_step)
-    if needed > most_bytes:
-        raise ValueError(
-            f"ppo needs about {needed / 1e6:,.0f} MB with these options, and may take "
-            f"{most_bytes / 1e6:,.0f}: lower width, games or steps, or raise memory_mb"
-        )

@@ -1,11 +1,12 @@
 """Sparse tensors, a first layer that reads them, and a last one that gives few of its outputs."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.function import FunctionCtx
 
 from skull_spiel.algorithms.policies.network import add_rows, dot
 from skull_spiel.games.core.contract import Array
@@ -47,14 +48,14 @@ class SumOfRows(torch.autograd.Function):
     """`embedding_bag`, whose own gradient on a CPU takes longer than the rest of the network."""
 
     @staticmethod
-    def forward(context: Any, weights: Tensor, biases: Tensor, ones: Ones) -> Tensor:
+    def forward(context: FunctionCtx, weights: Tensor, biases: Tensor, ones: Ones) -> Tensor:
         context.ones, context.shape = ones, weights.shape
         sums = biases.repeat(len(ones.starts) - 1, 1)
         add_rows(weights.detach().numpy(), *ones, sums.numpy())
         return sums
 
     @staticmethod
-    def backward(context: Any, by_sum: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(context: FunctionCtx, by_sum: Tensor) -> tuple[Tensor, Tensor, None]:
         by_weight = torch.zeros(context.shape)
         _add_to_rows(by_weight.numpy(), context.ones, by_sum.contiguous().numpy())
         return by_weight, by_sum.sum(0), None
@@ -65,7 +66,7 @@ class SomeOutputs(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, inputs: Tensor, weights: Tensor, biases: Tensor, outputs: Array
+        context: FunctionCtx, inputs: Tensor, weights: Tensor, biases: Tensor, outputs: Array
     ) -> Tensor:
         rows, columns = inputs.detach().numpy(), weights.detach().T.contiguous().numpy()
         context.arrays, values = (rows, columns, outputs), biases.detach().numpy()[outputs]
@@ -73,7 +74,7 @@ class SomeOutputs(torch.autograd.Function):
         return torch.from_numpy(values)
 
     @staticmethod
-    def backward(context: Any, by_value: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(context: FunctionCtx, by_value: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         inputs, columns, _ = context.arrays
         gradients = [torch.zeros(shape) for shape in (inputs.shape, columns.shape, len(columns))]
         arrays = (each.contiguous().numpy() for each in (by_value, *gradients))

@@ -1,1 +1,16 @@
-"""What serves one game only. It reaches the rest through the registries."""
+"""What suits one game. Each folder's `shipped.py` declares, as `SHIPPED`, all that it adds."""
+
+from typing import NamedTuple
+
+from skull_spiel.algorithms.bots.agent import Agent
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.policies.base import StoredKind
+from skull_spiel.algorithms.solvers.solver import Solver
+
+
+class Shipped(NamedTuple):
+    bots: tuple[type[Agent], ...] = ()
+    solvers: tuple[type[Solver], ...] = ()
+    certifiers: tuple[Certifier, ...] = ()
+    # The kinds of policy that have a file format of their own.
+    policies: tuple[StoredKind, ...] = ()

@@ -2,24 +2,23 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.policies.tabular import (
-    MAX_TABULAR_HISTORIES,
-    KeyedPolicy,
-    Rows,
-    probabilities_at,
-)
-from skull_spiel.algorithms.runtime.keys import KEYS, key_of
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.tables import ActionTable
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.traversal import walk
+from skull_spiel.algorithms.policies.rows import Rows, place_of
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.tables import VALUE_OF, Table
+from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
+from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.trees.size import histories_within
 
 # So many random openings estimate the size of all of them.
@@ -42,86 +41,115 @@ class _Row:
         return [each[kind] / (self.reach[kind] or np.nan) for each in self.returns]
 
 
-def policy_table(
-    game: pyspiel.Game, policy: Any, reach: bool, values: bool, depth: int | None
-) -> pd.DataFrame:
-    key = policy.key if isinstance(policy, KeyedPolicy) else KEYS[0]
-    return _table(game, key, lambda state: probabilities_at(policy, state), reach, values, depth)
+class _Ancestor(NamedTuple):
+    """An action on the way to a history, to whose value that history's return counts."""
+
+    returns: list[float]
+    player: int
+    weights: tuple[float, float]
 
 
-def rows_table(game: pyspiel.Game, rows: Rows, key: str, depth: int | None) -> pd.DataFrame:
-    """Rows that need not be probabilities. A state that has none shows zeros."""
+def decisions(game: pyspiel.Game) -> Iterator[pyspiel.State]:
+    """One state for each information state."""
+    if histories_within(game, limits.LISTED) is None:
+        raise ValueError(
+            f"{game} has over {limits.LISTED:,} histories, too many to ask a policy about every "
+            "state in Python, as it takes to save it or to measure it exactly. Use "
+            "action_probabilities(state), or exploitability_lower_bound."
+        )
+    seen = set()
+    for state in walk(game.new_initial_state()):
+        if state.is_player_node() and (string := state.information_state_string()) not in seen:
+            seen.add(string)
+            yield state
+
+
+def choices(game: pyspiel.Game, players: Collection[int] | None = None) -> Iterator[pyspiel.State]:
+    """Those with more than one action, at which one of these players acts."""
+    for state in decisions(game):
+        if len(state.legal_actions()) > 1 and (
+            players is None or state.current_player() in players
+        ):
+            yield state
+
+
+def reader_of(rows: Rows, key: Key, missing: float | None = None) -> NumbersAt:
+    """A state that has no row gets `missing` for each action, or else equal shares."""
 
     def numbers_at(state: pyspiel.State) -> list[float]:
-        actions = len(state.legal_actions())
-        wanted = key_of(_string(state, key), actions)
-        place = np.searchsorted(rows.keys, wanted)
-        if place == len(rows.keys) or rows.keys[place] != wanted:
-            return [0.0] * actions
+        actions, place = len(state.legal_actions()), place_of(rows.keys, key.of(state))
+        if place == NOT_FOUND:
+            return [1 / actions if missing is None else missing] * actions
         return rows.probabilities[rows.starts[place] :][:actions].tolist()
 
-    return _table(game, key, numbers_at, reach=False, values=False, depth=depth)
+    return numbers_at
 
 
-def _string(state: pyspiel.State, key: str) -> str:
-    return state.information_state_string() if key == KEYS[0] else state.observation_string()
-
-
-def _table(
+def table(
     game: pyspiel.Game,
-    key: str,
+    key: Key,
     numbers_at: NumbersAt,
-    reach: bool,
-    values: bool,
-    depth: int | None,
-) -> pd.DataFrame:
+    figure: str,
+    reach: bool = False,
+    values: bool = False,
+    depth: int | None = None,
+) -> Table:
+    """`figure` says what the numbers are."""
     depth = None if depth is None else as_count("depth", depth)
     _require_listable(game, values, depth)
     rows = _survey(game, key, numbers_at, reach or values, values, depth or np.inf)
     ids = {name: action for row in rows.values() for name, action in row.actions.items()}
     names = sorted(ids, key=ids.__getitem__)
-    index = pd.MultiIndex.from_tuples(list(rows), names=["player", key])
+    index = pd.MultiIndex.from_tuples(list(rows), names=["player", key.name])
 
     def by_action(numbers_of: Callable[[_Row], Sequence[float]]) -> pd.DataFrame:
         records = [dict(zip(row.actions, numbers_of(row), strict=True)) for row in rows.values()]
         return pd.DataFrame(records, index, names)
 
-    table = by_action(lambda row: row.numbers)
+    found = by_action(lambda row: row.numbers)
     if values:
-        table = pd.concat([table, by_action(_Row.values).add_prefix("value of ")], axis=1)
-    if not reach:
-        return ActionTable(table.sort_index())
-    reached = pd.DataFrame({"reach": [row.reach[0] for row in rows.values()]}, index)
-    table = pd.concat([reached, table], axis=1).sort_index()
-    return ActionTable(table.iloc[np.argsort(-table.iloc[:, 0].to_numpy(), kind="stable")])
+        found = pd.concat([found, by_action(_Row.values).add_prefix(VALUE_OF)], axis=1)
+    if reach:
+        found.insert(0, "reach", [row.reach[0] for row in rows.values()], allow_duplicates=True)
+    found = found.sort_index()
+    listed = Table(
+        found.iloc[np.argsort(-found.iloc[:, 0].to_numpy(), kind="stable")] if reach else found
+    )
+    listed.attrs = {"actions": names, "figure": figure}
+    return listed
+
+
+def _names(state: pyspiel.State) -> dict[str, int]:
+    """Actions that share a name get their ids too."""
+    names = {action: state.action_to_string(action) for action in state.legal_actions()}
+    uses = Counter(names.values())
+    return {f"{name} ({id})" if uses[name] > 1 else name: id for id, name in names.items()}
 
 
 def _survey(
-    game: pyspiel.Game, key: str, numbers_at: NumbersAt, weigh: bool, values: bool, depth: float
+    game: pyspiel.Game, key: Key, numbers_at: NumbersAt, weigh: bool, values: bool, depth: float
 ) -> dict[tuple[int, str], _Row]:
     """The states with a choice in the players' first `depth` moves. Values walk on past them."""
-    listed, seen = {}, {}  # type: dict[tuple[int, str], _Row], dict[tuple[int, str], _Row]
-    # A history, its players' moves, each player's and then chance's share of its probability, and
-    # the earlier actions to which it owes a return: their sums, their player, and two weights.
-    waiting: list[Any] = [(game.new_initial_state(), 0, [1.0] * (game.num_players() + 1), [])]
+    listed, seen = dict[tuple[int, str], _Row](), dict[tuple[int, str], _Row]()
+    # A history, its players' moves, and each player's and then chance's share of its probability.
+    waiting = [(game.new_initial_state(), 0, [1.0] * (game.num_players() + 1), list[_Ancestor]())]
     with progress_bar("listing states", unit=" histories") as bar:
         while waiting:
-            state, moves, shares, debts = waiting.pop()
+            state, moves, shares, ancestors = waiting.pop()
             bar.update()
             if state.is_terminal():
-                for sums, player, reach, others in debts:
-                    sums[0] += reach * state.player_return(player)
-                    sums[1] += others * state.player_return(player)
+                for returns, player, weights in ancestors:
+                    for kind, weight in enumerate(weights):
+                        returns[kind] += weight * state.player_return(player)
                 continue
             mover, actions, row = state.current_player(), state.legal_actions(), None
             chances: Sequence[float] = [1.0]
             if state.is_chance_node():
                 actions, chances = zip(*state.chance_outcomes(), strict=True)
             elif len(actions) > 1:
-                name = mover, _string(state, key)
-                if name not in seen:
-                    ids = {state.action_to_string(action): action for action in actions}
-                    seen[name] = _Row(ids, numbers_at(state), [0, 0], [[0, 0] for _ in actions])
+                if (name := (mover, key.string(state))) not in seen:
+                    sums = [[0.0, 0.0] for _ in actions]
+                    seen[name] = _Row(_names(state), numbers_at(state), [0, 0], sums)
                 chances = seen[name].numbers
                 if moves < depth:
                     row = listed[name] = seen[name]
@@ -130,28 +158,30 @@ def _survey(
                     row.reach = [row.reach[0] + weights[0], row.reach[1] + weights[1]]
             moves += not state.is_chance_node()
             for index, (action, chance) in enumerate(zip(actions, chances, strict=True)):
-                owed = [
-                    (*to, reach * chance, rest * chance) for *to, reach, rest in debts if chance
+                onward = [
+                    _Ancestor(returns, player, (own * chance, rest * chance))
+                    for returns, player, (own, rest) in ancestors
+                    if chance
                 ]
                 if row and values:
-                    owed.append((row.returns[index], mover, *weights))
-                if moves < depth or owed:
+                    onward.append(_Ancestor(row.returns[index], mover, weights))
+                if moves < depth or onward:
                     after = shares.copy()
                     after[mover] *= chance  # chance is player -1
-                    waiting.append((state.child(action), moves, after, owed))
+                    waiting.append((state.child(action), moves, after, onward))
     return listed
 
 
 def _require_listable(game: pyspiel.Game, values: bool, depth: int | None) -> None:
-    limit = f"over {MAX_TABULAR_HISTORIES:,} histories"
+    limit = f"over {limits.LISTED:,} histories"
     if depth is not None and not values:
-        if _estimate_opening(game, depth) > MAX_TABULAR_HISTORIES:
+        if _estimate_opening(game, depth) > limits.LISTED:
             instead = "a smaller depth, or " * (depth > 1)
             raise ValueError(
                 f"{game} has {limit} up to depth={depth}, too many for a table. "
                 f"Use {instead}action_probabilities(state)."
             )
-    elif histories_within(game, MAX_TABULAR_HISTORIES) is None:
+    elif histories_within(game, limits.LISTED) is None:
         raise ValueError(
             f"{game} has {limit}, too many for a table of all its states, or for exact values. "
             f"Use depth= {'without values, ' * values}for its opening, or "
@@ -166,7 +196,7 @@ def _estimate_opening(game: pyspiel.Game, depth: int) -> float:
         state, moves, width = game.new_initial_state(), 0, 1
         while moves < depth and not state.is_terminal():
             total += width
-            if total > PROBES * MAX_TABULAR_HISTORIES:
+            if total > PROBES * limits.LISTED:
                 return math.inf
             actions = state.legal_actions()
             moves, width = moves + (not state.is_chance_node()), width * len(actions)

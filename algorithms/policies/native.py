@@ -4,29 +4,27 @@ C++ cannot hand a state to a policy written in Python, so the table is copied ac
 """
 
 import functools
-from typing import Any
+from typing import SupportsIndex
 
 import pyspiel
 
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, decisions, find_row
-from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
-from skull_spiel.algorithms.runtime.keys import key_of
-from skull_spiel.algorithms.support.compiled_game import ByName
+from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.listing import decisions
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.keys import Key
 
 
+@pickled_by_name
 class NativePolicy(KeyedPolicy, pyspiel.TabularPolicy):
-    def __init__(self, policy: KeyedPolicy) -> None:
-        KeyedPolicy.__init__(self, policy.game, policy.rows, policy.key)
-        table = {}
-        for string, (actions, key) in _states(ByName(self.game), self.perfect_recall).items():
-            start = find_row(self.rows, key, len(actions))
-            if start == NOT_FOUND:
-                chances = [1 / len(actions)] * len(actions)
-            else:
-                chances = self.rows.probabilities[start : start + len(actions)].tolist()
-            table[string] = list(zip(actions, chances, strict=True))
+    def __init__(self, policy: BatchedPolicy) -> None:
+        KeyedPolicy.__init__(self, policy.game, policy.tabulate(), policy.key)
+        table = {
+            string: list(zip(actions, self.row(key, len(actions)), strict=True))
+            for string, (actions, key) in _states(ByName(self.game), self.key).items()
+        }
         pyspiel.TabularPolicy.__init__(self, table)
-        self.python_policy = policy
 
     def action_probabilities(
         self, state: pyspiel.State | str, player_id: int | None = None
@@ -40,16 +38,14 @@ class NativePolicy(KeyedPolicy, pyspiel.TabularPolicy):
         """C++ would list every state."""
         return repr(self)
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        return NativePolicy, (self.python_policy,)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[object, ...]:
+        return NativePolicy, (KeyedPolicy(self.game, self.rows, self.key),)
 
 
 @functools.lru_cache(maxsize=2)
-def _states(named: ByName, perfect_recall: bool) -> dict[str, tuple[list[int], int]]:
+def _states(named: ByName, key: Key) -> dict[str, tuple[list[int], int]]:
     """By information state, forced ones too: its legal actions, and its key."""
-    states = {}
-    for state in decisions(named.game):
-        string, actions = state.information_state_string(), state.legal_actions()
-        key = key_of(string if perfect_recall else state.observation_string(), len(actions))
-        states[string] = actions, key
-    return states
+    return {
+        state.information_state_string(): (state.legal_actions(), key.of(state))
+        for state in decisions(named.game)
+    }

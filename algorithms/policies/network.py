@@ -2,33 +2,47 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 from scipy.sparse import csr_array
 
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.game_identity import same_game
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
-from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch, view_size
-from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.algorithms.support.game_strings import short_name
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.batches import (
+    POSITION,
+    VIEWS,
+    GameBatch,
+    PolicyFunction,
+    view_size,
+)
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array, record_type
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import blank, scratch
+from skull_spiel.system.atomic import PathLike
+from skull_spiel.system.cores import one_blas_thread
 
 _LANES = 8
 _SUMS = record_type(of=(np.float32, _LANES))
 
 
+@pickled_by_name
 class Layer(NamedTuple):
     # Inputs by outputs.
     weights: Array
     biases: Array
 
 
+@pickled_by_name
 class Perceptron:
     """Layers with a ReLU between them, and a softmax over the legal actions."""
 
@@ -40,8 +54,9 @@ class Perceptron:
 
     def __call__(self, observation: csr_array, legal_action_mask: Array) -> Array:
         seats, values = self._first_layer(observation.indices, observation.indptr)
-        for weights, biases in self.layers[1:]:
-            values = np.maximum(values, 0) @ weights + biases
+        with one_blas_thread():
+            for weights, biases in self.layers[1:]:
+                values = np.maximum(values, 0) @ weights + biases
         values = np.take_along_axis(values, self.seating.outputs[seats], axis=1)
         logits = np.where(legal_action_mask, values, -np.inf)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -51,9 +66,10 @@ class Perceptron:
         """The same but for rounding, with a hidden layer. It works out only the legal actions."""
         _, *hidden, last = self.layers
         seats, values = self._first_layer(ones, starts)
-        for weights, biases in hidden:
-            values = np.maximum(values, 0, out=values) @ weights
-            values += biases
+        with one_blas_thread():
+            for weights, biases in hidden:
+                values = np.maximum(values, 0, out=values) @ weights
+                values += biases
         chances = np.zeros(legal.shape, np.float32)
         np.maximum(values, 0, out=values)
         _softmax(values, self._by_output, last.biases, self.seating.outputs, seats, legal, chances)
@@ -133,6 +149,7 @@ def dot(first: Array, second: Array) -> float:
     return total
 
 
+@pickled_by_name
 class NetworkPolicy(TensorPolicy):
     """`training` records how it was made: the options, the seed and the steps."""
 
@@ -143,27 +160,29 @@ class NetworkPolicy(TensorPolicy):
         game: pyspiel.Game,
         layers: Sequence[Layer],
         view: str,
-        training: Mapping[str, Any],
+        training: files.Facts,
         seating: Seating | None = None,
     ) -> None:
         seating = seating or Seating.absolute(compiled_game.engine_of(game).definition)
         self._perceptron, self.training = Perceptron(layers, seating), dict(training)
         super().__init__(game, self._perceptron, view, sparse=True)
 
-    def unchecked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        # For searches, where the checks of `in_batch` would cost more than the network.
-        if not self._is_plain:
-            return self.in_batch(batch, rows)
+    def for_search(self) -> PolicyFunction:
+        """Without the checks of `in_batch`, which would cost more than the network."""
+        return self._quickly if len(self._perceptron.layers) > 1 else self.in_batch
+
+    def _quickly(self, batch: GameBatch, rows: Array) -> Array:
         return self._perceptron.quickly(*batch.ones(rows, self.view), batch.games.legal[rows])
 
-    @functools.cached_property
-    def _is_plain(self) -> bool:
-        layers = self._perceptron.layers
-        return len(layers) > 1 and all(
-            np.isfinite(each).all() for layer in layers for each in layer
-        )
+    def for_game(self, game: pyspiel.Game) -> BatchedPolicy:
+        """The position shows the score, so a network that reads it can start from any."""
+        is_other = not same_game(self.game, game) and self.view == POSITION
+        if not (is_other and same_game(self.game, game, but_for_start=True)):
+            return super().for_game(game)
+        layers, seating = self._perceptron.layers, self._perceptron.seating
+        return NetworkPolicy(game, layers, self.view, self.training, seating)
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         layers = self._perceptron.layers
         arrays = {
             f"{name}{number}": values
@@ -181,8 +200,8 @@ class NetworkPolicy(TensorPolicy):
         engine = compiled_game.engine_of(saved.game)
         seating = Seating.read(saved, engine.definition)
         inputs, layers = view_size(engine, str(view)), []
-        in_layers = saved.arrays.keys() - seating.arrays()
-        for number in range(max(1, len(in_layers) // len(Layer._fields))):
+        in_layers = [name for name in saved.names if name.startswith("weights")]
+        for number in range(max(1, len(in_layers))):
             biases = saved.array(f"biases{number}", np.float32)
             weights = saved.array(f"weights{number}", np.float32, (inputs, len(biases)))
             layers.append(Layer(weights, biases))

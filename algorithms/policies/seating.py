@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.support import files
-from skull_spiel.games.core.contract import Array, Definition
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.storage import files
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.jit.compiling import compiled
 
 
+@pickled_by_name
 class Seating(NamedTuple):
     """Three permutations for each seat, so nothing is lost."""
 
@@ -47,7 +50,7 @@ class Seating(NamedTuple):
     def read(saved: files.Saved, definition: Definition) -> "Seating":
         """Version 1 of a network has no seating, and counts from seat 0."""
         absolute = Seating.absolute(definition)
-        if not saved.arrays.keys() & absolute.arrays():
+        if not saved.names & absolute.arrays().keys():
             return absolute
         tables = []
         for name, unmoved in absolute.arrays().items():

@@ -1,66 +1,41 @@
 """Many games at once, in flat arrays. Chance is played inside, so each waits for a player."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, SupportsInt, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import SupportsInt, TypeAlias
 
 import numpy as np
 import pyspiel
 from scipy import sparse
 
-from skull_spiel.algorithms.runtime.playouts import draw_outcome
+from skull_spiel.algorithms.runtime import batch_kernels as kernels
+from skull_spiel.algorithms.runtime.batch_kernels import NO_MOVE, STATUS, Advance, Games
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key, word_keys
 from skull_spiel.algorithms.runtime.position_stack import (
-    TOO_MANY_MOVES,
-    TOO_MANY_WORDS,
-    PositionStack,
     log_size,
 )
-from skull_spiel.games.core import dispatch, views
-from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
+from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.core.options import OPTIONS
-from skull_spiel.games.core.randomness import RANDOM, uniform
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.tensors import MAX_MARKS
-from skull_spiel.games.core.words import NEWS
-from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.failures import RulesError
-from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # `position` is the observation without its last piece, the words of the present chapter.
-VIEWS = ("information_state", "observation", "position")
-INFORMATION_STATE, OBSERVATION, POSITION = range(len(VIEWS))
-
-# Each game has its own random numbers, so it does not depend on the others, or on threads.
-STATUS = record_type(
-    deals=np.int64, log_end=np.int64, moves=np.int64, chance=RANDOM, players=RANDOM
-)
-
-
-class Games(NamedTuple):
-    """A row a game."""
-
-    statuses: Array
-    positions: Array
-    logs: Array
-    histories: Array
-    legal: Array
-    # Those of the row's latest finished game.
-    returns: Array
-    # Whether a player's only legal action is played inside, as chance is.
-    skips_forced: bool
+INFORMATION_STATE, OBSERVATION, POSITION = VIEWS = "information_state", "observation", "position"
+# A search's batch has at most so many games, and spans about so many bytes, of which it uses few.
+MAX_GAMES, MAX_BYTES = 4096, 200_000_000
 
 
 def view_size(engine: Engine, view: str) -> int:
     record = engine.record
-    piece = record["history" if view == VIEWS[INFORMATION_STATE] else "recent"]
-    return int(record.pieces_size + (view != VIEWS[POSITION]) * piece["rows"] * piece["width"])
+    piece = record["history" if view == INFORMATION_STATE else "recent"]
+    return int(record.pieces_size + (view != POSITION) * piece["rows"] * piece["width"])
 
 
 def most_ones(engine: Engine, view: str) -> int:
     """No tensor of this view has more entries set."""
     record = engine.record
-    piece = record["history" if view == VIEWS[INFORMATION_STATE] else "recent"]
-    a_row = (view != VIEWS[POSITION]) * (piece["width"] if piece["is_binary"] else 1)
+    piece = record["history" if view == INFORMATION_STATE else "recent"]
+    a_row = (view != POSITION) * (piece["width"] if piece["is_binary"] else 1)
     return int(min(record.pieces_size, MAX_MARKS) + piece["rows"] * a_row)
 
 
@@ -68,6 +43,12 @@ def bytes_a_game(engine: Engine) -> int:
     record, actions = engine.record, len(engine.definition.action_names)
     words = record.position_size + record.players
     return int(STATUS.itemsize + 8 * words + 4 * (log_size(engine) + record.max_moves) + actions)
+
+
+def games_a_batch(engine: Engine) -> int:
+    """At least one for each action."""
+    fitting = min(MAX_GAMES, MAX_BYTES // bytes_a_game(engine))
+    return max(fitting, len(engine.definition.action_names))
 
 
 def state_after(game: pyspiel.Game, history: Array) -> pyspiel.State:
@@ -108,10 +89,37 @@ class GameBatch:
         statuses["chance"]["state"], statuses["players"]["state"] = chance, players
 
     def start(self, rows: Array) -> None:
-        _start(self.engine.record, self.games, rows)
+        kernels.begin_games(self.engine.record, self.games, rows)
+        self.play(rows, np.full(len(rows), NO_MOVE))
 
     def play(self, rows: Array, actions: Array) -> None:
-        _play(self.engine.record, self.games, rows, actions)
+        """It lists chance's outcomes, so a seed's deals do not depend on a game's quicker draws."""
+        how = Advance(False, self.games.skips_forced, False)
+        kernels.advance(self.engine.record, self.games, rows, actions, how, np.empty_like(rows))
+
+    def advance(self, rows: Array, actions: Array, one_chapter: bool = False) -> Array:
+        """Like `play`, for searches, which skip all they can. Returns the rows with a choice."""
+        how, waiting = Advance(True, True, one_chapter), np.empty_like(rows)
+        return waiting[
+            : kernels.advance(self.engine.record, self.games, rows, actions, how, waiting)
+        ]
+
+    def follow(self, rows: Array, policy: "PolicyFunction", one_chapter: bool = False) -> int:
+        """From their choices on, all players follow a policy. Returns how often it was asked."""
+        asked = 0
+        while len(rows):
+            asked += len(rows)
+            rows = self.advance(rows, self.draw(rows, policy(self, rows)), one_chapter)
+        return asked
+
+    def finish_at_random(self, rows: Array) -> int:
+        """Like `follow` for uniform play, but much faster. It leaves only the returns."""
+        return kernels.finish_at_random(self.engine.record, self.games, rows)
+
+    def copy_from(self, source: "GameBatch", originals: Array) -> Array:
+        """Fills the first rows, and returns them. Copies of one game share its random numbers."""
+        kernels.copy_games(source.games, originals, self.games)
+        return self.rows[: len(originals)]
 
     def play_out(self, rows: Array, player: "BatchPlayer") -> None:
         """To the end, with one player in every seat."""
@@ -128,10 +136,11 @@ class GameBatch:
         self.games.returns[finished] = returns
         return finished
 
-    def restore(self, histories: Iterable[Sequence[int] | Array]) -> None:
+    def restore(self, histories: Sequence[Sequence[int] | Array]) -> None:
         """Puts the first games after these legal actions."""
         for row, history in enumerate(histories):
-            _replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
+            kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
+        self.play(self.rows[: len(histories)], np.full(len(histories), NO_MOVE))
 
     def history(self, row: SupportsInt) -> Array:
         return self.games.histories[int(row), : self.games.statuses["moves"][int(row)]]
@@ -140,7 +149,7 @@ class GameBatch:
         """The acting player's information state or observation, as a string."""
         log = self.games.logs[row, : self.games.statuses["log_end"][row]]
         now = Snapshot(self.engine, self.games.positions[row], log, self.history(row))
-        return now.text(now.to_act, view == VIEWS[INFORMATION_STATE])
+        return now.text(now.to_act, view == INFORMATION_STATE)
 
     def observe(self, rows: Array, view: str, players: Array | None = None) -> sparse.csr_array:
         """The tensors of these players, or of those who act."""
@@ -157,7 +166,17 @@ class GameBatch:
             np.zeros(self.engine.record.pieces_size, int),
         )
         record = self.engine.record
-        if not _list_ones(record, self.games, rows, players, VIEWS.index(view), ones, starts, seen):
+        if not kernels.list_ones(
+            record,
+            self.games,
+            rows,
+            players,
+            view != POSITION,
+            view == INFORMATION_STATE,
+            ones,
+            starts,
+            seen,
+        ):
             raise RulesError(
                 "The game's tensor does not fit its pieces, max_words or max_recent_words"
             )
@@ -166,141 +185,21 @@ class GameBatch:
     def draw(self, rows: Array, probabilities: Array) -> Array:
         """An action for each game, by its row of probabilities."""
         actions = np.empty(len(rows), np.int64)
-        _draw(self.games.statuses, rows, np.ascontiguousarray(probabilities, np.float32), actions)
+        kernels.draw(
+            self.games.statuses, rows, np.ascontiguousarray(probabilities, np.float32), actions
+        )
+        if len(rows) and actions.min() == NO_MOVE:
+            raise ValueError("a network's probabilities are not numbers: its training has diverged")
         return actions
+
+    def keys(self, rows: Array, key: Key = BY_INFORMATION_STATE) -> Array:
+        """Those of the acting players."""
+        keys = np.empty(len(rows), np.int64)
+        kernels.write_keys(self.engine.record, self.games, rows, key, word_keys(self.engine), keys)
+        return keys
 
 
 # Chooses an action for each of these games.
 BatchPlayer: TypeAlias = Callable[[GameBatch, Array], Array]
-
-
-@compiled
-def _start(engine: Record, games: Games, rows: Array) -> None:
-    for row in rows:
-        begin_game(engine, games, row)
-        _play_on(engine, games, row)
-
-
-@compiled
-def _play(engine: Record, games: Games, rows: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        make_move(engine, games, rows[index], actions[index])
-        _play_on(engine, games, rows[index])
-
-
-@compiled
-def _replay(engine: Record, games: Games, row: int, history: Array) -> None:
-    begin_game(engine, games, row)
-    for action in history:
-        make_move(engine, games, row, action)
-    _play_on(engine, games, row)
-
-
-@inlined
-def begin_game(engine: Record, games: Games, row: int) -> None:
-    news, status = scratch(NEWS), games.statuses[row]
-    status.deals += 1
-    status.log_end = status.moves = 0
-    dispatch.start(engine, games.positions[row], news)
-    _log(games, row, news)
-
-
-@inlined
-def make_move(engine: Record, games: Games, row: int, action: int) -> None:
-    news, status = scratch(NEWS), games.statuses[row]
-    if status.moves == engine.max_moves:
-        raise RulesError(TOO_MANY_MOVES)
-    dispatch.apply(engine, games.positions[row], action, news)
-    games.histories[row, status.moves] = action
-    status.moves += 1
-    _log(games, row, news)
-
-
-@inlined
-def _log(games: Games, row: int, news: Record) -> None:
-    status = games.statuses[row]
-    if status.log_end + news.count > games.logs.shape[1]:
-        raise RulesError(TOO_MANY_WORDS)
-    for index in range(news.count):
-        games.logs[row, status.log_end + index] = news.entries[index]
-    status.log_end += news.count
-
-
-@inlined
-def _play_on(engine: Record, games: Games, row: int) -> None:
-    """Until a player must choose, or the game is over."""
-    options, position = scratch(OPTIONS), games.positions[row]
-    while dispatch.to_act(position) != GAME_OVER:
-        dispatch.list_options(engine, position, options)
-        if dispatch.to_act(position) == CHANCE:
-            action = options.actions[draw_outcome(options, games.statuses[row].chance)]
-        elif options.count == 1 and games.skips_forced:
-            action = options.actions[0]
-        else:
-            mark_legal(games.legal[row], options)
-            return
-        make_move(engine, games, row, action)
-    dispatch.returns(engine, position, games.returns[row])
-
-
-@inlined
-def copy_from_stack(
-    stack: PositionStack, level: int, options: Record, games: Games, row: int
-) -> None:
-    """All that the views need, which leaves out the history."""
-    copy_into(games.positions[row], stack.positions[level])
-    games.statuses[row].log_end = stack.memories[level].log_end
-    for index in range(stack.memories[level].log_end):
-        games.logs[row, index] = stack.log[index]
-    mark_legal(games.legal[row], options)
-
-
-@inlined
-def mark_legal(legal: Array, options: Record) -> None:
-    for action in range(len(legal)):
-        legal[action] = False
-    for index in range(options.count):
-        legal[options.actions[index]] = True
-
-
-@compiled
-def _list_ones(
-    engine: Record,
-    games: Games,
-    rows: Array,
-    players: Array,
-    view: int,
-    ones: Array,
-    starts: Array,
-    seen: Array,
-) -> bool:
-    count = 0
-    for number in range(len(rows)):
-        row, player, listed = rows[number], players[number], ones[count:]
-        log = games.logs[row][: 0 if view == POSITION else games.statuses[row].log_end]
-        position, perfect_recall = games.positions[row], view == INFORMATION_STATE
-        length = views.list_ones(engine, position, log, player, perfect_recall, listed)
-        if length == views.MISFIT:
-            return False
-        # The rules may mark a place twice, and a sparse matrix would add the two.
-        for place in listed[:length]:
-            ones[count] = place
-            if place < engine.pieces_size:
-                count -= seen[place] == number + 1
-                seen[place] = number + 1
-            count += 1
-        starts[number + 1] = count
-    return True
-
-
-@compiled
-def _draw(statuses: Array, rows: Array, probabilities: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        left = uniform(statuses[rows[index]].players)
-        for action in range(probabilities.shape[1]):
-            # If rounding leaves something over, the last possible action takes it.
-            if probabilities[index, action] > 0:
-                actions[index] = action
-                left -= probabilities[index, action]
-                if left < 0:
-                    break
+# Gives a policy's probabilities, by game and action, in these games. Each offers a choice.
+PolicyFunction: TypeAlias = Callable[[GameBatch, Array], Array]

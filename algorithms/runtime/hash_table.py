@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array, record_type
 from skull_spiel.games.core.options import MAX_OPTIONS
 from skull_spiel.games.jit.compiling import compiled, inlined

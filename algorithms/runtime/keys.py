@@ -1,21 +1,48 @@
-"""64-bit keys for information states, so that solvers need no strings.
+"""How a table tells states apart: by 64-bit keys, so that solvers need no strings.
 
-A key is made from the words of the state's string and its number of actions. Compiled code gets
-the same key from the log. Saved policies hold these keys, so the recipe must never change.
+A state's key is made from the words of its string and its number of actions. Compiled code gets the
+same key from the log. Saved policies hold these keys, so the recipe must never change.
 """
 
 import functools
 import hashlib
+from typing import NamedTuple
 
 import numpy as np
+import pyspiel
 
-from skull_spiel.games.core.contract import Array
+from skull_spiel.algorithms.arguments.specs import read_choice
+from skull_spiel.games.core import dispatch, views
+from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.randomness import scramble
-from skull_spiel.games.core.words import WORD_NUMBERS
+from skull_spiel.games.core.words import NEWS, WORD_NUMBERS, hears, word_of
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import scratch
 
-KEYS = ("information_state", "observation")
+
+class Key(NamedTuple):
+    """What states are told apart by. Compiled code takes it as it is."""
+
+    perfect_recall: bool
+
+    @staticmethod
+    def named(name: str) -> "Key":
+        return KEYS[read_choice("key", name, list(KEYS))]
+
+    @property
+    def name(self) -> str:
+        return next(name for name, key in KEYS.items() if key == self)
+
+    def string(self, state: pyspiel.State) -> str:
+        return getattr(state, f"{self.name}_string")()
+
+    def of(self, state: pyspiel.State) -> int:
+        return key_of(self.string(state), len(state.legal_actions()))
+
+
+BY_INFORMATION_STATE, BY_OBSERVATION = Key(True), Key(False)
+KEYS = {"information_state": BY_INFORMATION_STATE, "observation": BY_OBSERVATION}
 
 # In `word_keys`, the players' own words (`p0`, `p1`, ...) follow the game's.
 PLAYER_WORD = WORD_NUMBERS
@@ -31,6 +58,23 @@ def extend(key: int, word_key: int) -> int:
 def seal(key: int, actions: int) -> int:
     """The finished key. It is odd, which leaves 0 to mark an empty slot."""
     return extend(key, actions) | 1
+
+
+@compiled
+def key_in(
+    engine: Record, key: Key, position: Array, remembered: Array, by_word: Array, actions: int
+) -> int:
+    """The acting player's key. `remembered` is the part of the log that their string holds."""
+    player, summary = dispatch.to_act(position), scratch(NEWS)
+    found = extend(0, by_word[PLAYER_WORD + player])
+    if not key.perfect_recall:
+        views.summarise(engine, position, player, summary)
+        for index in range(summary.count):
+            found = extend(found, by_word[summary.entries[index]])
+    for entry in remembered:
+        if hears(player, entry):
+            found = extend(found, by_word[word_of(entry)])
+    return seal(found, actions)
 
 
 @compiled

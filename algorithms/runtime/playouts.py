@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.support.compiled_game import engine_of, is_ours
-from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.random_moves import random_action
-from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.game_access.traversal import random_action
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record
 from skull_spiel.games.core.options import OPTIONS

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.keys import PLAYER_WORD, extend, seal, word_keys
-from skull_spiel.games.core import dispatch, views
+from skull_spiel.algorithms.runtime.keys import PLAYER_WORD, Key, extend, key_in, seal, word_keys
+from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.words import (
@@ -116,28 +116,15 @@ def _remember(engine: Record, stack: PositionStack, memory: Record, news: Record
 
 
 @inlined
-def key_at(
-    engine: Record, stack: PositionStack, level: int, perfect_recall: bool, actions: int
-) -> int:
-    """The key of the acting player's information state or observation."""
-    if perfect_recall:
-        return seal(stack.memories[level].keys[stack.positions[level, 0]], actions)
-    return seal(_observation_key(engine, stack, level), actions)
-
-
-@compiled
-def _observation_key(engine: Record, stack: PositionStack, level: int) -> int:
-    summary, memory = scratch(NEWS), stack.memories[level]
-    player = dispatch.to_act(stack.positions[level])
-    views.summarise(engine, stack.positions[level], player, summary)
-    key = extend(0, stack.word_keys[PLAYER_WORD + player])
-    for index in range(summary.count):
-        key = extend(key, stack.word_keys[summary.entries[index]])
-    if engine.recent.rows:
-        for entry in stack.log[memory.chapter_start : memory.log_end]:
-            if hears(player, entry):
-                key = extend(key, stack.word_keys[word_of(entry)])
-    return key
+def key_at(engine: Record, stack: PositionStack, level: int, key: Key, actions: int) -> int:
+    """The acting player's key."""
+    position, memory = stack.positions[level], stack.memories[level]
+    if key.perfect_recall:
+        return seal(memory.keys[dispatch.to_act(position)], actions)
+    start = memory.chapter_start if engine.recent.rows else memory.log_end
+    return key_in(
+        engine, key, position, stack.log[start : memory.log_end], stack.word_keys, actions
+    )
 
 
 @compiled

@@ -9,14 +9,14 @@ import math
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.batches import (
-    GameBatch,
+from skull_spiel.algorithms.runtime.batch_kernels import (
     Games,
     begin_game,
+    begins_chapter,
     make_move,
     mark_legal,
 )
-from skull_spiel.algorithms.runtime.continuations import Asker, begins_chapter
+from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction
 from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, sample_history
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, Array, Record
@@ -32,7 +32,7 @@ _SEEDS = 2**63
 
 
 def sample_worlds(
-    batch: GameBatch, count: int, known: Knowledge, ask: Asker, rng: np.random.Generator
+    batch: GameBatch, count: int, known: Knowledge, ask: PolicyFunction, rng: np.random.Generator
 ) -> tuple[Array, int]:
     """Puts a world in each of the first rows, with random numbers of its own.
 
@@ -57,7 +57,7 @@ def sample_worlds(
 
 
 @inlined
-def draw_weight(engine: Record, position: Array, action: int, draw: float) -> float:
+def _draw_weight(engine: Record, position: Array, action: int, draw: float) -> float:
     """A step's chance over the probability of its draw. A player's move has no chance to count."""
     if draw == UNREPORTED:
         return 1.0
@@ -93,7 +93,7 @@ def _sample(
         lengths[row], rewound = length, (status.moves, status.log_end)
         for step in range(length):
             if draws[step] != UNREPORTED:
-                weight = draw_weight(engine, position, history[step], draws[step])
+                weight = _draw_weight(engine, position, history[step], draws[step])
                 log_weights[row] += math.log(weight)
             log_start = status.log_end
             make_move(engine, games, row, history[step])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from skull_spiel.algorithms.search.lookahead import Simulations
-from skull_spiel.algorithms.support.estimates import Estimate, RatioTally
+from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally
 
 
 class ActionValues:

@@ -8,11 +8,16 @@ temporal differences (Sutton, 1988). That suits a game where no secret outlives 
 import numpy as np
 from scipy import sparse
 
-from skull_spiel.algorithms.runtime.batches import POSITION, VIEWS, GameBatch
-from skull_spiel.algorithms.runtime.continuations import NO_MOVE, Asker, Continuations
+from skull_spiel.algorithms.runtime.batches import (
+    NO_MOVE,
+    POSITION,
+    GameBatch,
+    PolicyFunction,
+)
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.words import ONLOOKER
+from skull_spiel.system.cores import one_blas_thread
 
 GAMES, SWEEPS = 2000, 300
 # Holds the weights of entries that self-play seldom sets near 0.
@@ -22,18 +27,19 @@ RIDGE = 1.0
 class ChapterValues:
     """The same for every bot and seed."""
 
-    def __init__(self, engine: Engine, ask: Asker, games: int = GAMES) -> None:
+    def __init__(self, engine: Engine, ask: PolicyFunction, games: int = GAMES) -> None:
         least, most = engine.definition.min_return, engine.definition.max_return
         self._middle, self._radius = (most + least) / 2, (most - least) / 2
         tensors, following, returns = _self_play(engine, ask, games)
         outcomes, by_entry = (returns - self._middle) / self._radius, tensors.T.tocsr()
         # The curve is never steeper than a line, so a line's step cannot overshoot.
-        step = np.linalg.inv((by_entry @ tensors).toarray() + RIDGE * np.eye(tensors.shape[1]))
         self._weights = np.zeros((tensors.shape[1], returns.shape[1]))
-        for _ in range(SWEEPS):
-            values = np.tanh(tensors @ self._weights)
-            errors = np.concatenate([outcomes, values])[following] - values
-            self._weights += step @ (by_entry @ errors - RIDGE * self._weights)
+        with one_blas_thread():
+            step = np.linalg.inv((by_entry @ tensors).toarray() + RIDGE * np.eye(tensors.shape[1]))
+            for _ in range(SWEEPS):
+                values = np.tanh(tensors @ self._weights)
+                errors = np.concatenate([outcomes, values])[following] - values
+                self._weights += step @ (by_entry @ errors - RIDGE * self._weights)
 
     def __call__(self, batch: GameBatch, rows: Array) -> Array:
         """Each player's expected return, in games where a chapter has just begun."""
@@ -41,15 +47,17 @@ class ChapterValues:
 
 
 def _in_sight(batch: GameBatch, rows: Array) -> sparse.csr_array:
-    return batch.observe(rows, VIEWS[POSITION], np.full(len(rows), ONLOOKER))
+    return batch.observe(rows, POSITION, np.full(len(rows), ONLOOKER))
 
 
-def _self_play(engine: Engine, ask: Asker, games: int) -> tuple[sparse.csr_array, Array, Array]:
+def _self_play(
+    engine: Engine, ask: PolicyFunction, games: int
+) -> tuple[sparse.csr_array, Array, Array]:
     """The tensor at each chapter's start, what followed it, and each game's returns.
 
     What followed is a game's number if it ended, and otherwise `games` plus a tensor's number.
     """
-    batch = Continuations(engine, games, skips_forced=True)
+    batch = GameBatch(engine, games, skips_forced=True)
     batch.seed(games)
     batch.start(batch.rows)
     rows, count, tensors, chapters = batch.rows, games, [], []

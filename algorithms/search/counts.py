@@ -3,6 +3,8 @@
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.search.variation import (
     GAMES,
     UNLIMITED,
@@ -15,8 +17,6 @@ from skull_spiel.algorithms.search.variation import (
     new_variation,
     visit,
 )
-from skull_spiel.algorithms.support.compiled_game import engine_of
-from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record
 from skull_spiel.games.core.options import OPTIONS

@@ -7,15 +7,14 @@ tell from the true one is listed, and worlds are drawn from those by their exact
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.policies.tabular import probabilities_at
+from skull_spiel.algorithms.game_access.traversal import sample_chance
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD
 from skull_spiel.algorithms.search.lookahead import Simulations, as_weights
-from skull_spiel.algorithms.support.random_moves import sample_chance
 
 MAX_HISTORIES = 200_000
 _SEED_BITS = 63
@@ -24,7 +23,7 @@ _SEED_BITS = 63
 class ForeignLookAhead:
     """A `Simulator`."""
 
-    def __init__(self, state: pyspiel.State, policy: Any, seed: int) -> None:
+    def __init__(self, state: pyspiel.State, policy: BatchedPolicy, seed: int) -> None:
         self._player, self._policy, self._rng = state.current_player(), policy, random.Random(seed)
         self.nodes, self._drawn = 0, [state]
         information = state.get_game().get_type().information
@@ -72,7 +71,7 @@ class ForeignLookAhead:
         return state.returns()[self._player]
 
     def _probabilities(self, state: pyspiel.State) -> list[float]:
-        return probabilities_at(self._policy, state) if len(state.legal_actions()) > 1 else [1.0]
+        return list(self._policy.action_probabilities(state).values())
 
 
 def _lookalikes(state: pyspiel.State) -> list[pyspiel.State]:

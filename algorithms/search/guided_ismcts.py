@@ -11,17 +11,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.policies.batched import keys_in
-from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.runtime.continuations import (
+from skull_spiel.algorithms.runtime.batches import (
     NO_MOVE,
-    Asker,
-    Continuations,
+    GameBatch,
+    PolicyFunction,
     games_a_batch,
 )
 from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
 from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
 from skull_spiel.algorithms.search.lookahead import as_weights, effective_size
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.snapshot import Snapshot
 
@@ -36,11 +35,11 @@ SIMULATIONS_A_WORLD, LEAST_WORLDS = 4, 16
 FLATTENING, LEAST_SHARE = 0.8, 0.05
 
 # Every player's expected return, by game. It may play the games on.
-Evaluator: TypeAlias = Callable[[Continuations, Array], Array]
+Evaluator: TypeAlias = Callable[[GameBatch, Array], Array]
 
 
-class Guide(NamedTuple):
-    prior: Asker
+class Heuristics(NamedTuple):
+    prior: PolicyFunction
     evaluate: Evaluator
 
 
@@ -69,7 +68,7 @@ class Node:
 
 
 def search(
-    snapshot: Snapshot, simulations: int, exploration: float, guide: Guide, seed: int
+    snapshot: Snapshot, simulations: int, exploration: float, heuristics: Heuristics, seed: int
 ) -> int:
     """The acting player's most visited action. `exploration` is in half payoff ranges."""
     if len(actions := snapshot.legal_actions()) == 1:
@@ -78,13 +77,13 @@ def search(
     rng = np.random.default_rng(seed)
     count = min(max(simulations // SIMULATIONS_A_WORLD, LEAST_WORLDS), games_a_batch(engine))
     worlds, known = GameBatch(engine, count), knowledge_of(snapshot, snapshot.to_act)
-    log_weights, _ = sample_worlds(worlds, count, known, guide.prior, rng)
+    log_weights, _ = sample_worlds(worlds, count, known, heuristics.prior, rng)
     while effective_size(log_weights) < LEAST_SHARE * count:
         log_weights *= FLATTENING
     weights = as_weights(log_weights)
 
-    tree = _Tree(guide, exploration * (definition.max_return - definition.min_return) / 2)
-    trials = Continuations(engine, min(MAX_BATCH, simulations))
+    tree = _Tree(heuristics, exploration * (definition.max_return - definition.min_return) / 2)
+    trials = GameBatch(engine, min(MAX_BATCH, simulations))
     root, done = tree.add_root(trials, trials.copy_from(worlds, worlds.rows[:1])), 0
     while done < simulations:
         size = min(max(1, int(BATCH_SHARE * done)), len(trials.rows), simulations - done)
@@ -92,27 +91,28 @@ def search(
         trials.seed(seed, done)
         tree.simulate(trials, rows)
         done += size
-    return root.actions[np.lexsort((root.totals, root.ended))[-1]]
+    is_sensible = np.isin(root.actions, sensible_actions(snapshot)).tolist()
+    return root.actions[np.lexsort((root.totals, root.ended, is_sensible))[-1]]
 
 
 class _Tree:
-    def __init__(self, guide: Guide, exploration: float) -> None:
+    def __init__(self, heuristics: Heuristics, exploration: float) -> None:
         self.nodes: dict[int, Node] = {}
-        self._guide, self._exploration, self._edges = guide, exploration, 0
+        self._heuristics, self._exploration, self._edges = heuristics, exploration, 0
 
-    def add_root(self, trials: Continuations, rows: Array) -> Node:
-        (key,) = keys_in(trials, trials.advance(rows, np.full(1, NO_MOVE))).tolist()
+    def add_root(self, trials: GameBatch, rows: Array) -> Node:
+        (key,) = trials.keys(trials.advance(rows, np.full(1, NO_MOVE))).tolist()
         self._expand(trials, {key: rows[0]})
         return self.nodes[key]
 
-    def simulate(self, trials: Continuations, rows: Array) -> None:
+    def simulate(self, trials: GameBatch, rows: Array) -> None:
         """Each goes down to a state that is new to the tree, or to the end of the game."""
         path: list[tuple[int, Node, int]] = []
         leaves: dict[int, int] = {}
         waiting = trials.advance(rows, np.full(len(rows), NO_MOVE))
         while len(waiting):
             moves = {}
-            for row, key in zip(waiting.tolist(), keys_in(trials, waiting).tolist(), strict=True):
+            for row, key in zip(waiting.tolist(), trials.keys(waiting).tolist(), strict=True):
                 if (node := self.nodes.get(key)) is None:
                     leaves[row] = key
                 else:
@@ -122,17 +122,17 @@ class _Tree:
         returns = trials.games.returns[rows]
         if leaves:
             self._expand(trials, {key: row for row, key in leaves.items()})
-            returns[_array(leaves)] = self._guide.evaluate(trials, _array(leaves))
+            returns[_array(leaves)] = self._heuristics.evaluate(trials, _array(leaves))
         payoffs = returns.tolist()
         for row, node, index in path:
             node.ended[index] += 1
             node.totals[index] += payoffs[row][node.player]
 
-    def _expand(self, trials: Continuations, rows: dict[int, int]) -> None:
+    def _expand(self, trials: GameBatch, rows: dict[int, int]) -> None:
         """Adds a node for each key, from the game in its row."""
         if self._edges > MAX_EDGES:
             return
-        priors = self._guide.prior(trials, _array(rows.values()))
+        priors = self._heuristics.prior(trials, _array(rows.values()))
         for (key, row), prior in zip(rows.items(), priors, strict=True):
             (actions,) = trials.games.legal[row].nonzero()
             self.nodes[key] = Node(

@@ -10,8 +10,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.runtime.batches import GameBatch, state_after
-from skull_spiel.algorithms.runtime.continuations import Asker, Continuations, games_a_batch
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.runtime.batches import (
+    GameBatch,
+    games_a_batch,
+    state_after,
+)
 from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
 from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
 from skull_spiel.games.core.contract import GAME_OVER, Array
@@ -48,18 +52,16 @@ class LookAhead:
 
     def __init__(
         self,
-        game: pyspiel.Game,
+        policy: BatchedPolicy,
         snapshot: Snapshot,
-        ask: Asker,
         seed: int,
         *,
-        is_uniform: bool = False,
         guess: Callable[[GameBatch, Array], Array] | None = None,
-        batches: tuple[GameBatch, Continuations] | None = None,
+        batches: tuple[GameBatch, GameBatch] | None = None,
     ) -> None:
         """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
-        self._game, self._known = game, knowledge_of(snapshot, snapshot.to_act)
-        self._ask, self._is_uniform, self._guess = ask, is_uniform, guess
+        self._game, self._known = policy.game, knowledge_of(snapshot, snapshot.to_act)
+        self._ask, self._is_uniform, self._guess = policy.for_search(), policy.is_uniform, guess
         self._worlds, self._trials = batches or new_batches(snapshot.engine)
         self._rng, self._oversampling = np.random.default_rng(seed), 1.0
         self._kept = np.empty(0, np.int64)
@@ -94,10 +96,10 @@ class LookAhead:
         return returns[:, self._known.player]
 
 
-def new_batches(engine: Engine) -> tuple[GameBatch, Continuations]:
+def new_batches(engine: Engine) -> tuple[GameBatch, GameBatch]:
     """Room for the worlds, and for playing them out."""
     size = games_a_batch(engine)
-    return GameBatch(engine, size), Continuations(engine, size)
+    return GameBatch(engine, size), GameBatch(engine, size)
 
 
 def as_weights(log_weights: Array) -> Array:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.runtime.position_stack import make_child
-from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.engine import ENGINE, Engine

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.evaluation.best_response import reach_of, respond
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.arrays import ONE, Tree, gather_payoffs, normalised, sequences_of
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
@@ -31,8 +32,8 @@ class Progress(NamedTuple):
 
 
 class AveragingSolver(TreeSolver):
-    def __init__(self, game: pyspiel.Game, most_bytes: int) -> None:
-        super().__init__(game, most_bytes)
+    def __init__(self, game: pyspiel.Game, seed: int, memory_mb: float | None = None) -> None:
+        super().__init__(game, memory_mb)
         uniform = normalised(self._tree, np.ones(self._tree.sequences))
         self._progress = Progress(0, self._iterate_of(uniform), reach_of(self._tree, uniform))
 
@@ -73,15 +74,16 @@ class AveragingSolver(TreeSolver):
         self._require_stamp(saved)
         shape = (self._tree.sequences,)
         arrays = (saved.array(name, np.float64, shape) for name in ("iterate", "totals"))
-        self._progress = Progress(int(saved.array("iterations", np.int64, (1,))[0]), *arrays)
+        self._progress = Progress(saved.count("iterations"), *arrays)
 
 
 class FictitiousPlay(AveragingSolver):
-    """Each player's iterate is a best response to the others' average."""
+    """Extensive-form fictitious play (Heinrich, Lanctot and Silver, 2015).
 
-    def __init__(self, game: pyspiel.Game, most_bytes: int) -> None:
-        super().__init__(game, most_bytes)
-        self._next(self._progress.iterate)  # so that compiling counts as set-up
+    Each player's iterate is a best response to the others' average.
+    """
+
+    name = "fictitious_play"
 
     def _next(self, iterate: Array) -> Array:
         average, responses = self._answer(), np.ones_like(iterate)
@@ -92,22 +94,31 @@ class FictitiousPlay(AveragingSolver):
 
 
 class MagneticMirrorDescent(AveragingSolver):
-    """With dilated entropy, as in OpenSpiel. An iterate holds the strategy's logarithms."""
+    """Magnetic mirror descent, towards a quantal response equilibrium (Sokota et al., 2023).
+
+    With dilated entropy, as in OpenSpiel. An iterate holds the strategy's logarithms.
+    """
+
+    name = "mmd"
 
     def __init__(
         self,
         game: pyspiel.Game,
-        alpha: float | None,
-        stepsize: float | None,
-        last_iterate: bool,
-        most_bytes: int,
+        seed: int,
+        alpha: float | None = None,
+        stepsize: float | None = None,
+        last_iterate: bool = False,
+        memory_mb: float | None = None,
     ) -> None:
-        super().__init__(game, most_bytes)
+        if stepsize is not None:
+            require_positive("stepsize", stepsize)
+        if alpha is not None and (alpha != 0 or stepsize is None):
+            require_positive("alpha, unless it is 0 with a stepsize,", alpha)
+        super().__init__(game, seed, memory_mb)
         self._last_iterate, scale = last_iterate, float(abs(self._tree.payoffs).max()) or 1.0
         self._alpha = ALPHA * scale if alpha is None else alpha
         # The second is OpenSpiel's default.
         self._stepsize = stepsize or (STEPSIZE / scale if alpha is None else alpha / scale**2)
-        self._next(self._progress.iterate)  # so that compiling counts as set-up
 
     def _iterate_of(self, strategy: Array) -> Array:
         return np.log(strategy)

@@ -1,16 +1,19 @@
 """Counterfactual regret minimisation on a whole tree."""
 
 import functools
+import inspect
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
+from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.solvers.regret_matching import (
     COUNT,
     LEARN,
@@ -20,12 +23,17 @@ from skull_spiel.algorithms.solvers.regret_matching import (
     take_steps,
 )
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.arrays import normalise
 from skull_spiel.algorithms.trees.blocks import lay_out
-from skull_spiel.games.core.contract import Array
-from skull_spiel.games.jit.interrupts import interrupt_deferred
+from skull_spiel.games.core.contract import Array, require_range
+from skull_spiel.system.cores import MAX_THREADS
+from skull_spiel.system.interrupts import interrupt_deferred
 
+# Past this, the weight of a late iteration would overflow.
+MAX_GAMMA = 30
+# The exponents that keep all of a regret, and none of it.
+KEEP, DROP = math.inf, -math.inf
 # Sequences and payoffs to visit between looks at the clock.
 SLICE = 30_000_000
 # With fewer of them in an iteration, handing work to threads costs more than it saves.
@@ -52,12 +60,35 @@ def _as_steps(stage: Stage) -> Array:
 
 
 class WholeTreeCfr(TreeSolver):
+    """A subclass has a `rule`, and says which of its exponents are `options`."""
+
+    rule: ClassVar[Rule]
+    options: ClassVar[tuple[str, ...]] = ()
     _SAVED = ("regrets", "average", "strategy")
 
+    def __init_subclass__(cls) -> None:
+        game, seed, *shared, _ = list(inspect.signature(cls.__init__).parameters.values())[1:]
+        own = [
+            shared[0].replace(name=name, default=getattr(cls.rule, name)) for name in cls.options
+        ]
+        cls.__signature__ = inspect.Signature([game, seed, *own, *shared])  # type: ignore[attr-defined]
+
     def __init__(
-        self, game: pyspiel.Game, rule: Rule, alternating: bool, threads: int, most_bytes: int
+        self,
+        game: pyspiel.Game,
+        seed: int,
+        alternating: bool = True,
+        threads: int = 1,
+        memory_mb: float | None = None,
+        **exponents: float,
     ) -> None:
-        super().__init__(game, most_bytes)
+        rule = Rule(*map(float, self.rule._replace(**exponents)))
+        if math.isnan(rule.alpha) or math.isnan(rule.beta):
+            raise ValueError("the exponents alpha and beta must be numbers, not nan")
+        if not 0 <= rule.gamma <= MAX_GAMMA:
+            raise ValueError(f"gamma must be from 0 to {MAX_GAMMA}, not {rule.gamma}")
+        require_range("threads", threads, 1, MAX_THREADS)
+        super().__init__(game, memory_mb)
         blocks, self._places, parts = lay_out(self._tree)
         self._learning = Learning(np.zeros(1, np.int64), *np.zeros((5, self._tree.sequences)))
         self._take = functools.partial(take_steps, blocks, self._learning, rule)
@@ -108,7 +139,7 @@ class WholeTreeCfr(TreeSolver):
     def current_policy(self) -> KeyedPolicy:
         return self._policy(self._learning.strategy[self._places])
 
-    def regret_rows(self) -> Rows:
+    def regrets(self) -> Rows:
         return best_response.rows_of(self._tree, self._learning.regrets[self._places])
 
     def arrays(self) -> dict[str, Array]:
@@ -118,8 +149,57 @@ class WholeTreeCfr(TreeSolver):
 
     def restore(self, saved: files.Saved) -> None:
         self._require_stamp(saved)
-        self._learning.iterations[:] = saved.array("iterations", np.int64, (1,))
+        self._learning.iterations[:] = saved.count("iterations")
         for name in self._SAVED:
             own = getattr(self._learning, name)
             own[self._places] = saved.array(name, own.dtype, own.shape)
         self._spread_reach()
+
+
+class Cfr(WholeTreeCfr):
+    """Counterfactual regret minimisation (Zinkevich, Johanson, Bowling and Piccione, 2007)."""
+
+    name, rule = "cfr", Rule(alpha=KEEP, beta=KEEP, gamma=0, prediction=0)
+
+
+class CfrPlus(WholeTreeCfr):
+    """CFR with no negative regrets, and a linear average (Tammelin, 2014)."""
+
+    name, rule = "cfr_plus", Rule(alpha=KEEP, beta=DROP, gamma=1, prediction=0)
+
+
+class LinearCfr(WholeTreeCfr):
+    """CFR in which iteration t has the weight t throughout (Brown and Sandholm, 2019)."""
+
+    name, rule = "linear_cfr", Rule(alpha=1, beta=1, gamma=1, prediction=0)
+
+
+class Dcfr(WholeTreeCfr):
+    """Discounted CFR (Brown and Sandholm, 2019)."""
+
+    name, rule = "dcfr", Rule(alpha=1.5, beta=0.0, gamma=2.0, prediction=0)
+    options = ("alpha", "beta", "gamma")
+
+
+class DcfrPlus(WholeTreeCfr):
+    """Discounted CFR with no negative regrets (Xu, Li, Liu, Fu, Fu, Xing and Cheng, 2024)."""
+
+    name, rule = "dcfr_plus", Rule(alpha=1.5, beta=DROP, gamma=4.0, prediction=0)
+    options = ("alpha", "gamma")
+
+
+class PcfrPlus(WholeTreeCfr):
+    """Predictive CFR+, with a quadratic average (Farina, Kroer and Sandholm, 2021)."""
+
+    name, rule = "pcfr_plus", Rule(alpha=KEEP, beta=DROP, gamma=2.0, prediction=1)
+    options = ("gamma",)
+
+
+class PdcfrPlus(WholeTreeCfr):
+    """Predictive discounted CFR+ (Xu, Li, Liu, Fu, Fu, Xing and Cheng, 2024)."""
+
+    name, rule = "pdcfr_plus", Rule(alpha=2.3, beta=DROP, gamma=5.0, prediction=1)
+    options = ("alpha", "gamma")
+
+
+SOLVERS = Cfr, CfrPlus, LinearCfr, Dcfr, DcfrPlus, PcfrPlus, PdcfrPlus

@@ -7,25 +7,36 @@ import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime import hash_table as tables
-from skull_spiel.algorithms.runtime.keys import KEYS
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.solvers import sampling_kernels as kernels
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees import building
-from skull_spiel.games.core.contract import Array, require_choice
+from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.system.memory import budget
 
 # Growing the table, saving it and making the policy each need a copy of much of it.
 TABLE_SHARE = 0.5
-# A larger tree would take longer to measure than the sampling takes.
-MAX_MEASURED_HISTORIES = 10_000_000
+# Outcome sampling's share of uniform moves. It is OpenSpiel's.
+EXPLORATION = 0.6
+DEFAULT_KEY = BY_INFORMATION_STATE.name
 
 
-class Mccfr(Solver):
+def checked_exploration(exploration: float) -> float:
+    """With none, an action that the strategy has dropped would never be tried again."""
+    if not 0 < exploration <= 1:
+        raise ValueError(f"exploration must be above 0 and at most 1, not {exploration}")
+    return float(exploration)
+
+
+class _Mccfr(Solver):
     first_mark = 100
     mark_growth = 1.5
     default_seconds = 10.0
@@ -34,32 +45,27 @@ class Mccfr(Solver):
     is_full = False
 
     def __init__(
-        self,
-        game: pyspiel.Game,
-        seed: int,
-        key: str,
-        most_bytes: int,
-        is_external: bool,
-        exploration: float = 0.0,
+        self, game: pyspiel.Game, seed: int, key: str, memory_mb: float | None, exploration: float
     ) -> None:
-        require_choice("key", key, KEYS)
+        """Without exploration, it samples externally."""
         if not compiled_game.is_ours(game):
             raise ValueError(
                 f"our sampling solvers need one of our own games; for {game} use "
                 "openspiel_external_mccfr or openspiel_outcome_mccfr"
             )
-        self._game, self._key, self._engine = game, key, compiled_game.engine_of(game)
-        self._most_bytes = most_bytes * TABLE_SHARE
+        super().__init__(game)
+        self._key, self._engine = Key.named(key), compiled_game.engine_of(game)
+        most_bytes, is_external = budget(memory_mb), not exploration
+        self._most_bytes, definition = most_bytes * TABLE_SHARE, self._engine.definition
         self._kernel: Callable[..., None] = (
             kernels.sample_externally if is_external else kernels.sample_outcomes
         )
-        definition, perfect_recall = self._engine.definition, key == KEYS[0]
         actions, depth = len(definition.action_names), definition.max_decisions + 1
         forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
         self._stack, self._table = new_stack(self._engine, forks + 1), tables.new_table()
         self._sampler = kernels.Sampler(
             np.zeros(1, kernels.STATUS),
-            perfect_recall,
+            self._key,
             exploration,
             spare,
             2 * spare * actions,
@@ -69,10 +75,9 @@ class Mccfr(Solver):
         )
         self._status = self._sampler.status[0]
         self._status.random.state = new_random(seed).state
-        limit = min(MAX_MEASURED_HISTORIES, building.most_histories(game, most_bytes // 4))
-        self._tree = building.tree_within(game, limit, perfect_recall)
+        limit = min(limits.SAMPLER_MEASURED, building.most_histories(game, most_bytes // 4))
+        self._tree = building.tree_within(game, limit, self._key)
         self.can_measure = self._tree is not None
-        self.advance(0)  # so that compiling counts as set-up
 
     @property
     def iterations(self) -> int:
@@ -96,7 +101,25 @@ class Mccfr(Solver):
         rows = Rows(np.empty(states, np.int64), np.empty(states, np.int64), np.empty(cells // 2))
         states, cells = _average(self._table, rows)
         used = Rows(rows.keys[:states], rows.starts[:states], rows.probabilities[:cells])
-        return KeyedPolicy(self._game, used, self._key)
+        return KeyedPolicy(self.game, used, self._key)
+
+    def current_policy(self) -> KeyedPolicy:
+        keys, sizes, regrets = self._regrets()
+        states, weights = np.repeat(np.arange(len(keys)), sizes), regrets.clip(min=0)
+        weights += np.bincount(states, weights)[states] == 0
+        rows = Rows.joined(keys, sizes, [weights / np.bincount(states, weights)[states]])
+        return KeyedPolicy(self.game, rows, self._key)
+
+    def regrets(self) -> Rows:
+        keys, sizes, regrets = self._regrets()
+        return Rows.joined(keys, sizes, [regrets])
+
+    def _regrets(self) -> tuple[Array, Array, Array]:
+        """Each state's key and number of actions, and all their regrets, end to end."""
+        table = self.arrays()
+        sizes = table["actions"].astype(np.int64)
+        shifts = np.repeat(table["start"] - (np.cumsum(sizes) - sizes), sizes)
+        return table["key"], sizes, table["cells"][shifts + np.arange(len(shifts))]
 
     def measure(self) -> Measurement:
         assert self._tree is not None
@@ -113,6 +136,33 @@ class Mccfr(Solver):
         self._status.iterations, self._status.chapters = saved.array("counts", np.int64, (2,))
         self._status.random.state = saved.array("random", np.uint64, (1,))[0]
         self._table = tables.read_table(saved)
+
+
+class ExternalMccfr(_Mccfr):
+    """Monte Carlo CFR that tries all of one player's actions, and samples the other moves."""
+
+    name = "external_mccfr"
+
+    def __init__(
+        self, game: pyspiel.Game, seed: int, key: str = DEFAULT_KEY, memory_mb: float | None = None
+    ) -> None:
+        super().__init__(game, seed, key, memory_mb, 0.0)
+
+
+class OutcomeMccfr(_Mccfr):
+    """Monte Carlo CFR that samples one game for each player."""
+
+    name = "outcome_mccfr"
+
+    def __init__(
+        self,
+        game: pyspiel.Game,
+        seed: int,
+        key: str = DEFAULT_KEY,
+        exploration: float = EXPLORATION,
+        memory_mb: float | None = None,
+    ) -> None:
+        super().__init__(game, seed, key, memory_mb, checked_exploration(exploration))
 
 
 @compiled

@@ -1,20 +1,24 @@
 """Discounted CFR on a tree of public states, with vectors over the hands."""
 
-from collections.abc import Callable
+from abc import abstractmethod
 
 import numpy as np
-from open_spiel.python.policy import Policy
+import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.evaluation.best_response import Measurement
-from skull_spiel.algorithms.solvers.solver import Solver, TooLargeError
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.memory import MEGABYTE
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.storage import files
+from skull_spiel.algorithms.trees.building import TooLargeError
 from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.trees.public.walk import LEARN, LEAST_WEIGHT, Task, match_weights
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.contract import Array, require_range
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.interrupts import interrupt_deferred
+from skull_spiel.system.cores import MAX_THREADS, all_cores
+from skull_spiel.system.interrupts import interrupt_deferred
+from skull_spiel.system.memory import MEGABYTE, budget
 
 # The exponents that Brown and Sandholm (2019) recommend. `regret_matching.Rule` explains them.
 ALPHA, BETA, GAMMA = 1.5, 0.0, 2.0
@@ -30,6 +34,7 @@ SLICE = 2_000_000
 class PublicCfr(Solver):
     """The players learn in turn. What it measures is the rounded policy that it gives."""
 
+    is_deterministic = True
     # Measuring takes as long as a few iterations.
     first_mark = 8
     default_seconds = None
@@ -37,26 +42,25 @@ class PublicCfr(Solver):
     is_full = False
 
     def __init__(
-        self, tree: PublicTree, as_policy: Callable[[Array], Policy], threads: int, most_bytes: int
+        self, game: pyspiel.Game, tree: PublicTree, threads: int | None, memory_mb: float | None
     ) -> None:
-        if (needed := tree.size * BYTES_A_SLOT) > most_bytes:
+        super().__init__(game)
+        threads = all_cores() if threads is None else as_count("threads", threads)
+        require_range("threads", threads, 1, MAX_THREADS)
+        if (needed := tree.size * BYTES_A_SLOT) > (most_bytes := budget(memory_mb)):
             raise TooLargeError(
                 f"public_cfr needs {needed / MEGABYTE:,.1f} MB for this game, and memory_mb allows "
                 f"{most_bytes / MEGABYTE:,.1f}. Use a smaller deck, or fewer raises."
             )
-        self._passes, self._as_policy = Passes(tree, threads), as_policy
+        self._passes = Passes(tree, threads)
         self._regrets, self._average = (np.zeros(tree.size, np.float32) for _ in range(2))
-        self._iterations = 0
         # The average so far: rounded, and each player's best return against it.
         self._rounded: Array | None = None
         self._best: list[float] | None = None
-        # So that compiling counts as set-up.
-        self._passes.value(self._regrets)
-        self._discount(self._regrets[:0])
 
-    @property
-    def iterations(self) -> int:
-        return self._iterations
+    @abstractmethod
+    def _as_policy(self, strategy: Array) -> BatchedPolicy:
+        """Only the game knows how its actions become the tree's moves."""
 
     def advance(self, most: int) -> None:
         for _ in range(min(most, 1 + SLICE // (1 + len(self._regrets)))):
@@ -72,10 +76,10 @@ class PublicCfr(Solver):
         powers = self._iterations**ALPHA, self._iterations**BETA
         _scale(regrets, *(np.float32(power / (power + 1)) for power in powers))
 
-    def average_policy(self) -> Policy:
+    def average_policy(self) -> BatchedPolicy:
         return self._as_policy(self._answer())
 
-    def current_policy(self) -> Policy:
+    def current_policy(self) -> BatchedPolicy:
         return self._as_policy(rounded(self._passes.tree, self._regrets))
 
     def _answer(self) -> Array:
@@ -98,8 +102,7 @@ class PublicCfr(Solver):
         return {"iterations": count, "regrets": self._regrets, "average": self._average}
 
     def restore(self, saved: files.Saved) -> None:
-        self._iterations = int(saved.array("iterations", np.int64, (1,))[0])
-        saved.require(self._iterations >= 0, "its count of iterations is negative")
+        self._iterations = saved.count("iterations")
         self._regrets = saved.array("regrets", np.float32, self._regrets.shape)
         self._average = saved.array("average", np.float32, self._average.shape)
         self._rounded = self._best = None

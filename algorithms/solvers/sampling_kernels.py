@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
+from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
 from skull_spiel.algorithms.runtime.position_stack import (
     PAYOFFS,
@@ -61,7 +62,7 @@ FORK = record_type(start=np.int64, tried=np.int64, options=OPTIONS)
 
 class Sampler(NamedTuple):
     status: Array
-    perfect_recall: bool
+    key: Key
     # The share of the learner's moves in outcome sampling that are uniform.
     exploration: float
     # The table must have room for this much before each step: a whole game's worth, or one state's.
@@ -117,7 +118,7 @@ def _sample_outcome(
     """
     status, options, payoffs = sampler.status[0], scratch(OPTIONS), scratch(PAYOFFS)
     position, memory, random = stack.positions[0], stack.memories[0], status.random
-    chapter = 0 if sampler.perfect_recall else below(random, status.chapters + 1)
+    chapter = 0 if sampler.key.perfect_recall else below(random, status.chapters + 1)
     strays = chapter > 0 and uniform(random) < STRAYING_GAMES
     follower, reach = (learner + 1) % engine.players, 1.0
     steps = moves = 0
@@ -130,8 +131,8 @@ def _sample_outcome(
             continue
         dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:
-            counts = sampler.perfect_recall or memory.chapter == chapter
-            key = key_at(engine, stack, 0, sampler.perfect_recall, options.count)
+            counts = sampler.key.perfect_recall or memory.chapter == chapter
+            key = key_at(engine, stack, 0, sampler.key, options.count)
             start = find_or_add(table, key, options.count) if counts else find(table, key)
             match_regrets(table, start, options)
             if counts and mover == follower:
@@ -210,7 +211,7 @@ def sample_externally(
             continue
         dispatch.list_options(engine, position, options)
         if mover != CHANCE and options.count > 1:
-            key = key_at(engine, stack, level, sampler.perfect_recall, options.count)
+            key = key_at(engine, stack, level, sampler.key, options.count)
             start = find_or_add(table, key, options.count)
             match_regrets(table, start, options)
             if mover == status.learner:

@@ -1,73 +1,99 @@
-"""What our solvers share. `register_solver` describes every member that `solve` looks for."""
+"""The base of all solvers. A user's is wrapped as one: see `foreign.py`."""
 
+import math
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import pyspiel
-from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.support.compiled_game import is_ours
-from skull_spiel.algorithms.trees.size_estimate import estimate_histories, roughly
-from skull_spiel.games.core import registry
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.evaluation.best_response import Measurement
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.games.core.contract import Array
 
 
 class Solver(ABC):
-    """A solver that works in slices. Its attributes are also the defaults for any other."""
+    """It works in slices. Its options are the arguments of `__init__` after `game` and `seed`.
+
+    The first line of a subclass's docstring is what `skull-spiel list` shows.
+    """
+
+    name: ClassVar[str]
+    # Whether it ignores its seed, so that an experiment runs it only once.
+    is_deterministic: ClassVar[bool] = False
 
     # Exploitability is measured after this many iterations, and then each time that they have
-    # grown by this factor. Fixed marks make a run to a target repeat exactly.
+    # grown by this factor. Fixed points make a run to a target repeat exactly.
     first_mark = 1
     mark_growth = 1.25
     # Where the caller sets no limit, it runs this long, or to this share of the payoff range.
     default_seconds: float | None = 30.0
     default_target_share: float | None = 1e-4
+    # Set to the run's `seconds`, for a solver that must watch the clock itself.
+    time_limit = math.inf
 
-    can_measure = True
+    can_measure = can_checkpoint = True
     # Whether to sample how often self-play meets a state that the policy lacks.
     reports_unvisited = False
     # Set when more iterations would add nothing.
     is_finished = False
+    # Whether it has reached `memory_mb`. With None, the run watches the process grow instead.
+    is_full: bool | None = None
+
+    def __init__(self, game: pyspiel.Game) -> None:
+        self.game, self._iterations, self._is_under_way = game, 0, False
 
     @property
-    @abstractmethod
     def iterations(self) -> int:
         """How many are complete."""
+        return self._iterations
 
     @property
     def is_between_iterations(self) -> bool:
-        return True
+        return not self._is_under_way
 
     @abstractmethod
     def advance(self, most: int) -> None:
         """Works for a moment, so that Ctrl-C and clocks get their turn, on `most` iterations."""
-
-    @abstractmethod
-    def average_policy(self) -> Policy:
-        """The answer so far."""
 
     def evaluate_and_update_policy(self) -> None:
         """One iteration."""
         before = self.iterations
         while self.iterations == before:
             self.advance(1)
-            if getattr(self, "is_full", False):
+            if self.is_full:
                 raise MemoryError(f"the solver reached memory_mb after {before:,} iterations")
 
+    @abstractmethod
+    def average_policy(self) -> BatchedPolicy:
+        """The answer so far."""
 
-class TooLargeError(ValueError):
-    """A tree cannot be walked."""
+    def current_policy(self) -> BatchedPolicy | None:
+        """The latest iterate, if there is such a thing."""
+        return None
 
+    def regrets(self) -> Rows | None:
+        return None
 
-def sampler_for(game: pyspiel.Game) -> str:
-    return "outcome_mccfr" if is_ours(game) else "openspiel_outcome_mccfr"
+    def can_save(self) -> bool:
+        return True
 
+    def kept(self, policy: BatchedPolicy) -> AnyPolicy:
+        """One of its policies, in the form that the caller gets."""
+        return policy
 
-def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooLargeError:
-    """The refusal of a tree with more than `limit` histories."""
-    estimate = estimate_histories(game)
-    size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
-    tiny = f"tiny_{game.get_type().short_name}"
-    smaller = f"{tiny}, smaller parameters" if tiny in registry.listings() else "smaller parameters"
-    return TooLargeError(
-        f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
-        f"it has {size}. Use {smaller}, or {instead}."
-    )
+    def measure(self) -> Measurement:
+        return best_response.measure(*best_response.on_tree(self.average_policy()))
+
+    def bounds(self) -> tuple[float, float] | None:
+        """Proven bounds on the game's value for player 0."""
+        return None
+
+    def arrays(self) -> dict[str, Array]:
+        """Its whole state, for a checkpoint."""
+        raise NotImplementedError
+
+    def restore(self, saved: Saved) -> None:
+        raise NotImplementedError

@@ -7,42 +7,41 @@ import pyspiel
 
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
+from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.solvers.solver import Solver, sampler_for, too_large
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.memory import MEGABYTE
-from skull_spiel.algorithms.trees import building
+from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.arrays import Tree
+from skull_spiel.algorithms.trees.building import whole_tree
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.cache import digest
 
 
-def whole_tree(game: pyspiel.Game, most_bytes: int, method: str = "a whole-tree solver") -> Tree:
-    limit = building.most_histories(game, most_bytes)
-    tree = building.tree_within(game, limit)
-    if tree is None:
-        method = f"{method} in {most_bytes / MEGABYTE:,.0f} MB"
-        raise too_large(game, method, limit, f"the algorithm {sampler_for(game)}")
-    return tree
+def solver_tree(game: pyspiel.Game, method: str, memory_mb: float | None) -> Tree:
+    return whole_tree(game, method, f"the algorithm {sampler_for(game)}", memory_mb)
+
+
+def sampler_for(game: pyspiel.Game) -> str:
+    return "outcome_mccfr" if is_ours(game) else "openspiel_outcome_mccfr"
 
 
 class TreeSolver(Solver):
     """Strategies here are joint: one array over all the tree's sequences."""
 
+    is_deterministic = True
     # It takes all its memory at the start.
     is_full = False
 
-    def __init__(self, game: pyspiel.Game, most_bytes: int) -> None:
-        self._game, self._tree = game, whole_tree(game, most_bytes)
-        # So that compiling counts as set-up.
-        best_response.measure(self._tree, np.ones(self._tree.sequences))
+    def __init__(self, game: pyspiel.Game, memory_mb: float | None) -> None:
+        super().__init__(game)
+        self._tree = solver_tree(game, "a whole-tree solver", memory_mb)
 
     @abstractmethod
     def _answer(self) -> Array:
         """The strategy of `average_policy`."""
 
     def _policy(self, strategy: Array) -> KeyedPolicy:
-        return KeyedPolicy(self._game, best_response.rows_of(self._tree, strategy))
+        return KeyedPolicy(self.game, best_response.rows_of(self._tree, strategy))
 
     def average_policy(self) -> KeyedPolicy:
         return self._policy(self._answer())

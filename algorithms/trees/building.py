@@ -8,74 +8,102 @@ from typing import TypeAlias
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import Tree, arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.algorithms.trees.size_estimate import estimate_histories, roughly
 from skull_spiel.games.core import registry
+from skull_spiel.system import memory
 
 # The most that the arrays, a solver and its policy take together: 100 bytes with two players.
 BYTES_A_HISTORY, BYTES_A_PLAYER = 76, 12
 # Other games are walked in Python, which keeps a string and a history for each state.
 FOREIGN_BYTES_A_HISTORY = 400
-MAX_FOREIGN_HISTORIES = 20_000_000
-# Sequences are numbered in 32 bits.
-MAX_HISTORIES = 2**31
-# Trees up to this size are kept for the next call.
-KEPT_HISTORIES = 3_000_000
-# Up to this size, a registered game is also walked in Python, which verifies its perfect recall.
-MAX_VERIFIED_HISTORIES = 200_000
 
-# By game, and by whether they are keyed with perfect recall.
-Shelf: TypeAlias = dict[tuple[compiled_game.ByName, bool], Tree]
-_shelf: ContextVar[Shelf | None] = ContextVar("shelf", default=None)
+# By game and key.
+Trees: TypeAlias = dict[tuple[compiled_game.ByName, Key], Tree]
+_large_trees: ContextVar[Trees | None] = ContextVar("large_trees", default=None)
 
 
-def most_histories(game: pyspiel.Game, memory: int) -> int:
+class TooLargeError(ValueError):
+    """A tree cannot be walked."""
+
+
+def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooLargeError:
+    """The refusal of a tree with more than `limit` histories."""
+    estimate = estimate_histories(game)
+    size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
+    tiny = f"tiny_{game.get_type().short_name}"
+    smaller = f"{tiny}, smaller parameters" if tiny in registry.listings() else "smaller parameters"
+    return TooLargeError(
+        f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
+        f"it has {size}. Use {smaller}, or {instead}."
+    )
+
+
+def most_histories(game: pyspiel.Game, most_bytes: int) -> int:
     """The largest tree that these bytes hold."""
     each = BYTES_A_HISTORY + BYTES_A_PLAYER * game.num_players()
     if compiled_game.is_ours(game):
-        return min(MAX_HISTORIES, memory // each)
-    return min(MAX_FOREIGN_HISTORIES, memory // (each + FOREIGN_BYTES_A_HISTORY))
+        return min(limits.NUMBERED, most_bytes // each)
+    return min(limits.FOREIGN_WALK, most_bytes // (each + FOREIGN_BYTES_A_HISTORY))
 
 
-def tree_within(game: pyspiel.Game, limit: int, perfect_recall: bool = True) -> Tree | None:
+def whole_tree(
+    game: pyspiel.Game,
+    method: str,
+    instead: str,
+    memory_mb: float | None = None,
+    key: Key = BY_INFORMATION_STATE,
+) -> Tree:
+    """Or else a refusal, which names the `method` that needs it and what to use `instead`."""
+    # Asking for the free memory takes longer than measuring a small game.
+    if memory_mb is None and (tree := tree_within(game, limits.SMALL, key)):
+        return tree
+    limit = most_histories(game, most_bytes := memory.budget(memory_mb))
+    if tree := tree_within(game, limit, key):
+        return tree
+    raise too_large(game, f"{method} in {most_bytes / memory.MEGABYTE:,.0f} MB", limit, instead)
+
+
+def tree_within(game: pyspiel.Game, limit: int, key: Key = BY_INFORMATION_STATE) -> Tree | None:
     """None if the game has more histories than `limit`."""
     histories = histories_within(game, limit)
     if histories is None:
         return None
-    named, shelf = compiled_game.ByName(game), _shelf.get()
-    if histories <= KEPT_HISTORIES:
-        return _kept(named, histories, perfect_recall)
-    if shelf is None:
-        return _build(named, histories, perfect_recall)
-    if (named, perfect_recall) not in shelf:
-        if any(other != named for other, _ in shelf):
-            shelf.clear()
-        shelf[named, perfect_recall] = _build(named, histories, perfect_recall)
-    return shelf[named, perfect_recall]
+    named, trees = compiled_game.ByName(game), _large_trees.get()
+    if histories <= limits.KEPT:
+        return _kept(named, histories, key)
+    if trees is None:
+        return _build(named, histories, key)
+    if (named, key) not in trees:
+        if any(other != named for other, _ in trees):
+            trees.clear()
+        trees[named, key] = _build(named, histories, key)
+    return trees[named, key]
 
 
 @contextlib.contextmanager
-def keeping_trees(shelf: Shelf) -> Iterator[None]:
-    """In the block, the latest game's trees are kept on the shelf, however large they are."""
-    token = _shelf.set(shelf)
+def keeping_trees(trees: Trees) -> Iterator[None]:
+    """In the block, the latest game's trees are kept here, however large they are."""
+    token = _large_trees.set(trees)
     try:
         yield
     finally:
-        _shelf.reset(token)
+        _large_trees.reset(token)
 
 
-def _build(named: compiled_game.ByName, histories: int, perfect_recall: bool) -> Tree:
+def _build(named: compiled_game.ByName, histories: int, key: Key) -> Tree:
     game = named.game
     if not compiled_game.is_ours(game):
         return arrange(walk_foreign(game, histories))
-    engine = compiled_game.engine_of(game)
-    # The compiled walk trusts that players are told their own moves. A user's rules may forget to.
-    if histories <= MAX_VERIFIED_HISTORIES and game.get_type().short_name not in registry.shipped:
+    # A user's rules may forget to tell a move. Only the walk in Python can say where.
+    if histories <= limits.QUICK and game.get_type().short_name not in registry.shipped:
         walk_foreign(game, histories)
-    return arrange(walk_compiled(engine, histories, perfect_recall))
+    return arrange(walk_compiled(compiled_game.engine_of(game), histories, key))
 
 
 _kept = functools.lru_cache(maxsize=6)(_build)

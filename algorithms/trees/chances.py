@@ -1,24 +1,22 @@
 """The chance of each terminal. Solvers never need it apart from the payoff, so trees lack it."""
 
-from typing import Any
-
 import pyspiel
 from numba import types
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.trees.arrays import arrange
-from skull_spiel.algorithms.trees.building import MAX_HISTORIES
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.contract import Array, Position, Tables
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.jit.compiling import entry_point
 
 
 def terminal_chances(game: pyspiel.Game) -> Array:
     """For a game whose tree was built: the payoffs of the same game, if it always paid 1."""
-    histories, players = histories_within(game, MAX_HISTORIES), game.num_players()
+    histories, players = histories_within(game, limits.NUMBERED), game.num_players()
     assert histories is not None
     if not compiled_game.is_ours(game):
         return arrange(walk_foreign(game, histories, lambda state: [1] * players)).payoffs[0]
@@ -28,8 +26,8 @@ def terminal_chances(game: pyspiel.Game) -> Array:
         _pay_one, types.void(types.voidptr, types.voidptr, types.CPointer(types.float64))
     )
     engine.record.returns = returns.address
-    return arrange(walk_compiled(engine, histories, perfect_recall=True)).payoffs[0]
+    return arrange(walk_compiled(engine, histories, BY_INFORMATION_STATE)).payoffs[0]
 
 
-def _pay_one(position: Any, tables: Any, payoffs: Array) -> None:
+def _pay_one(position: Position, tables: Tables, payoffs: Array) -> None:
     payoffs[0] = 1

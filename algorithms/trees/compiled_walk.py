@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.batches import GameBatch, Games, copy_from_stack
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.runtime.batch_kernels import Games, copy_from_stack
+from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.hash_table import (
     INFOSTATES,
     Table,
@@ -14,6 +16,7 @@ from skull_spiel.algorithms.runtime.hash_table import (
     slot_for,
     with_room,
 )
+from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.runtime.position_stack import (
     PAYOFFS,
     PositionStack,
@@ -23,8 +26,8 @@ from skull_spiel.algorithms.runtime.position_stack import (
     new_stack,
     public_key,
 )
-from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.trees.arrays import INDEX, Found
+from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import MAX_DEPTH
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import (
@@ -45,6 +48,8 @@ from skull_spiel.games.jit.intrinsics import blank, copy_into
 SLICE = 1 << 20
 # A visitor is shown at most this many infostates at once.
 EXAMPLES = 4096
+
+_FORGETS = "the game lacks perfect recall: a player is not told a move of their own"
 
 BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
 LEVEL = record_type(
@@ -68,23 +73,22 @@ class Walker:
         self,
         engine: Engine,
         histories: int,
-        perfect_recall: bool,
+        key: Key,
         one_chapter: bool = False,
         visit: Callable[[GameBatch, Array], None] | None = None,
     ) -> None:
-        """Without `perfect_recall`, infostates carry the keys of their observations.
+        """Whichever key infostates carry, they are told apart in full, or else in one chapter.
 
-        They are still told apart in full, unless the walk stops after one chapter. `visit` is
-        shown one game in each infostate, in the order in which they are found.
+        `visit` is shown one game in each infostate, in the order in which they are found.
         """
         # A choice has two children or more. Pages that are never written take no memory.
         players, most = engine.definition.players, histories // 2 + 1
-        self._engine, self._perfect_recall = engine, perfect_recall
+        self._engine, self._key = engine, key
         self._found = Found(
             *(np.empty(most, kind) for kind in (np.int8, np.int64, INDEX, np.int16)),
             *(np.empty((players, histories), kind) for kind in (INDEX, np.float64)),
         )
-        # An infostate's `start` there is its first sequence.
+        # An infostate's `start` there is its first sequence, and its `actions` is its parent.
         self._table = new_table(cells=0)
         rows = histories * one_chapter
         positions = np.empty((rows, engine.record.position_size), np.int64)
@@ -109,7 +113,7 @@ class Walker:
         while self._progress.level >= 0:
             self._table = with_room(self._table, 1, 0, np.inf) or self._table
             outputs = self._found, self._table, self._exits, self._examples.games
-            _walk(record, self._stack, self._levels, self._progress, *outputs, self._perfect_recall)
+            _walk(record, self._stack, self._levels, self._progress, *outputs, self._key)
             if self._visit and self._progress.examples:
                 self._visit(self._examples, self._examples.rows[: self._progress.examples])
                 self._progress.examples = 0
@@ -125,8 +129,8 @@ class Walker:
         return found, Exits(*(each[:terminals] for each in self._exits))
 
 
-def walk_compiled(engine: Engine, histories: int, perfect_recall: bool) -> Found:
-    walker = Walker(engine, histories, perfect_recall)
+def walk_compiled(engine: Engine, histories: int, key: Key) -> Found:
+    walker = Walker(engine, histories, key)
     with progress_bar("walking the tree", histories, " histories") as bar:
         for walked in walker.walk():
             bar.update(walked - bar.n)
@@ -143,7 +147,7 @@ def _walk(
     table: Table,
     exits: Exits,
     examples: Games,
-    perfect_recall: bool,
+    key: Key,
 ) -> None:
     """Visits the history at `progress.level`, moves to the next one, and so on for a slice."""
     payoffs, one_chapter = blank(PAYOFFS), len(exits.chances) > 0
@@ -173,9 +177,7 @@ def _walk(
             dispatch.list_options(engine, position, options)
             if mover != CHANCE and options.count > 1:
                 known = table.counts[INFOSTATES]
-                _note_infostate(
-                    engine, stack, level, progress, found, table, perfect_recall, one_chapter
-                )
+                _note_infostate(engine, stack, level, progress, found, table, key, one_chapter)
                 if len(examples.positions) and table.counts[INFOSTATES] > known:
                     copy_from_stack(stack, progress.level, options, examples, progress.examples)
                     progress.examples += 1
@@ -205,18 +207,21 @@ def _note_infostate(
     progress: Record,
     found: Found,
     table: Table,
-    perfect_recall: bool,
+    key: Key,
     one_chapter: bool,
 ) -> None:
     mover, actions = dispatch.to_act(stack.positions[progress.level]), level.options.count
-    key = key_at(engine, stack, progress.level, not one_chapter, actions)
-    slot = table.slots[slot_for(table, key)]
+    in_full = key_at(engine, stack, progress.level, Key(not one_chapter), actions)
+    slot = table.slots[slot_for(table, in_full)]
     if not slot.key:
         infostate = table.counts[INFOSTATES]
         table.counts[INFOSTATES] += 1
-        slot.key, slot.start = key, progress.sequences.of[mover] + 1
+        slot.key, slot.start = in_full, progress.sequences.of[mover] + 1
+        slot.actions = level.sequences.of[mover]
         progress.sequences.of[mover] += actions
-        found.keys[infostate] = key_at(engine, stack, progress.level, perfect_recall, actions)
+        found.keys[infostate] = key_at(engine, stack, progress.level, key, actions)
         found.owners[infostate], found.sizes[infostate] = mover, actions
         found.parents[infostate] = level.sequences.of[mover]
+    if slot.actions != level.sequences.of[mover] and not one_chapter:
+        raise ImperfectRecallError(_FORGETS)
     level.first_sequence = slot.start

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.runtime.keys import key_of
-from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.trees.arrays import Found
 
 _RETURNS = operator.methodcaller("returns")

@@ -1,14 +1,15 @@
 """How many histories a game has: counted, up to a limit."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.compiled_game import ByName, engine_of, is_ours
+from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.runtime.position_stack import TOO_MANY_MOVES, make_child
-from skull_spiel.algorithms.support.compiled_game import ByName, engine_of, is_ours
 from skull_spiel.algorithms.trees.size_estimate import estimate_histories
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record
@@ -20,24 +21,11 @@ from skull_spiel.games.jit.intrinsics import scratch
 
 # No tree that can be walked is this deep, and the walk keeps its options for every level.
 MAX_DEPTH = 2048
-# A tree this small is counted sooner than estimated.
-QUICK_COUNT = 10_000
 # The estimate errs low, so one this many times past a limit is believed.
 HOPELESS = 5
 # Ctrl-C is heard between slices of this many histories.
 SLICE = 1 << 22
 COUNT, DEPTH = range(2)
-
-
-def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
-    """Every history from this one on, parents first."""
-    waiting = [iter([state])]
-    while waiting:
-        if (node := next(waiting[-1], None)) is None:
-            waiting.pop()
-        else:
-            yield node
-            waiting.append(map(node.child, node.legal_actions()))
 
 
 def count_information_states(game: pyspiel.Game) -> int:
@@ -106,5 +94,6 @@ class _Size:
 
 @functools.lru_cache(maxsize=32)
 def _size_of(named: ByName) -> _Size:
-    exact = count_histories(named.game, QUICK_COUNT)
-    return _Size(exact, QUICK_COUNT, exact or estimate_histories(named.game, effort=0.2))
+    # A tree this small is counted sooner than estimated.
+    exact = count_histories(named.game, limits.INSTANT)
+    return _Size(exact, limits.INSTANT, exact or estimate_histories(named.game, effort=0.2))

@@ -10,7 +10,6 @@ from .compiling import lowest_bit as lowest_bit
 from .contract import CHANCE as CHANCE
 from .contract import GAME_OVER as GAME_OVER
 from .contract import Array as Array
-from .contract import Definition as Definition
 from .contract import Listing as Listing
 from .contract import Position as Position
 from .contract import Record as Record
@@ -21,6 +20,7 @@ from .contract import position_type as position_type
 from .contract import record_type as record_type
 from .contract import require_choice as require_choice
 from .contract import require_range as require_range
+from .definition import Definition as Definition
 from .draws import report_draw as report_draw
 from .options import offer as offer
 from .options import offer_chance as offer_chance

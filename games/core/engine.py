@@ -13,11 +13,10 @@ import numba
 import numpy as np
 from numba.core.ccallback import CFunc
 
-from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import (
     CHANCE,
     Array,
-    Definition,
+    Parameters,
     Position,
     Record,
     Rules,
@@ -25,6 +24,7 @@ from skull_spiel.games.core.contract import (
     new_record,
     record_type,
 )
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import RANDOM
 from skull_spiel.games.core.tensors import TENSOR
@@ -79,11 +79,10 @@ ENGINE = record_type(
 class Engine:
     """A game, compiled. `.record` is what compiled code takes; keep the engine alive with it."""
 
-    def __init__(self, parameters: Any, definition: Definition) -> None:
+    def __init__(self, parameters: Parameters, definition: Definition, is_ours: bool) -> None:
         self.parameters, self.definition = parameters, definition
         self.words = {**definition.told_words, **definition.shown_words}
         self._tables = np.frombuffer(definition.tables, np.uint8)
-        is_ours = registry.is_shipped(parameters)
         # A user's `payoffs` are an array of this length, so that its indexes can be checked.
         self._payoffs = None if is_ours else definition.players
         entries = _entry_points(definition.rules, parameters.__class__, self._payoffs)
@@ -103,10 +102,6 @@ class Engine:
         )
         self.record.columns[:] = NO_COLUMN
         self.record.columns[told] = range(len(told))
-
-    def __reduce__(self) -> Any:
-        """The record holds addresses, which mean nothing in another process."""
-        return registry.engine_for, (self.parameters,)
 
     @functools.cached_property
     def estimator(self) -> Any:

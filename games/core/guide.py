@@ -5,16 +5,16 @@ No compiled code imports this module or a game's guide, so a change of wording r
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skull_spiel.games.core import dispatch
-from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.core.contract import Position, Record, Tables
 from skull_spiel.games.core.words import NEWS
 
-if TYPE_CHECKING:
-    from skull_spiel.games.core.engine import Engine
+# A guide's usual scales, by the name of the payoff.
+SCALES = {"win": "a loss to a win", "points": "the lead in points"}
 
 
 class Reader(NamedTuple):
@@ -47,11 +47,9 @@ class Step:
     action: int
     words: Sequence[str]
     reader: Reader
-    engine: "Engine"
-
-    @property
-    def tables(self) -> Tables:
-        return self.engine.definition.tables
+    tables: Tables
+    teams: Sequence[int]
+    engine: Record
 
     def sees(self, seat: int) -> bool:
         """Whether the reader may be told this seat's secrets."""
@@ -67,7 +65,7 @@ class Step:
 
     def side(self, team: int) -> str:
         """`your team` or `team 1`; for a team of one, its player's name."""
-        seats = [seat for seat, own in enumerate(self.engine.definition.teams) if own == team]
+        seats = [seat for seat, own in enumerate(self.teams) if own == team]
         if len(seats) == 1:
             return self.name(seats[0])
         return "your team" if self.reader.seat in seats else f"team {team}"
@@ -78,13 +76,13 @@ class Step:
         Rules clear the table in the very move that ends a round. With a cap on the rounds that this
         one reaches, they stop there instead, and leave its cards in sight.
         """
-        tables, position = np.array([self.tables]), np.array([self.before]).view(np.int64)
+        tables, position = np.array([self.tables]), np.array([self.before])
         for name, value in changes.items():
             tables[name] = value
-        record = np.array([self.engine.record])[0]
+        record = np.array([self.engine])[0]
         record["tables"] = tables.ctypes.data
-        dispatch.apply(record, position, self.action, np.empty(1, NEWS)[0])
-        return self.engine.fields(position)
+        dispatch.apply(record, position.view(np.int64), self.action, np.empty(1, NEWS)[0])
+        return position[0]
 
 
 class Ending(NamedTuple):
@@ -102,10 +100,12 @@ class Move(NamedTuple):
     Attributes:
         label: The words on its button.
         spots: The spots of the picture that choose it, such as the cards that it plays.
+        note: What to know before making it. If there is one, clicks only lead to its button.
     """
 
     label: str
     spots: Sequence[str] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,10 @@ class Guide:
         move: `(position, tables, action)`: the `Move` of a legal action. By default, its name.
         marks: `(step)`: the spots that show where a step happened.
         draws_onlooker: Whether `draw` takes `ONLOOKER` as its viewer, and then shows no secrets.
+        scale: What the range of returns means, such as `a loss to a win`.
+        spellings: Words that a person may type, each for a part of an action's name.
+        needless: `(position, tables)`: actions that everyone can see are no better than some other.
+            `ismcts` and `network_search` never take them.
     """
 
     rules: Sequence[str] = ()
@@ -140,6 +144,9 @@ class Guide:
     move: Callable[[Position, Tables, int], Move] | None = None
     marks: Callable[[Step], Iterable[str]] | None = None
     draws_onlooker: bool = False
+    scale: str = "the worst result to the best"
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    needless: Callable[[Position, Tables], Sequence[int]] = lambda position, tables: ()
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,7 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from skull_spiel.games.core.contract import Definition, Listing, require_range
+from skull_spiel.games.core.contract import Listing, require_range
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.core.options import MAX_OPTIONS
 from skull_spiel.games.core.tensors import MAX_MARKS
 from skull_spiel.games.core.words import ONLOOKER, WORD_NUMBERS

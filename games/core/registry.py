@@ -1,12 +1,14 @@
 """The registered games by name, and the engine of each choice of parameters."""
 
+import copyreg
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from skull_spiel.games.core.contract import Definition, Listing
-from skull_spiel.games.jit.interrupts import interrupt_deferred
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
+from skull_spiel.system.interrupts import interrupt_deferred
 
 if TYPE_CHECKING:
     from skull_spiel.games.core.engine import Engine
@@ -49,4 +51,6 @@ def engine_for(parameters: Any) -> "Engine":
 
         definition = define(parameters)
     require_sound(listing, definition)
-    return Engine(parameters, definition)
+    # An engine holds addresses, which mean nothing in another process.
+    copyreg.pickle(Engine, lambda engine: (engine_for, (engine.parameters,)))
+    return Engine(parameters, definition, listing.name in shipped)

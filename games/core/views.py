@@ -34,7 +34,7 @@ def summarise(engine: Record, position: Array, player: int, summary: Record) -> 
 
 
 @compiled
-def _memory_start(engine: Record, log: Array, perfect_recall: bool) -> int:
+def memory_start(engine: Record, log: Array, perfect_recall: bool) -> int:
     """Where the remembered part of the log begins."""
     if perfect_recall:
         return 0
@@ -56,7 +56,7 @@ def write_words(
         shown = summary.count
         for index in range(shown):
             words[index] = summary.entries[index]
-    return shown + recall(log[_memory_start(engine, log, perfect_recall) :], player, words[shown:])
+    return shown + recall(log[memory_start(engine, log, perfect_recall) :], player, words[shown:])
 
 
 @compiled
@@ -80,7 +80,7 @@ def list_ones(
 
     piece = engine.history if perfect_recall else engine.recent
     count, row = marked.count, engine.pieces_size
-    for entry in log[_memory_start(engine, log, perfect_recall) :]:
+    for entry in log[memory_start(engine, log, perfect_recall) :]:
         column = engine.columns[word_of(entry)]
         if not hears(player, entry) or column < 0:
             continue

@@ -1,6 +1,7 @@
 """Hanafuda as played in Amê, the teaching environment of Cruz et al. (SAC 2015)."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.hanafuda.parameters import PLAYERS, Parameters
 
 _TINY = Parameters(months="susuki_yanagi", hand_size=1, table_size=2)

@@ -3,7 +3,8 @@
 from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD
-from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
+from skull_spiel.games.core.contract import Position, Rules, Tables, new_record
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.hanafuda import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.hanafuda.matching import MOVES
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN, Parameters

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from skull_spiel.games.jit.atomic import atomic_writer
+from skull_spiel.system.atomic import atomic_writer
 
 # Several checkouts, environments and machines may share the folder.
 VERSIONS_KEPT = 16

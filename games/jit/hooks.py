@@ -27,8 +27,8 @@ from numba.core.compiler import Compiler, CompileResult
 from numba.core.registry import CPUDispatcher
 
 from skull_spiel.games.jit import cache, failures
-from skull_spiel.games.jit.interrupts import interrupt_deferred
 from skull_spiel.games.jit.sources import is_shipped, version_of
+from skull_spiel.system.interrupts import interrupt_deferred
 
 _WORD = ir.IntType(64)
 _PREFIX = "skull_spiel."

@@ -1,6 +1,7 @@
 """Koi-Koi, the best-known Hanafuda game, by the rules of the KoiKoi-AI records."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.koi_koi.parameters import PLAYERS, Parameters
 
 LISTINGS = (Listing("koi_koi", "Koi-Koi", Parameters(), PLAYERS, PLAYERS),)

@@ -3,7 +3,8 @@
 from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
-from skull_spiel.games.core.contract import Definition, Rules, new_record
+from skull_spiel.games.core.contract import Rules, new_record
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.koi_koi import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES

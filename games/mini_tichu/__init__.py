@@ -1,6 +1,7 @@
 """Mini-Tichu: Urs Hostettler's Tichu, cut down to a poker deck by Vlachou-Konchylaki and Vassos."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters
 
 _TINY = Parameters(players=2, ranks=4, suits=2, hand_size=3)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from skull_spiel.games.core.contract import Definition, Rules
+from skull_spiel.games.core.contract import Rules
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.mini_tichu import (
     drawing,
     guide,

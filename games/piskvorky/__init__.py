@@ -1,6 +1,7 @@
 """Piškvorky++: five in a row on any surface, after Tomasek, Havranek and Taufer."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.piskvorky.geometry import Geometry
 from skull_spiel.games.piskvorky.parameters import MAX_PLAYERS, Parameters
 

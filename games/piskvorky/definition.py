@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from skull_spiel.games.core.contract import Definition, Rules
+from skull_spiel.games.core.contract import Rules
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.piskvorky import drawing, evaluation, guide, rules, text, view, words
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import POSITION, TABLES, make_tables

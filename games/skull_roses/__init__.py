@@ -1,6 +1,7 @@
 """Skull & Roses, Hervé Marly's game of bluffing."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.skull_roses.parameters import MAX_PLAYERS, Parameters
 
 LISTINGS = (

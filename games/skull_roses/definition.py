@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from functools import partial
 
-from skull_spiel.games.core.contract import Definition, Rules, new_record
+from skull_spiel.games.core.contract import Rules, new_record
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.skull_roses import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES

@@ -1,6 +1,7 @@
 """Truco Gaudério, the bluffing trick game of southern Brazil."""
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.truco.parameters import MAX_PLAYERS, Parameters
 
 _TINY = Parameters(

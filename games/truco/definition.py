@@ -3,7 +3,8 @@
 from functools import partial
 
 from skull_spiel.games.cards.sets import card_set
-from skull_spiel.games.core.contract import Definition, Position, Rules, Tables, new_record
+from skull_spiel.games.core.contract import Position, Rules, Tables, new_record
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.truco import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.parameters import Parameters

@@ -5,6 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import pyspiel
+
+from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.api.solvers.choice import choose
+
 ROUNDS = 5
 ROUND_SECONDS = 0.3
 
@@ -46,3 +51,7 @@ def compare_rates(rounds: list[tuple[float, float]], unit: str, at_least: float 
     if at_least is None:
         return Outcome(figures)
     return Outcome(f"{figures}, target {at_least:g}x", ratio >= at_least)
+
+
+def solver_for(game: pyspiel.Game, spec: str) -> Solver:
+    return choose(game, spec).make(game, seed=0)

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-from open_spiel.python import rl_environment
 from open_spiel.python.policy import Policy
+from open_spiel.python.rl_environment import Environment
 
 import skull_spiel
 from scripts.benchmarks import rule_bots
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.runtime.batches import view_size
-from skull_spiel.algorithms.support.compiled_game import engine_of
 
 CARD_GAMES = ("skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi")
 GAMES, STEPS = 1024, 50
@@ -85,7 +85,7 @@ def _replaying(env: Any) -> Work:
 
 def _stepping(name: str, sparse: bool, at_least: float | None) -> Outcome:
     """The peer plays OpenSpiel's C++ Leduc poker."""
-    peer = rl_environment.Environment("leduc_poker")
+    peer = Environment("leduc_poker")
 
     def leduc() -> float:
         step, steps = peer.reset(), 0
@@ -152,7 +152,7 @@ class _OneAtATime(Policy):
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy.game, policy.player_ids)
-        self.action_probabilities = policy.action_probabilities
+        vars(self).update(action_probabilities=policy.action_probabilities)
 
 
 def _batched_match() -> Outcome:

@@ -3,13 +3,12 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyspiel
 
-from scripts.benchmarks.harness import ROUNDS, Outcome, Row, compare_rates, rate
-from skull_spiel.api.shipped import SOLVERS
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, compare_rates, rate, solver_for
+from skull_spiel.algorithms.solvers.solver import Solver
 
 HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,fold=false,top_value={})"
 EIGHT_CARDS = "tiny_truco(deck=1e_7o_3e_3b_12c_7c_4c_4e,top_value={})"
@@ -26,7 +25,7 @@ def rows() -> Iterator[Row]:
     yield Row("solver public_cfr two threads against one on the whole hand", _two_threads)
 
 
-def _iterate(solver: Any) -> int:
+def _iterate(solver: Solver) -> int:
     solver.evaluate_and_update_policy()
     return 1
 
@@ -34,10 +33,10 @@ def _iterate(solver: Any) -> int:
 def _iteration(top_value: int) -> Outcome:
     """The first iterations are the slowest, as they skip the least."""
     whole, eight = (pyspiel.load_game(name.format(top_value)) for name in (HAND, EIGHT_CARDS))
-    solvers = SOLVERS["public_cfr"](whole, 0, threads=1), SOLVERS["public_cfr"](eight, 0, threads=1)
+    solvers = solver_for(whole, "public_cfr(threads=1)"), solver_for(eight, "public_cfr(threads=1)")
     ours, small, peer = (
         1 / rate(partial(_iterate, solver), seconds=3)
-        for solver in (*solvers, SOLVERS["cfr_plus"](eight, 0))
+        for solver in (*solvers, solver_for(eight, "cfr_plus"))
     )
     states, iterations = WHOLE_DECK[top_value]
     allowed = ALLOWED[top_value] / iterations
@@ -51,9 +50,9 @@ def _iteration(top_value: int) -> Outcome:
 def _two_threads() -> Outcome:
     """In wall time, so it needs two idle cores."""
     game = pyspiel.load_game(HAND.format(4))
-    two, one = (SOLVERS["public_cfr"](game, 0, threads=threads) for threads in (2, 1))
+    two, one = (solver_for(game, f"public_cfr(threads={threads})") for threads in (2, 1))
 
-    def pace(solver: Any) -> float:
+    def pace(solver: Solver) -> float:
         began = time.perf_counter()
         return 60 * _iterate(solver) / (time.perf_counter() - began)
 

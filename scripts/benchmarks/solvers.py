@@ -9,19 +9,18 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyspiel
 
 import skull_spiel
 from scripts.benchmarks.games import TINY_CARD_GAMES
-from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race
+from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race, solver_for
+from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.api.shipped import SOLVERS
 
 CFR_PLUS = dict.fromkeys(("leduc_poker", "liars_dice", *TINY_CARD_GAMES), 600)
 PEERS = {
@@ -71,7 +70,7 @@ def rows() -> Iterator[Row]:
 def _ours(algorithm: str, game: pyspiel.Game) -> tuple[Work, float]:
     """Iterations, and the seconds of set-up."""
     began = time.process_time()
-    solver = SOLVERS[algorithm](game, 0)
+    solver = solver_for(game, algorithm)
 
     def iterate() -> int:
         before = solver.iterations
@@ -81,7 +80,7 @@ def _ours(algorithm: str, game: pyspiel.Game) -> tuple[Work, float]:
     return iterate, time.process_time() - began
 
 
-def _repeating(step: Work, times: int = 1) -> Work:
+def _repeating(step: Callable[[], object], times: int = 1) -> Work:
     return lambda: len([step() for _ in range(times)])
 
 
@@ -136,9 +135,9 @@ def _two_threads() -> Outcome:
     """In wall time, so it needs two idle cores."""
     game = pyspiel.load_game(LARGE_GAME)
     with building.keeping_trees({}):
-        two, one = (SOLVERS["cfr_plus"](game, 0, threads=threads) for threads in (2, 1))
+        two, one = (solver_for(game, f"cfr_plus(threads={threads})") for threads in (2, 1))
 
-    def pace(solver: Any) -> float:
+    def pace(solver: Solver) -> float:
         began = time.perf_counter()
         _repeating(solver.evaluate_and_update_policy, THREADED_ITERATIONS)()
         return THREADED_ITERATIONS / (time.perf_counter() - began)

@@ -1,18 +1,55 @@
 """`make_bot` and `register_bot`."""
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import cast
 
 import pyspiel
 
-from skull_spiel.algorithms.bots.entrants import Entrant, seat
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.api.shipped import BOTS
+from skull_spiel.algorithms.arguments.registry import Registry
+from skull_spiel.algorithms.bots import ismcts, searchers
+from skull_spiel.algorithms.bots.agent import Agent
+from skull_spiel.algorithms.bots.basic import Mcts, RandomAgent
+from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
+from skull_spiel.algorithms.bots.network import Network
+from skull_spiel.algorithms.bots.network_search import NetworkSearch
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.api.saved_policies import SavedPolicy
+from skull_spiel.api.shipped import PER_GAME
+
+
+class Ismcts(ismcts.Ismcts):
+    """Compiled information-set MCTS, which never peeks."""
+
+    def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
+        return enter(self.game, entrant).as_policy(seed)
+
+
+_AGENTS: list[type[Agent]] = [RandomAgent, SavedPolicy, Mcts, Ismcts, Network, NetworkSearch]
+_AGENTS += [*searchers.AGENTS, *(bot for game in PER_GAME for bot in game.bots)]
+BOTS = Registry[pyspiel.Bot](
+    "bot",
+    ("game", "player", "seed"),
+    {agent.name: agent for agent in _AGENTS},
+    pyspiel.registered_bots(),
+)
+
+
+def enter(game: pyspiel.Game, entrant: EntrantLike, name: str = "") -> Entrant:
+    """The door for whatever a user gives as a bot."""
+    if isinstance(entrant, str):
+        return Entrant(game, BOTS.factory_for(entrant), name or entrant.strip())
+    return Entrant(game, entrant, name)
+
+
+def default_bot(game: pyspiel.Game, kind: type[Agent] = Agent) -> str:
+    """The strongest of this kind that ships for the game. None of them looks at hidden cards."""
+    fitting = (each for each in _AGENTS if issubclass(each, kind) and each.is_default_for(game))
+    return max(fitting, key=lambda each: each.rank).name
 
 
 def make_bot(
-    spec: Entrant, game: GameLike, player: int, seed: int = 0, **options: Any
+    spec: EntrantLike, game: GameLike, player: int, seed: int = 0, **options: object
 ) -> pyspiel.Bot:
     """Makes a bot for one seat.
 
@@ -28,26 +65,8 @@ def make_bot(
     Returns:
         A `pyspiel.Bot`, which also works in OpenSpiel's `evaluate_bots`.
     """
-    if options:
-        spec = _with_options(spec, options)
-    return seat(spec, as_game(game), player, seed)
-
-
-def _with_options(spec: Any, options: dict[str, Any]) -> Entrant:
-    name, given = BOTS.read(spec)
-    for option in options:
-        if option in given:
-            raise ValueError(f"{name}: {option} is given twice")
-        if option not in (known := BOTS.options(name)):
-            listed = ", ".join(known) or "none"
-            raise ValueError(f"{name} has no option {option!r}; its options are {listed}")
-    return functools.partial(BOTS[name], **given, **options)
-
-
-def first_to_play(game: pyspiel.Game, names: Sequence[str]) -> str:
-    """The first of these shipped bots that plays the game."""
-    agents: list[Any] = [BOTS[name] for name in names]
-    return next(agent.name for agent in agents if agent.fits(game))
+    entrant = BOTS.factory_for(cast(str, spec), **options) if options else spec
+    return enter(as_game(game), entrant).bot(player, seed)
 
 
 def register_bot(name: str, factory: Callable[..., pyspiel.Bot]) -> None:

@@ -1,12 +1,10 @@
 """`by_strength`."""
 
-from open_spiel.python.policy import Policy
-
+from skull_spiel.algorithms.per_game.truco.stand_ins import StandInPolicy
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
-from skull_spiel.api.shipped import stand_in_policy
 
 
-def by_strength(policy: Policy) -> TensorPolicy:
+def by_strength(policy: TensorPolicy) -> TensorPolicy:
     """Hides the suits from a network, so that its exploitability in a hand of Truco is exact.
 
     The network is shown fixed stand-ins for the cards, chosen from the information state alone:
@@ -22,4 +20,4 @@ def by_strength(policy: Policy) -> TensorPolicy:
     """
     if not isinstance(policy, TensorPolicy):
         raise TypeError(f"by_strength takes a TensorPolicy, not {type(policy).__name__}")
-    return stand_in_policy(policy.game, policy)
+    return StandInPolicy(policy.game, policy)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyspiel
 
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import GAME_OVER
 
@@ -66,7 +66,7 @@ def _cards_to_deal(state: pyspiel.State) -> int:
     ):
         return 1
     # Imported late, as it brings Numba, which other games do not need.
-    from skull_spiel.algorithms.support import compiled_game
+    from skull_spiel.algorithms.game_access import compiled_game
 
     definition = compiled_game.engine_of(state.get_game()).definition
     if definition.cards_to_deal is None:

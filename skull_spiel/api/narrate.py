@@ -6,11 +6,21 @@ from typing import NamedTuple
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.results import as_seat
+from skull_spiel.algorithms.arguments.checks import as_seat
+from skull_spiel.algorithms.game_access import compiled_game, requirements
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
 from skull_spiel.games.core.contract import CHANCE, Position
 from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.core.guide import Ending, Guide, Reader, Result, Step, capitalised, listed
+from skull_spiel.games.core.guide import (
+    Ending,
+    Guide,
+    Move,
+    Reader,
+    Result,
+    Step,
+    capitalised,
+    listed,
+)
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.words import EVERYONE, ONLOOKER, WORD_BITS
 
@@ -53,7 +63,7 @@ def narrate(state: pyspiel.State, player: int | None = None) -> list[str]:
     """
     if not isinstance(state, pyspiel.State):
         raise TypeError(f"narrate takes a state, not a {type(state).__name__}")
-    compiled_game.require_sequential(state.get_game())
+    requirements.require_sequential(state.get_game())
     seat = None if player is None else as_seat(player, state.num_players())
     events, result = story_of(state, Reader(seat, sees_all=seat is None))
     sentences = [sentence for event in events for sentence in event.sentences]
@@ -76,7 +86,7 @@ def story_of(
     game, result = state.get_game(), None
     if compiled_game.is_ours(game):
         engine = compiled_game.engine_of(game)
-        guide, start = engine.definition.guide or Guide(), Snapshot.after(engine)
+        guide, start = guide_of(game), Snapshot.after(engine)
         steps = list(_steps(start, state.history(), reader))
         events = list(_our_events(guide, start, steps, reader))
         if state.is_terminal() and guide.result and steps:
@@ -88,16 +98,28 @@ def story_of(
     return Story(events, result)
 
 
-def hides_nothing(game: pyspiel.Game) -> bool:
-    return bool(game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION)
+def guide_of(game: pyspiel.Game) -> Guide:
+    guide = compiled_game.is_ours(game) and compiled_game.engine_of(game).definition.guide
+    return guide or Guide()
+
+
+def moves_of(state: pyspiel.State) -> dict[int, Move]:
+    """By legal action."""
+    move, actions = guide_of(state.get_game()).move, state.legal_actions()
+    if move is None:
+        return {action: Move(state.action_to_string(action)) for action in actions}
+    snapshot = compiled_game.snapshot_of(state)
+    tables = snapshot.engine.definition.tables
+    return {action: move(snapshot.fields, tables, action) for action in actions}
 
 
 def _steps(before: Snapshot, history: Iterable[int], reader: Reader) -> Iterator[Step]:
     engine = before.engine
+    game = engine.definition.tables, engine.definition.teams, engine.record
     for action in history:
         after = before.child(action)
         words = _heard(engine, after.log[len(before.log) :].tolist(), reader)
-        yield Step(before.fields, after.fields, before.to_act, action, words, reader, engine)
+        yield Step(before.fields, after.fields, before.to_act, action, words, reader, *game)
         before = after
 
 
@@ -143,7 +165,7 @@ def _move(mover: int, name: str, reader: Reader) -> str:
 
 
 def _replayed(state: pyspiel.State) -> list[pyspiel.State]:
-    compiled_game.require_explicit_chance(state.get_game())
+    requirements.require_explicit_chance(state.get_game())
     states = [state.get_game().new_initial_state()]
     for action in state.history():
         if action not in states[-1].legal_actions():

@@ -2,34 +2,53 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access import compiled_game, limits, requirements
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.tables import Table, as_text
 from skull_spiel.algorithms.runtime.playouts import random_play
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.results import Printable, as_count
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
+from skull_spiel.algorithms.solvers.run import Limits
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage.files import Facts
 from skull_spiel.algorithms.trees import size_estimate
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import count_information_states, histories_within
 from skull_spiel.algorithms.trees.size_estimate import TreeSize
-from skull_spiel.api.comparison import Comparison, shown
 from skull_spiel.api.evaluation.exact import best_response, exploitability
-from skull_spiel.api.solvers.run import Limits
-from skull_spiel.api.solvers.solve import Request
+from skull_spiel.api.solvers.solve import set_up
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 # Ours are counted in compiled code, and others in Python.
-MAX_COUNTED = {True: 60_000_000, False: 1_000_000}
+MAX_COUNTED = {True: limits.COUNTED, False: limits.SMALL}
 RANDOM_GAMES = {True: 20_000, False: 2_000}
-MAX_SOLVED = 1_000_000
 # The value is sought to this share of the payoff range.
 VALUE_SHARE, MAX_ITERATIONS = 1e-6, 5_000
+MEANINGS = {
+    "players": "how many play",
+    "actions": "distinct actions",
+    "tensor_size": "entries in the information-state tensor",
+    "observation_size": "entries in the observation tensor",
+    "length": "decisions in a random game",
+    "branching": "legal actions at a decision",
+    "chance_share": "share of moves that are chance's",
+    "first_player_edge": "player 0's return less the mean",
+    "histories": "nodes in the tree",
+    "information_states": "over all players",
+    "uniform_exploitability": "of uniform random play",
+    "value": "player 0's, in an equilibrium",
+}
+NOTE = (
+    "Brackets are 95% intervals under random play, but a value's are proven bounds. "
+    "A blank has no meaning in that game, or the game is too large for it."
+)
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False)
 class Profile(Printable):
     """The size and shape of a game.
@@ -70,7 +89,7 @@ class Profile(Printable):
     value: Estimate | None = None
     stopped_by: str | None = None
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Facts:
         """Gives the facts, for a table or for JSON.
 
         Returns:
@@ -80,7 +99,9 @@ class Profile(Printable):
 
     def __str__(self) -> str:
         figures = {name: value for name, value in vars(self).items() if value is not None}
-        lines = [f"  {name.replace('_', ' '):<24}{shown(value)}" for name, value in figures.items()]
+        lines = [
+            f"  {name.replace('_', ' '):<24}{as_text(value)}" for name, value in figures.items()
+        ]
         return "\n".join([self.game, *lines[1:]])
 
 
@@ -102,9 +123,9 @@ def profile(game: GameLike, *, games: int | None = None, seed: int = 0) -> Profi
 
 
 def _profile(game: pyspiel.Game, games: int | None, seed: int) -> Profile:
-    compiled_game.require_sequential(game)
+    requirements.require_playable(game)
     seed, kind = as_count("seed", seed, least=0), game.get_type()
-    figures: dict[str, Any] = {}
+    figures: Facts = {}
     with until_interrupted() as stop:
         for name, figure in _figures(game, games, seed):
             figures[name] = figure
@@ -123,19 +144,17 @@ def _profile(game: pyspiel.Game, games: int | None, seed: int) -> Profile:
     )
 
 
-def _figures(game: pyspiel.Game, games: int | None, seed: int) -> Iterator[tuple[str, Any]]:
+def _figures(game: pyspiel.Game, games: int | None, seed: int) -> Iterator[tuple[str, object]]:
     """Each by its name, as soon as it is known."""
     kind, is_ours = game.get_type(), compiled_game.is_ours(game)
     play = random_play(game, games or RANDOM_GAMES[is_ours], seed)
     for name in ("length", "branching", "chance_share", "first_player_edge"):
         yield name, getattr(play, name)
-    has_tree = kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
-    count = histories_within(game, MAX_COUNTED[is_ours]) if has_tree else None
-    if count is None:
+    if (count := histories_within(game, MAX_COUNTED[is_ours])) is None:
         yield "histories", size_estimate.estimate_size(game, seed)
         return
     yield "histories", TreeSize(count, count, count, True)
-    if count > MAX_SOLVED or not kind.provides_information_state_string:
+    if count > limits.SMALL or not kind.provides_information_state_string:
         return
     yield "information_states", count_information_states(game)
     try:
@@ -148,13 +167,15 @@ def _figures(game: pyspiel.Game, games: int | None, seed: int) -> Iterator[tuple
 
 def _value(game: pyspiel.Game) -> Estimate:
     target = VALUE_SHARE * (game.max_utility() - game.min_utility())
-    found = Request(game, "dcfr", Limits(MAX_ITERATIONS, target=target or None)).solve()
-    if found.stopped_by == INTERRUPT:
+    run = set_up(game, "dcfr", Limits(MAX_ITERATIONS, target=target or None))
+    run.go()
+    if run.stopped_by == INTERRUPT:
         raise KeyboardInterrupt
     # Neither player's best response can do worse than the game's value.
-    first, second = (best_response(game, found.policy, seat).value for seat in (0, 1))
+    policy = run.solver.average_policy()
+    first, second = (best_response(game, policy, seat).value for seat in (0, 1))
     low, high = sorted((game.utility_sum() - second, first))
-    return Estimate(min(max(found.value[0], low), high) if found.value else low, low, high)
+    return Estimate(min(max(run.measure().value[0], low), high), low, high)
 
 
 def compare(
@@ -179,7 +200,7 @@ def compare(
     if not loaded:
         raise ValueError("there are no games to compare")
     for game in loaded:
-        compiled_game.require_sequential(game)
+        requirements.require_playable(game)
     rows = []
     for game in loaded:
         found = _profile(game, random_games, seed)
@@ -188,4 +209,6 @@ def compare(
             warn_stopped("compare", found.stopped_by, f"{len(rows) - 1} of {len(loaded)} games")
             rows = [{**row, "stopped_by": row.get("stopped_by")} for row in rows]
             break
-    return Comparison(rows, dtype=object).set_index("game")
+    table = Table(rows, dtype=object).set_index("game")
+    table.attrs = {"meanings": MEANINGS, "note": NOTE}
+    return table

@@ -5,12 +5,14 @@ from xml.sax.saxutils import escape
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.algorithms.support.results import Printable, as_seat
+from skull_spiel.algorithms.arguments.checks import as_seat
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
 from skull_spiel.games.drawing import svg
-from skull_spiel.games.jit.atomic import atomic_writer, require_writable
+from skull_spiel.system.atomic import PathLike, atomic_writer, require_writable
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False)
 class Picture(Printable):
     """A state as self-contained SVG. Printed, it is the same view in words.
@@ -29,7 +31,7 @@ class Picture(Printable):
     def _repr_svg_(self) -> str:
         return self.svg
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         """Writes the picture to a file.
 
         Args:

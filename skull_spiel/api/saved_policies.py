@@ -1,14 +1,27 @@
-"""`load_policy`."""
+"""`load_policy`, and the bot that plays a file."""
 
-from open_spiel.python.policy import Policy
+import functools
+import os
+from pathlib import Path
 
-from skull_spiel.algorithms.policies.policy_files import read_policy
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.api import shipped  # noqa: F401 (it registers the kinds of file)
+import pyspiel
+
+from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.policies.base import BatchedPolicy, StoredKind
+from skull_spiel.algorithms.policies.network import NetworkPolicy
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.api.shipped import PER_GAME
+from skull_spiel.games.core import registry
+from skull_spiel.system.atomic import PathLike
+
+_KINDS: list[StoredKind] = [KeyedPolicy, NetworkPolicy]
+_KINDS += [kind for game in PER_GAME for kind in game.policies]
 
 
-def load_policy(path: files.PathLike, game: GameLike | None = None) -> Policy:
+def load_policy(path: PathLike, game: GameLike | None = None) -> BatchedPolicy:
     """Reads a policy that `save` wrote.
 
     Args:
@@ -19,4 +32,28 @@ def load_policy(path: files.PathLike, game: GameLike | None = None) -> Policy:
     Returns:
         An OpenSpiel `Policy`, with its game in `.game`.
     """
-    return read_policy(path, None if game is None else as_game(game))
+    versions = {kind.FORMAT: kind.VERSION for kind in _KINDS}
+    saved = Saved(path, versions, None if game is None else as_game(game))
+    return next(kind for kind in _KINDS if saved.format == kind.FORMAT).read(saved)
+
+
+class SavedPolicy(PolicyAgent):
+    """Plays a policy that `solve` saved."""
+
+    name = "policy"
+    games = "the game that the policy was made for"
+
+    def __init__(self, game: pyspiel.Game, player: int, seed: int, *, path: str = "") -> None:
+        if not path:
+            raise ValueError("the bot policy needs a file: policy(path=FILE)")
+        status = os.stat(place := Path(path).expanduser().resolve())
+        stamp = status.st_ino, status.st_mtime_ns, status.st_size
+        super().__init__(game, player, seed, _read_once(place, ByName(game), stamp))
+
+
+@functools.lru_cache(maxsize=4)
+def _read_once(path: Path, named: ByName, stamp: tuple[int, ...]) -> BatchedPolicy:
+    """A match makes many bots from one file, which is read again only if it has changed."""
+    # A network may have been trained from another score.
+    is_shipped = named.game.get_type().short_name in registry.shipped
+    return load_policy(path, None if is_shipped else named.game).for_game(named.game)

@@ -1,55 +1,34 @@
-"""Registers what ships with the package, as a user registers theirs."""
+"""The solvers, certifiers and kinds of policy that ship, with those that each game declares."""
 
-import functools
+import importlib
+import pkgutil
 
-from skull_spiel.algorithms.evaluation.certifiers import CERTIFIERS
-from skull_spiel.algorithms.learning.options import ppo
-from skull_spiel.algorithms.per_game.skull_roses import offers as skull_roses
-from skull_spiel.algorithms.per_game.truco import offers as truco
-from skull_spiel.algorithms.policies.policy_files import KINDS
-from skull_spiel.algorithms.solvers.factories import FACTORIES
-from skull_spiel.algorithms.solvers.roster import SOLVERS
-from skull_spiel.algorithms.support.registry import Registry
+import pyspiel
 
-__all__ = ["BOTS", "CERTIFIERS", "KINDS", "SOLVERS", "stand_in_policy"]
+from skull_spiel.algorithms import per_game
+from skull_spiel.algorithms.arguments.registry import Registry
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.learning.factories import ppo
+from skull_spiel.algorithms.solvers import averaging, cfr, mccfr, openspiel
+from skull_spiel.algorithms.solvers.linear_program import LinearProgram
+from skull_spiel.algorithms.solvers.solver import Solver
 
-for factory in (*FACTORIES, ppo, skull_roses.belief, truco.public_cfr):
-    SOLVERS.register(factory.__name__, factory)
-SOLVERS.protect()
-CERTIFIERS.extend([skull_roses.RoundByRound(), truco.ByPublicStates()])
-KINDS[skull_roses.STRATEGY_FORMAT] = skull_roses.strategy_kind
-KINDS[truco.STRATEGY_FORMAT] = truco.strategy_kind
-stand_in_policy = truco.stand_in_policy
-
-# The bots bring every search with them, so they are registered when this name is first imported.
-BOTS: Registry
-
-
-def __getattr__(name: str) -> Registry:
-    if name != "BOTS":
-        raise AttributeError(name)
-    return _bots()
+PER_GAME: list[per_game.Shipped] = [
+    importlib.import_module(f"{per_game.__name__}.{folder.name}.shipped").SHIPPED
+    for folder in pkgutil.iter_modules(per_game.__path__)
+]
+_SOLVERS: tuple[type[Solver], ...] = (
+    *cfr.SOLVERS,
+    *(averaging.MagneticMirrorDescent, averaging.FictitiousPlay, LinearProgram),
+    *(mccfr.ExternalMccfr, mccfr.OutcomeMccfr),
+    *openspiel.SOLVERS,
+    *(solver for game in PER_GAME for solver in game.solvers),
+)
+SOLVERS = Registry[object](
+    "algorithm", ("game", "seed"), {**{solver.name: solver for solver in _SOLVERS}, "ppo": ppo}
+)
+CERTIFIERS = [certifier for game in PER_GAME for certifier in game.certifiers]
 
 
-@functools.cache
-def _bots() -> Registry:
-    from skull_spiel.algorithms.bots import any_game, network, network_search, searchers
-    from skull_spiel.algorithms.bots.roster import BOTS
-    from skull_spiel.algorithms.per_game.hanafuda import agents as hanafuda
-    from skull_spiel.algorithms.per_game.mini_tichu.player import TichuFsm
-    from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
-    from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
-
-    for agent in (
-        *any_game.AGENTS,
-        *hanafuda.AGENTS,
-        *searchers.AGENTS,
-        network.Network,
-        network_search.NetworkSearch,
-        SkullEquilibrium,
-        TichuFsm,
-        TrucoMarkov,
-    ):
-        BOTS.register(agent.name, agent)
-    BOTS.protect()
-    return BOTS
+def certifier_for(game: pyspiel.Game) -> Certifier | None:
+    return next((each for each in CERTIFIERS if each.covers(game)), None)

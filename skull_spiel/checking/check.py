@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game, stopping
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access import compiled_game, limits, requirements
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.checking import round_trips
 from skull_spiel.checking.public import PublicCheck
@@ -22,8 +22,8 @@ from skull_spiel.checking.views import Viewer, ViewsCheck, remember
 from skull_spiel.games.core import registry
 from skull_spiel.games.jit.failures import CHECKS_USERS, RulesError
 from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system import stopping
 
-MAX_WHOLE_TREE = 150_000
 SAMPLED_HISTORIES = 5_000
 # A sample is spread over at least this many games, however long they are.
 LEAST_GAMES = 2
@@ -48,7 +48,7 @@ def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> Che
 
     Args:
         game: A game, or a game string.
-        histories: The most histories to look at. By default a tree of up to 150,000 is walked
+        histories: The most histories to look at. By default a tree of up to 200,000 is walked
             whole, and of a larger one 5,000 are sampled.
         seed: The same seed gives the same sample.
 
@@ -56,8 +56,8 @@ def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> Che
         A `CheckReport`. After Ctrl-C it holds what was found so far, and `stopped_by` says so.
     """
     game = as_game(game)
-    compiled_game.require_sequential(game)
-    compiled_game.require_explicit_chance(game)
+    requirements.require_sequential(game)
+    requirements.require_explicit_chance(game)
     if histories is not None:
         histories = as_count("histories", histories)
     report = _Checker(game, seed).run(histories)
@@ -118,10 +118,10 @@ class _Checker:
     def _inspect_all(self, start: Node, histories: int | None) -> None:
         self._prepare()
         try:
-            size = count_histories(self._game, histories or MAX_WHOLE_TREE)
+            size = count_histories(self._game, histories or limits.QUICK)
         except RulesError:
             # The compiled count cannot say where. A walk in order meets the same fault.
-            size = histories or MAX_WHOLE_TREE
+            size = histories or limits.QUICK
         self._budget, self._whole_tree = size or histories or SAMPLED_HISTORIES, size is not None
         nodes = self._walk(start) if self._whole_tree else self._sample(start)
         with progress_bar("checking", self._budget, " histories") as bar:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pyspiel
 
-from skull_spiel.algorithms.support.game_strings import short_name
-from skull_spiel.algorithms.support.results import Printable
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
 
 PROMISES = {
     1: "sound rules",
@@ -18,6 +18,7 @@ PROMISES = {
 }
 
 
+@pickled_by_name
 @dataclass(frozen=True)
 class Fault:
     """A broken promise. `replay(game, fault.history)` gives the state that shows it.
@@ -39,6 +40,7 @@ class Fault:
         return f"{PROMISES[self.promise]}: {self.message}, after {list(self.history)}{other}"
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False)
 class CheckReport(Printable):
     """What `check` found. `ok` is true if it found no fault.

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import pyspiel
 
-from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.api.render import render
 from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import Agreement, Findings

@@ -2,7 +2,7 @@
 
 import pyspiel
 
-from skull_spiel.algorithms.support.compiled_game import snapshot_of
+from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.games.core import views
 from skull_spiel.games.core.contract import CHANCE, new_record
 from skull_spiel.games.core.engine import Engine

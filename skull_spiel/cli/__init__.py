@@ -5,18 +5,19 @@ import os
 import sys
 import traceback
 import warnings
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import pyspiel
 from absl import app, flags
 from absl.flags import argparse_flags
 
-from skull_spiel.algorithms.support.stopping import keyboard_interrupts
+import skull_spiel
 from skull_spiel.cli import analysis, display, games, matches, solving
-from skull_spiel.cli.output import INTERRUPTED, MISTAKE, complain
+from skull_spiel.cli.output import FAILED, INTERRUPTED, MISTAKE, complain
 from skull_spiel.cli.scripts import run_module
 from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.openspiel import outside_games
+from skull_spiel.system.stopping import keyboard_interrupts
 
 
 class _Parser(argparse_flags.ArgumentParser):
@@ -79,6 +80,8 @@ def _take_imports(words: list[str]) -> list[str]:
 
 def _run(arguments: argparse.Namespace) -> int:
     warnings.showwarning = _show_warning
+    # The result says so itself, once it is saved, and the program does not go on.
+    warnings.filterwarnings("ignore", r"\w+ was stopped by")
     try:
         with keyboard_interrupts():
             status = arguments.command(arguments)
@@ -91,10 +94,17 @@ def _run(arguments: argparse.Namespace) -> int:
     except (ValueError, OSError, RulesError, pyspiel.SpielError) as error:
         complain(error)
         return MISTAKE
+    except RuntimeError as error:
+        from skull_spiel.algorithms.parallel.jobs import WorkerError
+
+        if not isinstance(error, skull_spiel.BotError | WorkerError):
+            raise
+        complain(error)
+        return FAILED
     return status or 0
 
 
-def _show_warning(message: Any, *where: Any, **more: Any) -> None:
+def _show_warning(message: object, *where: object, **more: object) -> None:
     complain(f"warning: {message}")
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import pyspiel
 
 import skull_spiel
-from skull_spiel.algorithms.support.specs import whole_number
-from skull_spiel.algorithms.support.stopping import INTERRUPT
+from skull_spiel.algorithms.arguments.specs import whole_number
 from skull_spiel.cli.output import INTERRUPTED, add_command, add_seed, load, report
+from skull_spiel.system.stopping import INTERRUPT
 
 
 def add_commands(commands: Any) -> None:

@@ -1,17 +1,13 @@
 """The commands `compare` and `play`."""
 
 import argparse
-from typing import Any
 
 import skull_spiel
-from skull_spiel.algorithms.support.specs import whole_number
-from skull_spiel.cli.output import add_command, add_seed, load, report
-
-# This many games stand side by side.
-COLUMNS = 3
+from skull_spiel.algorithms.arguments.specs import split_specs, whole_number
+from skull_spiel.cli.output import Commands, add_command, add_seed, load, report
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "compare", compare)
     parser.add_argument("games", metavar="GAME", nargs="*", help="default: our full-size games")
     parser.add_argument("--random-games", type=whole_number, help="how many to play of each")
@@ -26,21 +22,14 @@ def add_commands(commands: Any) -> None:
 
 def compare(arguments: argparse.Namespace) -> None:
     """Show games side by side: size, length, branching, chance and value."""
-    from skull_spiel.api.comparison import legend, shown
     from skull_spiel.games.core import registry
 
-    names = arguments.games or [
+    names = split_specs(",".join(arguments.games)) or [
         name for name in registry.listings() if not name.startswith("tiny_")
     ]
     options = {"random_games": arguments.random_games, "seed": arguments.seed}
     table = skull_spiel.compare(list(map(load, names)), **options)
-    columns = table.map(shown).T
-    blocks = [
-        columns.iloc[:, first : first + COLUMNS].to_string()
-        for first in range(0, len(table), COLUMNS)
-    ]
-    text = "\n\n".join([*blocks, legend(table.columns)])
-    report(arguments, text, table.reset_index().to_dict("records"))
+    report(arguments, table, table.reset_index().to_dict("records"))
     if "stopped_by" in table:
         raise KeyboardInterrupt
 

@@ -3,15 +3,14 @@
 import argparse
 import textwrap
 from dataclasses import asdict
-from typing import Any
 
 import skull_spiel
-from skull_spiel.algorithms.support.specs import whole_number
-from skull_spiel.cli.output import FAILED, add_command, add_seed, load, report
+from skull_spiel.algorithms.arguments.specs import Options, whole_number
+from skull_spiel.cli.output import Commands, add_command, add_seed, load, report, status
 from skull_spiel.games.core import registry
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Commands) -> None:
     add_command(commands, "list", list_all)
     parser = add_command(commands, "check", check)
     parser.add_argument("game", metavar="GAME")
@@ -21,13 +20,14 @@ def add_commands(commands: Any) -> None:
 
 def list_all(arguments: argparse.Namespace) -> None:
     """Show the games, the bots and the solvers."""
-    from skull_spiel.api.shipped import BOTS, SOLVERS
+    from skull_spiel.api.bots import BOTS
+    from skull_spiel.api.shipped import SOLVERS
 
-    games = [
+    games: list[Options] = [
         {"name": name, "long_name": listing.long_name, "parameters": asdict(listing.defaults)}
         for name, listing in registry.listings().items()
     ]
-    bots = [
+    bots: list[Options] = [
         {
             "name": name,
             "summary": _summary(factory),
@@ -56,7 +56,7 @@ def _summary(factory: object) -> str:
     return (factory.__doc__ or "").strip().partition("\n")[0].replace("`", "")
 
 
-def _settings(values: Any) -> str:
+def _settings(values: Options) -> str:
     return " ".join(f"{name}={str(value).lower()}" for name, value in values.items())
 
 
@@ -73,6 +73,4 @@ def check(arguments: argparse.Namespace) -> int:
         load(arguments.game), histories=arguments.histories, seed=arguments.seed
     )
     report(arguments, found, {"ok": found.ok, **asdict(found)})
-    if found.stopped_by:
-        raise KeyboardInterrupt
-    return 0 if found.ok else FAILED
+    return status(found.stopped_by, found.ok)

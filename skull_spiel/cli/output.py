@@ -5,16 +5,24 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import pyspiel
 
-from skull_spiel.algorithms.support.extras import install_command
-from skull_spiel.algorithms.support.game_strings import as_game
-from skull_spiel.algorithms.support.results import as_json
-from skull_spiel.algorithms.support.specs import whole_number
-from skull_spiel.games.jit.atomic import atomic_writer, require_writable
+from skull_spiel.algorithms.arguments.extras import install_command
+from skull_spiel.algorithms.arguments.specs import Options, whole_number
+from skull_spiel.algorithms.game_access.game_strings import as_game
+from skull_spiel.algorithms.reporting.results import as_json
 from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.atomic import atomic_writer, require_writable
+from skull_spiel.system.interrupts import interrupt_deferred
+from skull_spiel.system.stopping import INTERRUPT
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from matplotlib.figure import Figure
+
+Commands: TypeAlias = argparse._SubParsersAction
 
 FAILED = 1
 MISTAKE = 2
@@ -24,7 +32,7 @@ PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 def add_command(
-    commands: Any,
+    commands: Commands,
     name: str,
     command: Callable[[argparse.Namespace], int | None],
     has_json: bool = True,
@@ -42,10 +50,10 @@ def add_command(
     return parser
 
 
-def _explained(read: Callable[[str], Any], kind: str) -> Callable[[str], Any]:
+def _explained(read: Callable[[str], object], kind: str) -> Callable[[str], object]:
     """By itself, argparse would give only the name of the function that failed."""
 
-    def read_or_explain(text: str) -> Any:
+    def read_or_explain(text: str) -> object:
         try:
             return read(text)
         except ValueError:
@@ -58,12 +66,27 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number, default=0, help="default: 0")
 
 
+def add_workers(parser: argparse.ArgumentParser, has_cluster: bool = True) -> None:
+    parser.add_argument("--workers", type=whole_number, help="default: all cores, for long work")
+    if has_cluster:
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster")
+
+
+def given(arguments: argparse.Namespace, *names: str) -> Options:
+    return {name: getattr(arguments, name) for name in names}
+
+
+def word(text: str) -> str:
+    """One of an option's choices, as it was typed."""
+    return text.strip().lower().replace("-", "_")
+
+
 def load(game: str) -> pyspiel.Game:
     with quiet_openspiel():
         return as_game(game)
 
 
-def cluster(address: str | None) -> AbstractContextManager[Any]:
+def cluster(address: str | None) -> AbstractContextManager["Client | None"]:
     if address is None:
         return nullcontext()
     try:
@@ -90,7 +113,29 @@ def check_outputs(*paths: str | None, plot: str | None = None) -> None:
         raise ValueError(f"--plot must end in one of {', '.join(PLOT_FORMATS)}")
 
 
-def save_plot(figure: Any, path: str) -> None:
+def is_csv(path: str | None) -> bool:
+    if path and _extension(path) not in ("csv", "json"):
+        raise ValueError("--output must end in .csv or .json")
+    return _extension(path or "") == "csv"
+
+
+def save(path: str | None, write: Callable[[str], None]) -> bool:
+    """Says what went wrong, as one file's failure must not cost another, or the figures."""
+    try:
+        if path is not None:
+            with interrupt_deferred():
+                write(path)
+    except Exception as error:
+        complain(f"{path} was not saved: {error}")
+        return False
+    return True
+
+
+def status(stopped_by: str | None, is_well: bool = True) -> int:
+    return INTERRUPTED if stopped_by == INTERRUPT else 0 if is_well else FAILED
+
+
+def save_plot(figure: "Figure", path: str) -> None:
     with atomic_writer(path) as file:
         figure.savefig(file, format=_extension(path))
 

@@ -1,27 +1,27 @@
 """Chooses the backend, once in a process."""
 
+import ctypes
 import os
 import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyspiel
 
-from skull_spiel.games.core.contract import Listing
-
-_CURE = "Install a C++20 compiler (g++ 10 or later), or name one in CXX"
+from skull_spiel.games.core.contract import Listing, Parameters
+from skull_spiel.system.interrupts import interrupt_deferred
 
 
 class Backend(NamedTuple):
     name: str
-    load: Callable[[Listing, Any], pyspiel.Game]
+    load: Callable[[Listing, Parameters], pyspiel.Game]
 
 
 _lock = threading.Lock()
 _chosen: Backend | None = None
-_library: Future[Any] | None = None
+_library: Future[ctypes.CDLL] | None = None
 
 
 def backend() -> str:
@@ -62,13 +62,17 @@ def _wanted() -> str:
 
 def _choose() -> Backend:
     if _library is not None:
-        from skull_spiel.openspiel import bridge_build, native, native_calls
+        with interrupt_deferred():
+            from skull_spiel.openspiel import bridge_build, native, native_calls
 
         calls = native_calls.compile_calls()
         try:
-            return Backend("native", native.Bridge(_library.result(), calls).load)
+            # Ctrl-C reaches the compiler too, and must not leave this process on the slow backend.
+            was_stopped = isinstance(_library.exception(), KeyboardInterrupt)
+            library = bridge_build.load_bridge() if was_stopped else _library.result()
+            return Backend("native", native.Bridge(library, calls).load)
         except bridge_build.BuildError as error:
-            cause = f"skull_spiel cannot use its native backend: {error}. {_CURE}."
+            cause = f"skull_spiel cannot use its native backend: {error}."
             if _wanted() == "native":
                 raise pyspiel.SpielError(cause) from error
             warnings.warn(

@@ -24,9 +24,11 @@ SOURCE = Path(__file__).with_name("bridge.cc")
 FLAGS = ("-std=c++20", "-O1", "-DNDEBUG", "-shared", "-fPIC")
 TIMEOUT_SECONDS = 600
 # A compiler that says one of these may do better next time.
-_BAD_LUCK = re.compile(
-    "killed|interrupt|terminated|no space|quota|(?:of|allocate|virtual) memory", re.IGNORECASE
-)
+_BAD_LUCK = re.compile("(?i)killed|terminated|no space|quota|(?:of|allocate|virtual) memory")
+_GET_COMPILER = "Install a C++20 compiler (g++ 10 or later), or name one in CXX"
+_TESTED_OPENSPIEL = "2.0.2"
+# It compiles wherever the compiler is fit for the bridge.
+_PROBE = "#include <concepts>\n#include <span>\nstatic_assert(std::integral<int>);"
 
 # A mismatch with OpenSpiel's own build shows as a crash, which must not take the user's process.
 _TRIAL = """
@@ -111,12 +113,14 @@ def _arguments() -> list[str]:
 
 def _find_compiler() -> list[str]:
     if sys.platform == "win32":
-        raise BuildError("OpenSpiel's Windows build cannot be linked against")
+        raise BuildError("OpenSpiel's Windows build cannot be linked against. It works under WSL")
     chosen = shlex.split(os.environ.get("CXX", ""))
     for command in [chosen] if chosen else [["c++"], ["g++"], ["clang++"]]:
         if shutil.which(command[0]):
             return command
-    raise BuildError(f"no C++ compiler was found ({chosen[0] if chosen else 'c++'})")
+    raise BuildError(
+        f"no C++ compiler was found ({chosen[0] if chosen else 'c++'}). {_GET_COMPILER}"
+    )
 
 
 def _run(purpose: str, command: list[str], failure: Path) -> None:
@@ -129,6 +133,21 @@ def _run(purpose: str, command: list[str], failure: Path) -> None:
     status = signal.strsignal(-done.returncode) if done.returncode < 0 else done.returncode
     lines = done.stderr.strip().splitlines() or [f"exit status {status}"]
     cause = next((line for line in lines if "error" in line.lower()), lines[-1])
-    if not _BAD_LUCK.search(cause):
-        failure.write_text(f"{purpose} failed: {cause}")
-    raise BuildError(f"{purpose} failed: {cause}")
+    if "interrupt" in cause.lower():
+        raise KeyboardInterrupt
+    if _BAD_LUCK.search(cause):
+        raise BuildError(f"{purpose} failed: {cause}. Free some memory or disk, and try again")
+    failure.write_text(message := f"{purpose} failed: {cause}. {_cure()}")
+    raise BuildError(message)
+
+
+def _cure() -> str:
+    command = [*_find_compiler(), FLAGS[0], "-fsyntax-only", "-xc++", "-"]
+    if subprocess.run(command, input=_PROBE, capture_output=True, text=True).returncode:
+        return _GET_COMPILER
+    if pyspiel.__version__ != _TESTED_OPENSPIEL:
+        return (
+            f"The compiler is sound, but the bridge does not fit OpenSpiel {pyspiel.__version__}: "
+            f"upgrade skull_spiel, or run pip install open_spiel=={_TESTED_OPENSPIEL}"
+        )
+    return "The compiler is sound, but does not match OpenSpiel's build: name another in CXX"

@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 import pyspiel
 
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 
 
 def game_type(listing: Listing, definition: Definition | None = None) -> pyspiel.GameType:

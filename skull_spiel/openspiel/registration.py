@@ -11,7 +11,8 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.games.core import registry
-from skull_spiel.games.core.contract import Definition, Listing
+from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.definition import Definition
 from skull_spiel.openspiel import backends, pickling
 from skull_spiel.openspiel.game_types import game_type
 

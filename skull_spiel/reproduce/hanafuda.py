@@ -9,9 +9,10 @@ import pyspiel
 
 from skull_spiel.algorithms.per_game.hanafuda.benchmark import ACTION_KINDS, Benchmark, benchmark
 from skull_spiel.algorithms.per_game.hanafuda.search_space import search_space
-from skull_spiel.algorithms.support.cores import all_cores
-from skull_spiel.algorithms.support.estimates import Estimate
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.api.bots import make_bot
 from skull_spiel.reproduce.report import Effort, Report, Section
+from skull_spiel.system.cores import all_cores
 
 PAPER = (
     "Cruz et al., Amê: An Environment to Learn and Analyze Adversarial Search Algorithms Using\n"
@@ -100,7 +101,10 @@ def _sections(effort: Effort) -> Iterator[Section]:
     @cache
     def play(bot: str, opponent: str, rules: str) -> Benchmark:
         bots = SPECS[bot], SPECS[opponent]
-        return benchmark(pyspiel.load_game(rules), bots, games, effort.seed, workers)
+        game = pyspiel.load_game(rules)
+        return benchmark(
+            game, [make_bot(spec, game, 0) for spec in bots], games, effort.seed, workers
+        )
 
     method = (
         f"{play('Greedy', 'Random', DEFAULT_RULES).games:,} games a pairing under the default "

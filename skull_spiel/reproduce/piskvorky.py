@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 import pyspiel
 
+from skull_spiel.algorithms.game_access.game_strings import as_game
+from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.search import counts
 from skull_spiel.algorithms.search.variation import Finding
-from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally, share_of
-from skull_spiel.algorithms.support.game_strings import as_game
-from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally, share_of
 from skull_spiel.api.bots import make_bot
 from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.reproduce.report import Effort, Report, Section

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.results import Printable, as_count
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted
-from skull_spiel.api.matches.match import Bots, enter, play_match
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.reporting.results import Printable
+from skull_spiel.api.matches.match import Bots, enter_all, play_match
 from skull_spiel.api.matches.match_result import MatchResult
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted
 
 _WIDTH = 100
 
@@ -36,7 +37,14 @@ class Effort:
         """A whole match, with its rows: a report has no place for a part of one."""
         game = as_game(game)
         result = play_match(
-            game, enter(game, bots), games, seed, self.workers, None, True, matches_to_come=to_come
+            game,
+            enter_all(game, bots),
+            games,
+            seed,
+            self.workers,
+            None,
+            True,
+            matches_to_come=to_come,
         )
         if result.stopped_by:
             raise KeyboardInterrupt

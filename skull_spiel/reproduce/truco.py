@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.bots.entrants import Entrant
+from skull_spiel.algorithms.bots.entrants import EntrantLike
 from skull_spiel.algorithms.per_game.truco.hands import BETTING_MODULES, all_hands
 from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
-from skull_spiel.algorithms.support.estimates import Z_95, Estimate, Tally, share_of
+from skull_spiel.algorithms.statistics.estimates import Z_95, Estimate, Tally, share_of
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.deck import STRENGTH
 from skull_spiel.games.truco.parameters import MAX_CARDS
@@ -53,7 +53,7 @@ def _training(game: pyspiel.Game, effort: Effort) -> tuple[Matrices, Matrices, i
     bot = TrucoMarkov(game, 0, effort.seed)
     before = {name: matrix.copy() for name, matrix in bot.matrices.items()}
     # A match keeps one instance of a learner, so this very bot plays every game.
-    bots: list[Entrant] = [lambda *_: bot, "random"]
+    bots: list[EntrantLike] = [lambda *_: bot, "random"]
     played = effort.match(game, bots, matches, effort.seed).games
     return before, bot.matrices, played
 

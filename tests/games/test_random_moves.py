@@ -8,7 +8,7 @@ import pyspiel
 import pytest
 from scipy import stats
 
-from skull_spiel.algorithms.support.compiled_game import engine_of
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.games.cards.flower_cards import MONTH_SIZE
 from skull_spiel.games.cards.sets import cards_in, nth_lowest
 from skull_spiel.games.core import dispatch

@@ -1,33 +1,35 @@
-"""Games in which one seat responds and all the others follow a policy or a bot."""
+"""Games in which one seat plays the learned response, and the others a policy or a bot."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.evaluation.responses import learned, searched
-from skull_spiel.algorithms.evaluation.self_play import weigh_options
-from skull_spiel.algorithms.policies.tabular import Rows
+from skull_spiel.algorithms.evaluation.responses import learned
+from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table
+from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
-from skull_spiel.algorithms.runtime.position_stack import PAYOFFS, PositionStack, begin, play
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge
-from skull_spiel.games.core import dispatch, views
+from skull_spiel.algorithms.runtime.position_stack import (
+    PAYOFFS,
+    PositionStack,
+    begin,
+    key_at,
+    play,
+)
+from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import RANDOM
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 
-# The two responses that are scored, and the practice of the first.
-LEARNED, SEARCHED, PRACTICE = range(3)
-
 STATUS = record_type(
     random=RANDOM,
     seat=np.int64,
-    mode=np.int64,
+    is_practice=np.int64,
     length=np.int64,
     choices=np.int64,
-    # Moves made, simulated ones too: a clock that repeats.
+    # Moves made: a clock that repeats.
     work=np.int64,
     # Over finished games: their number, and the responder's returns and squared returns.
     tally=(np.float64, 3),
@@ -41,13 +43,8 @@ class Episode(NamedTuple):
     choices: Array
     # The others' policy. If Python moves for them, it is only the responder's picture of them.
     rows: Rows
-    perfect_recall: bool
+    key: Key
     waits_for_python: bool
-    # Scratch for the search.
-    sampled: PositionStack
-    sampled_history: Array
-    draws: Array
-    words: Array
 
 
 @compiled
@@ -74,7 +71,7 @@ def play_on(engine: Record, episode: Episode, table: Table, action: int) -> None
             mover = dispatch.to_act(position)
             if episode.waits_for_python and mover not in (CHANCE, status.seat):
                 return
-            weigh_options(engine, episode.stack, 0, episode.rows, episode.perfect_recall, options)
+            _weigh_options(engine, episode, options)
             index = NOT_FOUND
             if mover == status.seat and options.count > 1:
                 index = _respond(engine, episode, table, options)
@@ -93,29 +90,25 @@ def play_on(engine: Record, episode: Episode, table: Table, action: int) -> None
 
 
 @compiled
+def _weigh_options(engine: Record, episode: Episode, options: Record) -> None:
+    """Lists the options, with their chances under the policy."""
+    position, rows, row = episode.stack.positions[0], episode.rows, NOT_FOUND
+    dispatch.list_options(engine, position, options)
+    if dispatch.to_act(position) != CHANCE:
+        count = options.count
+        if count > 1 and len(rows.keys):
+            row = find_row(rows, key_at(engine, episode.stack, 0, episode.key, count), count)
+        for index in range(count):
+            options.chances[index] = (
+                1 / count if row == NOT_FOUND else rows.probabilities[row + index]
+            )
+
+
+@compiled
 def _respond(engine: Record, episode: Episode, table: Table, options: Record) -> int:
     """The index of the responder's action, or `NOT_FOUND` to follow the policy."""
     status, stack = episode.status[0], episode.stack
-    if status.mode == SEARCHED:
-        words = episode.words[
-            : views.recall(stack.log[: stack.memories[0].log_end], status.seat, episode.words)
-        ]
-        # Only where nothing is hidden does the search get the true history.
-        history = episode.sampled_history if engine.resample else episode.history[: status.length]
-        known = Knowledge(status.seat, words, history)
-        best, moves = searched.search(
-            engine,
-            known,
-            options,
-            episode.sampled,
-            episode.draws,
-            episode.rows,
-            episode.perfect_recall,
-            status.random,
-        )
-        status.work += moves
-        return best
-    choice, learns = episode.choices[status.choices], status.mode == PRACTICE
+    choice, learns = episode.choices[status.choices], status.is_practice != 0
     choice.actions = options.count
     # As in MCTS, histories are remembered one step beyond those tried before.
     before = episode.choices[max(status.choices - 1, 0)]

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION
 from skull_spiel.algorithms.runtime.position_stack import PositionStack, key_at
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.randomness import below, uniform
@@ -44,8 +45,8 @@ def locate(
 ) -> None:
     """Finds the state's cells. A learner adds the observation, and the history if it may."""
     actions = choice.actions
-    seen = key_at(engine, stack, 0, False, actions) ^ _SALT
-    known = key_at(engine, stack, 0, True, actions)
+    seen = key_at(engine, stack, 0, BY_OBSERVATION, actions) ^ _SALT
+    known = key_at(engine, stack, 0, BY_INFORMATION_STATE, actions)
     adds = learns and has_room(table, 2, 4 * actions)
     choice.by_observation = find_or_add(table, seen, actions) if adds else find(table, seen)
     adds &= may_remember

@@ -7,9 +7,9 @@ opponent. They are scored against the opponent itself, so a poor model only weak
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.bots.any_game import PolicyAgent
-from skull_spiel.algorithms.policies.tabular import NO_ROWS, Rows, probabilities_at
-from skull_spiel.algorithms.runtime.keys import key_of
+from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.policies.rows import NO_ROWS, Rows
+from skull_spiel.algorithms.runtime.keys import Key
 
 # A state's first guess counts as this many moves: a policy's own answer, or else uniform play.
 ANSWER_WEIGHT, UNIFORM_WEIGHT = 20.0, 0.5
@@ -19,9 +19,9 @@ GROWTH = 1.05
 
 
 class OpponentModel:
-    def __init__(self, perfect_recall: bool) -> None:
+    def __init__(self, key: Key) -> None:
         """Keyed by information state, which is exact, or by observation, which generalises."""
-        self.perfect_recall = perfect_recall
+        self.key = key
         self._starts: dict[int, int] = {}
         self._counts: list[float] = []
         self._rows, self._moves, self._moves_in_rows = NO_ROWS, 0, 0
@@ -30,16 +30,12 @@ class OpponentModel:
         actions = state.legal_actions()
         if len(actions) < 2:
             return
-        view = state.information_state_string if self.perfect_recall else state.observation_string
-        key = key_of(view(), len(actions))
-        if key not in self._starts:
+        if (key := self.key.of(state)) not in self._starts:
             if len(self._starts) == MAX_STATES:
                 return
             guess = [UNIFORM_WEIGHT / len(actions)] * len(actions)
             if isinstance(bot, PolicyAgent):
-                guess = [
-                    ANSWER_WEIGHT * each for each in probabilities_at(bot.policy, state.clone())
-                ]
+                guess = [ANSWER_WEIGHT * each for each in bot.policy.at_state(state.clone())]
             self._starts[key] = len(self._counts)
             self._counts += guess
         self._counts[self._starts[key] + actions.index(action)] += 1

@@ -4,23 +4,23 @@ As in `match`, each deal is played from both seats, and the two games count as o
 """
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.bots.agent import family_of
-from skull_spiel.algorithms.bots.any_game import RandomAgent
-from skull_spiel.algorithms.bots.entrants import seat as make_bot
+from skull_spiel.algorithms.bots.basic import RandomAgent
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.per_game.hanafuda.agents import StrategyAgent
 from skull_spiel.algorithms.per_game.hanafuda.lookahead import lead_of
 from skull_spiel.algorithms.per_game.hanafuda.strategy import RANDOM_WALK, STRATEGY, choose
+from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
-from skull_spiel.algorithms.support.compiled_game import engine_of
-from skull_spiel.algorithms.support.estimates import Estimate, RatioTally, Tally
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally
 from skull_spiel.games.cards.flower_cards import NO_CARD
 from skull_spiel.games.core.contract import (
     CHANCE,
@@ -69,7 +69,7 @@ class Benchmark:
 
 
 def benchmark(
-    game: pyspiel.Game, bots: tuple[str, str], games: int, seed: int = 0, workers: int = 1
+    game: pyspiel.Game, bots: Sequence[pyspiel.Bot], games: int, seed: int = 0, workers: int = 1
 ) -> Benchmark:
     """`games` is rounded up to whole deals. Ctrl-C waits for a batch: keep searches shallow."""
     if family_of(game) != "hanafuda":
@@ -77,7 +77,7 @@ def benchmark(
     games = as_count("games", games)
     seed = as_count("seed", seed, least=0)
     workers = as_count("workers", workers)
-    strategies = np.array([_strategy_of(spec, game) for spec in bots], STRATEGY)
+    strategies = np.array(list(map(_strategy_of, bots)), STRATEGY)
     tables, deals = engine_of(game).definition.tables, math.ceil(games / PLAYERS)
 
     def play(first_deal: int) -> Array:
@@ -104,12 +104,11 @@ def benchmark(
     return tallies.figures()
 
 
-def _strategy_of(spec: str, game: pyspiel.Game) -> Record:
-    agent = make_bot(spec, game, 0, 0)
+def _strategy_of(agent: pyspiel.Bot) -> Record:
     if isinstance(agent, RandomAgent):
         return new_record(STRATEGY, kind=RANDOM_WALK)
     if not isinstance(agent, StrategyAgent):
-        raise ValueError(f"the benchmark plays only the Amê authors' bots; use match for {spec}")
+        raise ValueError(f"the benchmark plays only the Amê authors' bots; use match for {agent!r}")
     return agent.strategy
 
 

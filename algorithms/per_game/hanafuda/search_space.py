@@ -2,7 +2,7 @@
 
 import math
 
-from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.arguments.checks import as_count
 
 # The slides' options at a ply.
 OWN_OPTIONS = 21

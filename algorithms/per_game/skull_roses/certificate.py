@@ -16,8 +16,8 @@ import numpy as np
 
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan, continuing_ends
 from skull_spiel.algorithms.per_game.skull_roses.rounds import PLAYERS, TYPES, Round
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.games.core.contract import Array
 
 # Beliefs are added until chords and tangents are this close, or there are too many.

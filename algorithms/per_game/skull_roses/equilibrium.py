@@ -9,26 +9,25 @@ import functools
 from pathlib import Path
 
 import pyspiel
-from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.bots.any_game import PolicyAgent
-from skull_spiel.algorithms.per_game.skull_roses.offers import strategy_kind
-from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.skull_roses.parameters import Parameters
 
 STRATEGY = Path(__file__).with_suffix(".npz")
 
 
 @functools.cache
-def _strategy() -> Policy:
-    kind = strategy_kind()
-    return kind.read(files.load(STRATEGY, {kind.FORMAT: kind.VERSION}))
+def _strategy() -> BeliefPolicy:
+    return BeliefPolicy.read(files.Saved(STRATEGY, {BeliefPolicy.FORMAT: BeliefPolicy.VERSION}))
 
 
 class SkullEquilibrium(PolicyAgent):
     """Plays a certified near-equilibrium."""
 
-    name = "skull_equilibrium"
+    name, rank = "skull_equilibrium", 7
     games = "skull_roses with its default parameters"
 
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:

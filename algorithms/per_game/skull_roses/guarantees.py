@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linprog
 
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan, continuing_ends
 from skull_spiel.algorithms.per_game.skull_roses.rounds import OVER, TYPES, Round, Side
@@ -120,6 +119,8 @@ class Guarantees:
         )
         costs, totals = np.zeros(plays + worths), np.zeros(equations.shape[0])
         costs[plays : plays + TYPES], totals[:TYPES] = -_mix(opposing_belief), _mix(belief)
+        from scipy.optimize import linprog  # it is slow to import
+
         answer = linprog(
             costs,
             A_ub=sparse.hstack([-earned, other_flow.T]),

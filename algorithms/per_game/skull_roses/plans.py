@@ -7,10 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from skull_spiel.algorithms.per_game.skull_roses.rounds import OVER, TYPES, Round, Side
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 
 
+@pickled_by_name
 class Plan(NamedTuple):
     round: int
     # The probability of type 1 among those who follow it.

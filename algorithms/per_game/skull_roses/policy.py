@@ -7,17 +7,15 @@ weighs each plan by its chance given the player's own moves, which plays the sam
 import functools
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyspiel
-from open_spiel.python.policy import Policy
 from scipy import sparse
 
 from skull_spiel.algorithms.evaluation.best_response import look_up
+from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.certificate import Certificate, certify
-from skull_spiel.algorithms.per_game.skull_roses.offers import STRATEGY_FORMAT
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan
 from skull_spiel.algorithms.per_game.skull_roses.rounds import (
     PLAYERS,
@@ -26,8 +24,11 @@ from skull_spiel.algorithms.per_game.skull_roses.rounds import (
     Round,
     rounds_of,
 )
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, require_state_of
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION
 from skull_spiel.algorithms.runtime.position_stack import (
     PositionStack,
     begin,
@@ -36,7 +37,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     play,
     public_key,
 )
-from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.options import OPTIONS
@@ -44,6 +45,7 @@ from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 from skull_spiel.games.skull_roses.words import OWN_SKULLS
+from skull_spiel.system.atomic import PathLike
 
 STORED_AS = np.float32
 # What a player remembers of a round: their last choice's state and action, and the outcome.
@@ -52,11 +54,12 @@ STATE_KEY, ACTION_INDEX, PUBLIC_KEY, TYPE_AFTER = range(4)
 Memory = tuple[tuple[int, ...], ...]
 
 
-class BeliefPolicy(Policy):
-    FORMAT, VERSION = STRATEGY_FORMAT, 1
+@pickled_by_name
+class BeliefPolicy(BatchedPolicy):
+    FORMAT, VERSION = "round-by-round strategy", 1
 
     def __init__(self, game: pyspiel.Game, strategies: Sequence[Sequence[Plan]]) -> None:
-        super().__init__(game, list(range(PLAYERS)))
+        super().__init__(game)
         # Rounded now, so that what is played and certified is exactly what is saved.
         self.strategies = [list(map(_as_stored, plans)) for plans in strategies]
         self._rounds, self._engine = rounds_of(game), compiled_game.engine_of(game)
@@ -68,26 +71,17 @@ class BeliefPolicy(Policy):
     def certificate(self) -> Certificate:
         return certify(self._rounds, self.strategies)
 
-    def action_probabilities(
-        self, state: pyspiel.State, player_id: int | None = None
-    ) -> dict[int, float]:
-        actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
-        weights = np.zeros(len(actions))
-        if len(actions) > 1 and state.is_player_node():
-            require_state_of(self.game, state)
-            player, history = state.current_player(), np.array(state.history(), np.int64)
-            memory = np.zeros((len(history) + 1, 4), np.int64)
-            played, key = _remember(
-                self._engine.record, new_stack(self._engine), history, player, memory
-            )
-            round, plans = self._weights(player, tuple(map(tuple, memory[:played].tolist())))
-            first = self._states(round, player)[key]
-            for number, weight in plans.items():
-                weights += weight * self._reach(player, number)[first : first + len(actions)]
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        player, history = state.current_player(), np.array(state.history(), np.int64)
+        memory, actions = np.zeros((len(history) + 1, 4), np.int64), len(state.legal_actions())
+        stack, weights = new_stack(self._engine), np.zeros(actions)
+        played, key = _remember(self._engine.record, stack, history, player, memory)
+        round, plans = self._weights(player, tuple(map(tuple, memory[:played].tolist())))
+        first = self._states(round, player)[key]
+        for number, weight in plans.items():
+            weights += weight * self._reach(player, number)[first : first + actions]
         # After a move that no plan makes, there is nothing to go by.
-        total = weights.sum()
-        chances = weights / total if total else np.full(len(actions), 1 / max(len(actions), 1))
-        return dict(zip(actions, chances.tolist(), strict=True))
+        return (weights / weights.sum()).tolist() if weights.any() else [1 / actions] * actions
 
     def _weigh_plans(self, player: int, memory: Memory) -> tuple[int, dict[int, float]]:
         """The round after these, and the weight of each of its plans."""
@@ -157,13 +151,7 @@ class BeliefPolicy(Policy):
         np.add.at(values, (first.row[pairs.row], second.row[pairs.col]), pairs.data * worth)
         return values
 
-    def table(self, *, reach: bool = False, values: bool = False, depth: int | None = None) -> Any:
-        """As that of a policy that is a table. The full game needs a `depth`."""
-        from skull_spiel.algorithms.policies.listing import policy_table
-
-        return policy_table(self.game, self, reach, values, depth)
-
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         arrays: dict[str, Array] = {}
         for player, plans in enumerate(self.strategies):
             arrays |= planning.plan_arrays(plans, f"player{player}_", STORED_AS)
@@ -181,7 +169,7 @@ class BeliefPolicy(Policy):
             saved.require(order[0] == 0 and order == sorted(order), "its plans are out of order")
         return BeliefPolicy(saved.game, strategies)
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[object, ...]:
         return BeliefPolicy, (self.game, self.strategies)
 
     def __repr__(self) -> str:
@@ -195,33 +183,20 @@ def _as_stored(plan: Plan) -> Plan:
     return plan._replace(chances=chances, shares=shares)
 
 
-def by_observation(policy: TensorPolicy) -> KeyedPolicy:
-    """A round's words and its score fix the observation tensor, so this loses nothing."""
-    rounds = [
-        policy.rows_by_walk(ROUND_HISTORIES, perfect_recall=False, openings=round.openings)
-        for round in rounds_of(policy.game)
-    ]
-    keys, starts, chances = zip(*rounds, strict=True)
-    offsets = np.cumsum([0, *map(len, chances)])
-    starts = tuple(own + offset for own, offset in zip(starts, offsets, strict=False))
-    rows = Rows.sorted(*map(np.concatenate, (keys, starts, chances)))
-    return KeyedPolicy(policy.game, rows, "observation")
+def certify_short_memory(policy: BatchedPolicy) -> Certificate:
+    """A round's words and its score fix the observation, so such a policy is a plan a round."""
+    rounds, strategies = rounds_of(policy.game), tuple(list[Plan]() for _ in range(PLAYERS))
+    for number, round in enumerate(rounds):
+        if isinstance(policy, TensorPolicy):
+            rows = policy.rows_by_walk(ROUND_HISTORIES, BY_OBSERVATION, round.openings)
+        else:
+            rows = policy.tabulate()
+        for player, plans in enumerate(strategies):
+            plans.append(_plan_of(rows, round, number, player))
+    return certify(rounds, strategies)
 
 
-def certify_short_memory(policy: KeyedPolicy) -> Certificate:
-    """A policy keyed by observation is one plan for each round."""
-    rounds = rounds_of(policy.game)
-    return certify(
-        rounds,
-        [
-            [_plan_of(policy, rounds, n, player) for n in range(len(rounds))]
-            for player in range(PLAYERS)
-        ],
-    )
-
-
-def _plan_of(policy: KeyedPolicy, rounds: Sequence[Round], number: int, player: int) -> Plan:
-    round, rows = rounds[number], policy.rows
+def _plan_of(rows: Rows, round: Round, number: int, player: int) -> Plan:
     side = round.sides[player]
     chances = np.empty(side.sequences)
     look_up(side.keys, side.starts, rows, chances)
@@ -252,7 +227,7 @@ def _remember(
         row = memory[now.chapter]
         dispatch.list_options(engine, position, options)
         if dispatch.to_act(position) == player and options.count > 1:
-            row[STATE_KEY] = key_at(engine, stack, 0, False, options.count)
+            row[STATE_KEY] = key_at(engine, stack, 0, BY_OBSERVATION, options.count)
             for index in range(options.count):
                 if options.actions[index] == action:
                     row[ACTION_INDEX] = index
@@ -266,4 +241,4 @@ def _remember(
             for word in summary.entries[: summary.count]:
                 row[TYPE_AFTER] += word == OWN_SKULLS + 1
     dispatch.list_options(engine, position, options)
-    return now.chapter, key_at(engine, stack, 0, False, options.count)
+    return now.chapter, key_at(engine, stack, 0, BY_OBSERVATION, options.count)

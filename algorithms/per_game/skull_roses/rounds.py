@@ -12,7 +12,8 @@ import numpy as np
 import pyspiel
 from scipy import sparse
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION
 from skull_spiel.algorithms.trees.arrays import Found
 from skull_spiel.algorithms.trees.compiled_walk import Exits, Walker
 from skull_spiel.games.core import registry
@@ -129,7 +130,7 @@ def _rounds(parameters: Parameters) -> list[Round]:
     numbers, rounds = dict.fromkeys(openings, 0), list[Round]()
     scores = list(openings)
     for score in scores:
-        walker = Walker(engine, ROUND_HISTORIES, perfect_recall=False, one_chapter=True)
+        walker = Walker(engine, ROUND_HISTORIES, BY_OBSERVATION, one_chapter=True)
         walker.reserve_sequences(TYPES)
         for types, position in sorted(openings[score].items(), key=lambda pair: pair[0]):
             list(walker.walk(position, types))

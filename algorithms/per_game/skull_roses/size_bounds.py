@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from skull_spiel.algorithms.support.results import as_count
+from skull_spiel.algorithms.arguments.checks import as_count
 
 # Past this, the tree bound has millions of digits.
 MAX_PLAYERS_TIMES_CARDS = 1000

@@ -18,7 +18,7 @@ from skull_spiel.algorithms.per_game.skull_roses.guarantees import Guarantee, Gu
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
 from skull_spiel.algorithms.per_game.skull_roses.rounds import OVER, PLAYERS, TYPES, rounds_of
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 
 # It is finished when the bounds on the value are this close.
@@ -42,24 +42,25 @@ START = Point(0, (1.0, 1.0))
 
 
 class BeliefSolver(Solver):
-    """The first iterations survey a round each, from the last back. The rest sweep the play."""
+    """Solves two-player Skull & Roses round by round, with proven bounds.
 
+    The first iterations survey a round each, from the last back. The rest sweep the play.
+    """
+
+    name, is_deterministic = "belief", True
     # A sweep takes far longer than measuring it.
     mark_growth = 1.001
     default_seconds = default_target_share = None
 
-    def __init__(self, game: pyspiel.Game) -> None:
-        self._game, self._rounds, self._iterations = game, rounds_of(game), 0
+    def __init__(self, game: pyspiel.Game, seed: int) -> None:
+        super().__init__(game)
+        self._rounds = rounds_of(game)
         self._players = [Guarantees(self._rounds, player) for player in range(PLAYERS)]
         self._steps: Iterator[None] | None = None
         self.first_mark = len(self._rounds)
         for point in self._corners():
             for player, guarantees in enumerate(self._players):
                 guarantees.add(guarantees.uniform(point.round, point.beliefs[player]))
-
-    @property
-    def iterations(self) -> int:
-        return self._iterations
 
     @property
     def is_between_iterations(self) -> bool:
@@ -166,7 +167,7 @@ class BeliefSolver(Solver):
             planning.reachable([each.plan for each in own.all], own.best_mix(0, *START.beliefs)[1])
             for own in self._players
         ]
-        return BeliefPolicy(self._game, strategies)
+        return BeliefPolicy(self.game, strategies)
 
     def measure(self) -> Measurement:
         policy = self.average_policy()
@@ -189,7 +190,7 @@ class BeliefSolver(Solver):
         return arrays
 
     def restore(self, saved: files.Saved) -> None:
-        self._iterations = int(saved.array("iterations", np.int64, (1,))[0])
+        self._iterations = saved.count("iterations")
         for player, own in enumerate(self._players):
             prefix = f"player{player}_"
             plans = planning.read_plans(saved, prefix, np.float64, self._rounds, player)

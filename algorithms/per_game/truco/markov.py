@@ -6,6 +6,7 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
+from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.per_game.truco.hands import BETTING_MODULES
 from skull_spiel.algorithms.per_game.truco.knowledge import (
     MODULE_OF_CALL,
@@ -21,13 +22,14 @@ from skull_spiel.algorithms.per_game.truco.modules import (
     BettingModule,
     CardModule,
 )
-from skull_spiel.algorithms.support import compiled_game, files
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.cards.sets import holds
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, require_range
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.truco.bets import RAISES
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.position import ACCEPT, ENVIDO, NO_CALL, REFUSE
+from skull_spiel.system.atomic import PathLike
 
 FORMAT = "truco_markov memory"
 VERSION = 1
@@ -76,7 +78,7 @@ class TrucoMarkov(CompiledAgent):
         bets = {name: module.matrix for name, module in self._bets.items()}
         return {**bets, "play_card": self._cards.matrix}
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         """Writes what it has learned, for the option `path`."""
         files.save(path, FORMAT, VERSION, self.game, self.matrices, compress=True)
 
@@ -191,7 +193,7 @@ class TrucoMarkov(CompiledAgent):
 
     def _load(self, path: str) -> None:
         """The states are those of the whole deck, so any game's file suits any other."""
-        saved = files.load(path, {FORMAT: VERSION})
+        saved = files.Saved(path, {FORMAT: VERSION})
         for name, matrix in self.matrices.items():
             matrix[:] = saved.array(name, np.float64, matrix.shape)
             saved.require(

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.support import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.trees.public.tree import (
     NOBODY,
     PLAYERS,

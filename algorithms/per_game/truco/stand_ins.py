@@ -1,15 +1,16 @@
 """A network that is shown fixed stand-ins for the cards, so that it cannot tell suits apart."""
 
-from typing import Any
-
 import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.per_game.truco.public_states import parameters_for, public_tree
 from skull_spiel.algorithms.per_game.truco.strength_policy import StrengthPolicy
-from skull_spiel.algorithms.policies.batched import probabilities_in
-from skull_spiel.algorithms.policies.tensor import STATES_A_CALL, TensorPolicy
-from skull_spiel.algorithms.runtime.batches import GameBatch, Games, copy_from_stack
+from skull_spiel.algorithms.policies.base import STATES_A_CALL
+from skull_spiel.algorithms.policies.foreign import as_policy
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.batch_kernels import Games, copy_from_stack
+from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.position_stack import PositionStack, begin, new_stack, play
 from skull_spiel.algorithms.trees.public.infostates import NO_MOVE, Infostates
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
@@ -26,11 +27,13 @@ DEAL = PLAYERS * MAX_CARDS
 TRIAL_STATES = 64
 
 
+@pickled_by_name
 class StandInPolicy(StrengthPolicy):
     def __init__(self, game: pyspiel.Game, network: TensorPolicy) -> None:
         parameters = parameters_for(game, "by_strength")
         super().__init__(game, public_tree(parameters))
         self.network, self._deck = network, card_set(parameters.card_ids)
+        self._asked = as_policy(game, network)
         # By move: the set of actions that make it.
         self._actions = np.array([card_set(np.flatnonzero(own).tolist()) for own in self._makes.T])
 
@@ -41,7 +44,7 @@ class StandInPolicy(StrengthPolicy):
             part = states.take(slice(first, first + STATES_A_CALL))
             _write_histories(self.tree, self._actions, self._deck, *part, batch.games)
             _replay(self._engine.record, stack, batch.games, len(part.held))
-            chances = probabilities_in(self.game, self.network, batch, batch.rows[: len(part.held)])
+            chances = self._asked.probabilities(batch, batch.rows[: len(part.held)])
             answers.append(chances @ self._makes[:, :-1])
         return np.concatenate(answers)
 
@@ -49,10 +52,10 @@ class StandInPolicy(StrengthPolicy):
         batch = GameBatch(self._engine, TRIAL_STATES)
         batch.seed(0)
         batch.start(batch.rows)
-        self._asked_twice(batch, batch.rows)
+        self.checked_in_batch(batch, batch.rows)
         return super().weights()
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[object, ...]:
         return StandInPolicy, (self.game, self.network)
 
     def __repr__(self) -> str:

@@ -8,13 +8,15 @@ import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import pyspiel
 from scipy.sparse import csr_array
 
-from skull_spiel.algorithms.per_game.truco.offers import STRATEGY_FORMAT
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.per_game.truco.by_hand import by_hand
 from skull_spiel.algorithms.per_game.truco.public_states import (
     CALLS,
     moves_of,
@@ -23,9 +25,9 @@ from skull_spiel.algorithms.per_game.truco.public_states import (
     unmet_needs,
 )
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.solvers.public_cfr import ROUNDED
-from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.algorithms.support.game_strings import short_name
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.public.infostates import (
     NO_MOVE,
     NO_SLOT,
@@ -39,9 +41,7 @@ from skull_spiel.games.truco.deck import DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.position import ACTION_NAMES, FOLD
 from skull_spiel.games.truco.words import DEEDS, OWN_CARD
-
-if TYPE_CHECKING:
-    import pandas as pd
+from skull_spiel.system.atomic import PathLike
 
 
 class StrengthPolicy(TensorPolicy, ABC):
@@ -111,10 +111,11 @@ class UniformPolicy(StrengthPolicy):
         return np.pad(states.held, ((0, 0), (0, len(CALLS))), constant_values=1)
 
 
+@pickled_by_name
 class SolvedPolicy(StrengthPolicy):
     """A table from `public_cfr`. It never folds."""
 
-    FORMAT, VERSION = STRATEGY_FORMAT, 1
+    FORMAT, VERSION = "strategy by strength", 1
 
     def __init__(self, game: pyspiel.Game, strategy: Array) -> None:
         super().__init__(game, solved_tree(compiled_game.parameters_of(game)))
@@ -130,7 +131,7 @@ class SolvedPolicy(StrengthPolicy):
     def weights(self) -> Array:
         return self._strategy.astype(np.float32)
 
-    def by_hand(self) -> "pd.DataFrame":
+    def by_hand(self) -> pd.DataFrame:
         """Sums up, exactly, what the policy does with each hand when it plays itself.
 
         Returns:
@@ -142,14 +143,12 @@ class SolvedPolicy(StrengthPolicy):
             `leads_worst`. A bluff is a call by a player who, for all they know, is more likely to
             lose than to win if the remaining cards are played face up.
         """
-        from skull_spiel.algorithms.per_game.truco.by_hand import by_hand
-
         if self._engine.parameters.top_value == 1:
             raise ValueError("by_hand is about calls, and top_value=1 allows none")
         firsts = self._makes.argmax(axis=0)[: len(self.tree.deck)]
         return by_hand(self.tree, self.weigh, [ACTION_NAMES[card] for card in firsts])
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         arrays = {"strategy": self._strategy}
         files.save(path, self.FORMAT, self.VERSION, self.game, arrays, compress=True)
 
@@ -159,7 +158,7 @@ class SolvedPolicy(StrengthPolicy):
         size = solved_tree(compiled_game.parameters_of(saved.game)).size
         return SolvedPolicy(saved.game, saved.array("strategy", ROUNDED, (size,)))
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[object, ...]:
         return SolvedPolicy, (self.game, self._strategy)
 
     def __repr__(self) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.support.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.trees.public.hands import Hands
 from skull_spiel.algorithms.trees.public.tree import (
     NO_EDGE,

@@ -1,32 +1,25 @@
 """Exact figures for any policy, on OpenSpiel's scale."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import pyspiel
-
+from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.evaluation import best_response as exact
-from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
-from skull_spiel.algorithms.policies import tabular
-from skull_spiel.algorithms.policies.batched import in_our_arrays
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.game_access.requirements import require_solvable
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.policies.tabular import as_keyed as as_keyed
-from skull_spiel.algorithms.solvers.solver import TooLargeError, too_large
-from skull_spiel.algorithms.support import compiled_game, memory
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.results import as_seat
-from skull_spiel.algorithms.support.stopping import keyboard_interrupts
-from skull_spiel.algorithms.trees import building
-from skull_spiel.algorithms.trees.arrays import Tree
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.trees.building import TooLargeError
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.api.shipped import CERTIFIERS
-from skull_spiel.games.core.contract import Array
-
-# A tree this small is walked even where a certificate would do, as that is always exact.
-WALKED_FIRST = 100_000
+from skull_spiel.api.shipped import CERTIFIERS, certifier_for
+from skull_spiel.system.stopping import keyboard_interrupts
 
 
+@pickled_by_name
 @dataclass(frozen=True)
 class BestResponse:
     """One player's best answer to a policy.
@@ -41,7 +34,7 @@ class BestResponse:
 
 
 @keyboard_interrupts()
-def exploitability(game: GameLike, policy: Any) -> float:
+def exploitability(game: GameLike, policy: AnyPolicy) -> float:
     """What a player gains by deviating alone and as well as possible, on average over players.
 
     Args:
@@ -52,20 +45,20 @@ def exploitability(game: GameLike, policy: Any) -> float:
         The exact figure. Where the tree is large and `certificate` takes the policy, it is that
         proof's upper bound. In a hand of Truco that too is exact.
     """
-    game = as_game(game)
-    if is_certified(game, policy):
-        return certificate(game, policy).high
+    measured = _solvable(game, policy)
+    if certifier := certifier_in_use(measured):
+        return certifier.bounds(measured).high
     try:
-        return measure_on_tree(game, policy).exploitability
+        return exact.measure(*exact.on_tree(measured)).exploitability
     except TooLargeError as error:
-        if certifier := certifier_for(game):
+        if certifier := certifier_for(measured.game):
             remedy = f"It can be measured for a policy {certifier.policies}."
             raise TooLargeError(f"{error} {remedy}") from None
         raise
 
 
 @keyboard_interrupts()
-def certificate(game: GameLike, policy: Any) -> Estimate:
+def certificate(game: GameLike, policy: AnyPolicy) -> Estimate:
     """Proves bounds on a policy's exploitability, without walking the whole tree.
 
     Args:
@@ -80,33 +73,27 @@ def certificate(game: GameLike, policy: Any) -> Estimate:
         The bounds, as `.low` and `.high`. They are proven, not sampled; `.mean` is the upper.
         In Truco they are equal.
     """
-    game = as_game(game)
-    tabular.require_policy_for(game, policy)
+    measured = as_policy(game := as_game(game), policy)
     certifier = certifier_for(game)
     if certifier is None:
         games = ", or ".join(each.games for each in CERTIFIERS)
         raise ValueError(f"a certificate needs {games}, not {game}")
-    if not certifier.takes(game, policy):
+    if not certifier.takes(measured):
         raise ValueError(f"a certificate needs a policy {certifier.policies}")
-    return certifier.bounds(game, policy)
+    return certifier.bounds(measured)
 
 
-def is_certified(game: pyspiel.Game, policy: Any) -> bool:
-    """Whether `exploitability` takes its figure from `certificate`."""
-    compiled_game.require_solvable(game)
-    certifier = None if histories_within(game, WALKED_FIRST) else certifier_for(game)
-    if certifier is None or not certifier.takes(game, policy):
-        return False
+def certifier_in_use(policy: BatchedPolicy) -> Certifier | None:
+    """The one from which `exploitability` takes its figure. A small tree is walked instead."""
+    certifier = None if histories_within(policy.game, limits.QUICK) else certifier_for(policy.game)
+    if certifier is None or not certifier.takes(policy):
+        return None
     # An exact certifier works in float32, and a table is measured more finely on the tree.
-    is_table = is_exact(certifier) and as_keyed(game, policy) is not None
-    return not (is_table and histories_within(game, tabular.MAX_TABULAR_HISTORIES))
+    is_table = certifier.is_exact and isinstance(policy, KeyedPolicy)
+    return None if is_table and histories_within(policy.game, limits.LISTED) else certifier
 
 
-def measure_on_tree(game: pyspiel.Game, policy: Any) -> exact.Measurement:
-    return exact.measure(*_on_tree(game, policy))
-
-
-def nash_conv(game: GameLike, policy: Any) -> float:
+def nash_conv(game: GameLike, policy: AnyPolicy) -> float:
     """What the players gain by deviating, each alone and as well as possible, in sum.
 
     Args:
@@ -121,7 +108,7 @@ def nash_conv(game: GameLike, policy: Any) -> float:
 
 
 @keyboard_interrupts()
-def best_response(game: GameLike, policy: Any, player: int) -> BestResponse:
+def best_response(game: GameLike, policy: AnyPolicy, player: int) -> BestResponse:
     """Finds one player's best answer to everyone else following a policy.
 
     Args:
@@ -132,29 +119,15 @@ def best_response(game: GameLike, policy: Any, player: int) -> BestResponse:
     Returns:
         The answer, which is pure, and its exact value.
     """
-    game = as_game(game)
-    player = as_seat(player, game.num_players())
-    strategy = _on_tree(game, policy)[1]
+    answered = _solvable(game, policy)
+    player = as_seat(player, len(answered.player_ids))
+    _, strategy = exact.on_tree(answered, set(answered.player_ids) - {player})
     # The answer may use all that the player remembers, whatever the policy is keyed by.
-    tree = _tree(game, perfect_recall=True)
+    tree = exact.exact_tree(answered.game)
     answer, value = exact.respond(tree, strategy, player)
-    return BestResponse(KeyedPolicy(game, exact.rows_of(tree, answer)), value)
+    return BestResponse(KeyedPolicy(answered.game, exact.rows_of(tree, answer)), value)
 
 
-def _on_tree(game: pyspiel.Game, policy: Any) -> tuple[Tree, Array]:
-    compiled_game.require_solvable(game)
-    tabular.require_policy_for(game, policy)
-    keyed = as_keyed(game, policy)
-    tree = _tree(game, keyed is None or keyed.perfect_recall)
-    return tree, exact.strategy_of(tree, (keyed or in_our_arrays(game, policy)).rows)
-
-
-def _tree(game: pyspiel.Game, perfect_recall: bool) -> Tree:
-    # Asking for the free memory takes longer than measuring a small game.
-    tree = building.tree_within(game, building.KEPT_HISTORIES, perfect_recall)
-    if tree is None:
-        limit = building.most_histories(game, memory.default_budget())
-        tree = building.tree_within(game, limit, perfect_recall)
-        if tree is None:
-            raise too_large(game, "an exact figure", limit, "exploitability_lower_bound")
-    return tree
+def _solvable(game: GameLike, policy: AnyPolicy) -> BatchedPolicy:
+    require_solvable(game := as_game(game))
+    return as_policy(game, policy)

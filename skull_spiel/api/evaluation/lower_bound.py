@@ -2,37 +2,35 @@
 
 import math
 import textwrap
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import pyspiel
-
-from skull_spiel.algorithms.bots import entrants
-from skull_spiel.algorithms.bots.batched import BatchedEntrant
+from skull_spiel.algorithms.arguments.checks import as_count, require_positive
+from skull_spiel.algorithms.arguments.specs import read_name, read_options
+from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
+from skull_spiel.algorithms.evaluation.responses.responder import Responder
 from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
-from skull_spiel.algorithms.learning.options import has_torch, responder_defaults
-from skull_spiel.algorithms.policies.batched import in_our_arrays
-from skull_spiel.algorithms.policies.tensor import is_batched
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count, require_positive
-from skull_spiel.algorithms.support.specs import read_name, read_options
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.learning.factories import trained_responder
+from skull_spiel.algorithms.learning.options import has_torch
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION
+from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.api.bots import make_bot
-from skull_spiel.api.evaluation.exact import as_keyed
+from skull_spiel.api.bots import enter
+from skull_spiel.games.jit.compiling import work_clock
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 DEFAULT_SECONDS = 10
-# Another library's policy is copied into our arrays, where it plays faster, if that is quick.
-MAX_COPIED_HISTORIES = 500_000
 TABULAR, PPO = RESPONSES = "tabular", "ppo"
 _WIDTH = 96
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False)
 class LowerBound(Estimate):
     """What one deviating seat gained, on average over the seats. The truth is at least this.
@@ -73,7 +71,7 @@ class LowerBound(Estimate):
 
 def exploitability_lower_bound(
     game: GameLike,
-    policy_or_bot: entrants.Entrant,
+    policy_or_bot: EntrantLike,
     *,
     iterations: int | None = None,
     seconds: float | None = None,
@@ -106,45 +104,39 @@ def exploitability_lower_bound(
         seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_positive("seconds", seconds)
-    trial = _trial(game, policy_or_bot, response, seed)
-    deadline = time.perf_counter() + (seconds or math.inf) * trial.training_share
+    opponent = enter(game, policy_or_bot)
+    # A table plays fastest, and only in a small game do information states come up often.
+    is_small = histories_within(game, limits.SMALL) is not None
+    if is_small and (policy := opponent.policy):
+        opponent = enter(game, KeyedPolicy(game, policy.tabulate(), policy.key))
+    responder = _responder(opponent, response, seed, is_small)
+    deadline = work_clock() + (seconds or math.inf) * responder.training_share
     with (
-        until_interrupted() as stop,
+        until_interrupted() as training,
         progress_bar("responding", iterations, seconds=seconds) as bar,
     ):
-        while not trial.iterations or (
-            trial.iterations != iterations and time.perf_counter() < deadline
+        while not responder.iterations or (
+            responder.iterations != iterations and work_clock() < deadline
         ):
-            trial.iterate()
+            responder.iterate()
             bar.update()
-    if not trial.iterations:
+    if not responder.iterations:
         raise KeyboardInterrupt
-    if stop.was_interrupted:
-        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{trial.iterations} iterations")
-    return _bound(game, trial, INTERRUPT if stop.was_interrupted else None)
+    with until_interrupted() as scoring:
+        responder.score()
+    stopped_by = INTERRUPT if training.was_interrupted or scoring.was_interrupted else None
+    if stopped_by:
+        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{responder.iterations} iterations")
+    return _bound(opponent, responder, stopped_by)
 
 
-def _trial(game: pyspiel.Game, entrant: Any, response: str | None, seed: int) -> Any:
-    """The opponent plays from our arrays, if it is a policy that can be put there."""
-    name = response if response is None else read_name(response, "response", RESPONSES)
-    policy = entrants.policy_of(entrant, make_bot(entrant, game, 0))
-    keyed = None if policy is None else as_keyed(game, policy)
-    is_small = keyed is None and bool(histories_within(game, MAX_COPIED_HISTORIES))
-    if is_small and policy is not None:
-        keyed = in_our_arrays(game, policy)
-    if name is None and keyed is None and is_batched(policy) and has_torch():
-        name = response = PPO
-    if name != PPO:
-        read_options(response or "", {})
-        return ResponseTrial(game, keyed or entrant, seed, is_small)
-    opponent = BatchedEntrant(game, keyed or entrant, seed)
-    options = responder_defaults(game, opponent.is_quick)
-    # Its opponent is given, so it plays no earlier version of itself.
-    defaults = {name: value for name, value in options._asdict().items() if name != "earlier"}
-    checked = options._replace(**read_options(response or "", defaults)).checked()
-    from skull_spiel.algorithms.learning.responder import TrainedResponse
-
-    return TrainedResponse(game, opponent, checked, seed)
+def _responder(opponent: Entrant, response: str | None, seed: int, is_small: bool) -> Responder:
+    if response is None:
+        response = PPO if isinstance(opponent.policy, TensorPolicy) and has_torch() else TABULAR
+    if read_name(response, "response", RESPONSES) == PPO:
+        return trained_responder(opponent, response, seed)
+    read_options(response, {})
+    return ResponseTrial(opponent, seed, BY_INFORMATION_STATE if is_small else BY_OBSERVATION)
 
 
 def mean_gain(returns: Sequence[Estimate]) -> Estimate:
@@ -159,35 +151,36 @@ def mean_gain(returns: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, max(0.0, mean - below), mean + above)
 
 
-def _bound(game: pyspiel.Game, trial: Any, stopped_by: str | None) -> LowerBound:
-    names, tallies = zip(*trial.verdict(), strict=True)
-    games = sum(int(tally.count) for tally in tallies)
+def _bound(opponent: Entrant, responder: Responder, stopped_by: str | None) -> LowerBound:
+    game, (names, tallies) = opponent.game, zip(*responder.verdict(), strict=True)
+    if not (games := sum(int(tally.count) for tally in tallies)):
+        raise KeyboardInterrupt
     returns = [tally.estimate_within(game.min_utility(), game.max_utility()) for tally in tallies]
     gain, deviator = mean_gain(returns), "one seat deviates at a time"
     if len(set(compiled_game.teams_of(game))) < len(returns):
         deviator += ", and its partner keeps to the policy (a whole team could gain more)"
-    if trial.opponent_peeks:
+    if getattr(opponent.trial, "peeks", False):
         deviator += "; the bot sees hidden cards"
     return LowerBound(
         **vars(gain),
-        iterations=trial.iterations,
+        iterations=responder.iterations,
         games=games,
         responses=names,
         returns=tuple(returns),
         deviator=deviator,
-        advice="" if gain.low > 0 else _advice(trial),
+        advice="" if gain.low > 0 else _advice(opponent),
         stopped_by=stopped_by,
     )
 
 
-def _advice(trial: Any) -> str:
+def _advice(opponent: Entrant) -> str:
     cause = (
         "The policy may be near an equilibrium, or the responses too weak or their games too few."
     )
     remedy = (
         "Give more `seconds` or another `response`; `exploitability` and `certificate` are exact."
     )
-    if trial.plays_in_python:
+    if not (opponent.policy and opponent.policy.is_quick):
         cause += " This opponent plays in Python, so the responses saw little of it."
         remedy += " A policy from `solve` or `load_policy`, given as it is, plays far more games."
     return f"No response clearly gained, which does not show that none can. {cause} {remedy}"

@@ -3,24 +3,26 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
+from types import UnionType
 from typing import Any
 
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.cores import all_cores
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.jobs import Job, NotSentError, WorkerError
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.algorithms.support.workers import run_tasks
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
+from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.solvers.run import Limits
 from skull_spiel.api.experiments.result import COLUMNS, ExperimentResult
-from skull_spiel.api.experiments.runs import Folder, Outcome, Runner, Task, failure
+from skull_spiel.api.experiments.runs import Cell, Folder, Outcome, Runner, failure
 from skull_spiel.api.solvers.choice import choose
-from skull_spiel.api.solvers.run import Limits
+from skull_spiel.system.atomic import PathLike
+from skull_spiel.system.cores import all_cores
+from skull_spiel.system.interrupts import interrupt_deferred
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 MAX_RUNS = 100_000
 
@@ -32,9 +34,9 @@ def experiment(
     seeds: int | Iterable[int] = 1,
     iterations: int | None = None,
     seconds: float | None = None,
-    folder: files.PathLike | None = None,
+    folder: PathLike | None = None,
     workers: int | None = None,
-    executor: Any = None,
+    executor: "Cluster | None" = None,
 ) -> ExperimentResult:
     """Runs every algorithm on every game with every seed, and gathers the curves.
 
@@ -58,65 +60,67 @@ def experiment(
     """
     named, specs = _named_games(games), _listed("algorithms", algorithms, str)
     loaded, limits = list(named.values()), Limits(iterations, seconds).checked()
-    choices = [choose(loaded[0], spec) for spec in specs]
+    chosen = [choose(loaded[0], spec) for spec in specs]
     chosen_seeds = _read_seeds(seeds, MAX_RUNS // (len(loaded) * len(specs)))
     workers = None if workers is None else as_count("workers", workers)
     # One game's runs follow each other, so that a worker needs only one tree at a time.
     runs = {
-        (name, spec, seed): Task(game, place, None if choices[place].is_deterministic else seed)
+        (name, spec, seed): Cell(game, place, None if chosen[place].is_deterministic else seed)
         for (game, name), (place, spec), seed in itertools.product(
             enumerate(named), enumerate(specs), chosen_seeds
         )
     }
-    tasks = list(dict.fromkeys(runs.values()))
-    store = None if folder is None else Folder(folder, loaded, choices, limits)
-    runner = Runner(loaded, choices, limits, store if executor is None else None)
-    factories = {f"the solver {choice.name}": choice.factory for choice in choices}
+    cells, runner = list(dict.fromkeys(runs.values())), Runner(loaded, chosen, limits)
+    store = None if folder is None else Folder(folder, runner)
+    job = Job(runner, loaded, {f"the solver {each.name}": each.factory for each in chosen})
 
-    outcomes: dict[Task, Outcome] = {}
-    with until_interrupted() as stop, progress_bar("experiment", len(tasks), " runs") as bar:
-        for task in tasks:
-            if store and (outcome := store.read(task, loaded[task.game])):
-                outcomes[task] = outcome
-        bar.update(len(outcomes))
-        waiting = [task for task in tasks if task not in outcomes]
-        results = _outlasting_deaths(Job(runner, loaded, factories), waiting, workers, executor)
-        with contextlib.closing(results):
-            for task, outcome in zip(waiting, results, strict=True):
-                outcomes[task] = outcome
-                if store and not runner.folder:
-                    store.write(task, loaded[task.game], outcome)
+    outcomes: dict[Cell, Outcome] = {}
+    with (
+        until_interrupted() as stop,
+        progress_bar("experiment", len(cells), " runs", delay=0) as bar,
+    ):
+        for kept in filter(None, map(store.read, cells) if store else ()):
+            outcomes[kept.cell] = kept
+            bar.update()
+        waiting = [cell for cell in cells if cell not in outcomes]
+        with contextlib.closing(_outlasting_deaths(job, waiting, workers, executor)) as results:
+            for outcome in results:
+                with interrupt_deferred():
+                    outcomes[outcome.cell] = outcome
+                    if store:
+                        store.write(outcome)
                 bar.update()
     if stop.was_interrupted:
-        warn_stopped("experiment", INTERRUPT, f"{len(outcomes):,} of {len(tasks):,} runs")
-    table = _table({run: outcomes[task] for run, task in runs.items() if task in outcomes})
+        warn_stopped("experiment", INTERRUPT, f"{len(outcomes):,} of {len(cells):,} runs")
+    table = _table({run: outcomes[cell] for run, cell in runs.items() if cell in outcomes})
     return ExperimentResult(table, INTERRUPT if stop.was_interrupted else None)
 
 
 def _outlasting_deaths(
-    job: Job, tasks: Sequence[Task], workers: int | None, executor: Any
+    job: Job[Cell, Outcome], waiting: list[Cell], workers: int | None, executor: "Cluster | None"
 ) -> Generator[Outcome, None, None]:
     """When workers keep dying, the next run goes alone, which shows whether it is the cause."""
-    done, is_alone = 0, False
-    while done < len(tasks):
-        batch = tasks[done : done + 1] if is_alone else tasks[done:]
+    is_alone = False
+    while waiting:
+        results = run_tasks(
+            job, waiting[: 1 if is_alone else None], workers, executor, in_order=False
+        )
         try:
-            with contextlib.closing(run_tasks(job, batch, workers, executor)) as results:
+            with contextlib.closing(results):
                 for outcome in results:
-                    done += 1
+                    waiting.remove(outcome.cell)
                     yield outcome
             is_alone = False
         except NotSentError:
             raise
         except WorkerError as error:
             if is_alone:
-                done += 1
-                yield failure(error)
+                yield failure(waiting.pop(0), error)
             # From here on no run starts in this process, which it might end too.
             is_alone, workers = not is_alone, max(workers or all_cores(), 2)
 
 
-def _listed(name: str, given: Any, kinds: Any) -> list[Any]:
+def _listed(name: str, given: object, kinds: type | UnionType) -> list[Any]:
     """One thing or several, each once."""
     items = [given] if isinstance(given, kinds) or not isinstance(given, Iterable) else list(given)
     if not items:

@@ -1,28 +1,27 @@
 """What `experiment` returns."""
 
-import math
+import html
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.results import Printable
-from skull_spiel.api.matches import exports
-from skull_spiel.api.showing import shown_once
-from skull_spiel.api.solvers.convergence import EXACT, read_axis, style_axes
-from skull_spiel.api.solvers.run import CURVE
+from skull_spiel.algorithms.reporting import plots
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.algorithms.solvers.run import CURVE
+from skull_spiel.algorithms.storage import exports
+from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.system.atomic import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 RUN = ("game", "algorithm", "seed")
 COLUMNS = (*RUN, *CURVE, "error")
-# The band, and its middle.
-QUARTILES = (0.25, 0.5, 0.75)
-PANELS_A_ROW, PANEL_INCHES, LEGEND_INCHES = 3, (4, 3.2), 2
-GRID_POINTS = 200
-_LINE_STYLES, _COLOURS = ("-", "--", ":", "-."), 10
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
 class ExperimentResult(Printable):
     """The curves of an experiment.
@@ -51,12 +50,12 @@ class ExperimentResult(Printable):
             **{name: last[name].mask(failed) for name in CURVE}, seeds=~failed, failed=failed
         )
         groups = last.groupby(["game", "algorithm"], sort=False)
-        low, _, high = (groups.exploitability.quantile(share) for share in QUARTILES)
+        low, _, high = (groups.exploitability.quantile(share) for share in plots.QUARTILES)
         counts, medians = groups[["seeds", "failed"]].sum(), groups[list(CURVE)].median()
         summary = counts.join(medians).assign(low=low, high=high, error=groups.error.first())
         return summary.reset_index()
 
-    def plot(self, by: str = "iterations") -> Any:
+    def plot(self, by: str = "iterations") -> "Figure":
         """Draws a panel for each game, with each algorithm's median and quartiles over its seeds.
 
         Args:
@@ -65,31 +64,16 @@ class ExperimentResult(Printable):
         Returns:
             The Matplotlib figure.
         """
-        import matplotlib.pyplot as plt
-
-        by, table = read_axis(by), self.table[self.table.error.isna()]
+        by, table = plots.read_axis(by), self.table[self.table.error.isna()]
         if table.empty:
             raise ValueError("no run ended well, so there is nothing to plot")
-        games, algorithms = table.game.unique(), list(table.algorithm.unique())
-        columns = min(len(games), PANELS_A_ROW)
-        rows, (width, height) = math.ceil(len(games) / columns), PANEL_INCHES
-        size = columns * width + LEGEND_INCHES, rows * height
-        figure, lines = plt.figure(figsize=size, layout="constrained"), {}
-        for place, (game, of_game) in enumerate(table.groupby("game", sort=False), start=1):
-            axes = figure.add_subplot(rows, columns, place)
-            for algorithm, runs in of_game.groupby("algorithm", sort=False):
-                round, colour = divmod(algorithms.index(algorithm), _COLOURS)
-                style = {"color": f"C{colour}", "label": _as_text(algorithm)}
-                lines[algorithm] = _draw(
-                    axes, runs, by, _LINE_STYLES[round % len(_LINE_STYLES)], style
-                )
-            style_axes(axes, by, "exploitability")
-            axes.set_title(_as_text(game), fontsize="medium")
-        handles = [lines[algorithm] for algorithm in algorithms]
-        figure.legend(handles=handles, loc="outside right upper", fontsize="small")
-        return shown_once(figure)
+        panels: dict[str, dict[str, list[plots.Curve]]] = {}
+        for (game, algorithm, _), run in table.groupby(list(RUN), sort=False):
+            curve = run[by].to_numpy(float), run.exploitability.to_numpy()
+            panels.setdefault(game, {}).setdefault(algorithm, []).append(curve)
+        return plots.shown_once(plots.plot_curves(panels, by, "exploitability"))
 
-    def to_csv(self, path: files.PathLike) -> None:
+    def to_csv(self, path: PathLike) -> None:
         """Writes the table.
 
         Args:
@@ -97,7 +81,7 @@ class ExperimentResult(Printable):
         """
         exports.write_csv(path, self.table, self.stopped_by)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Facts:
         """Gives the facts, for JSON.
 
         Returns:
@@ -108,42 +92,28 @@ class ExperimentResult(Printable):
         return {"format_version": exports.VERSION, "stopped_by": self.stopped_by, **records}
 
     def __str__(self) -> str:
-        summary = self.summary
-        figures = summary.drop(columns="error").to_string(
-            index=False,
-            na_rep="",
-            float_format="{:.3g}".format,
-            formatters={"iterations": "{:,.0f}".format},
+        return "\n".join(
+            [str(self._figures()) if len(self.table) else "No run is finished.", *self._notes()]
         )
-        lines = ["No run is finished." if summary.empty else figures]
+
+    def _repr_html_(self) -> str | None:
+        if (figures := self._figures()._repr_html_()) is None:
+            return None
+        return figures + "".join(f"<p>{html.escape(note)}</p>" for note in self._notes())
+
+    def _figures(self) -> Table:
+        summary = self.summary.set_index(["game", "algorithm"]).drop(columns="error")
+        shown = summary.map(lambda figure: "" if pd.isna(figure) else f"{figure:.3g}")
+        counts = summary[["seeds", "failed", "iterations"]].map("{:,.0f}".format, "ignore")
+        shown = shown.assign(**counts.fillna(""))
+        shown = shown.rename(columns={end: f"exploitability_{end}" for end in ("low", "high")})
+        if not summary.seeds.gt(1).any():
+            shown = shown.iloc[:, :-2]
+        return Table(shown if summary.failed.any() else shown.drop(columns="failed"))
+
+    def _notes(self) -> list[str]:
+        summary = self.summary
+        notes = ["Medians over the seeds, with quartiles."] * bool(summary.seeds.gt(1).any())
         for row in summary[summary.error.notna()].itertuples():
-            lines.append(f"{row.algorithm} failed on {row.game}: {row.error}")
-        return "\n".join([*lines, *["Stopped by interrupt."] * bool(self.stopped_by)])
-
-
-def _draw(axes: Any, runs: pd.DataFrame, by: str, line_style: str, style: dict[str, Any]) -> Any:
-    """Seeds are compared where all of them have a curve. A single point is a dot."""
-    curves = [curve for _, curve in runs[runs[by] > 0].groupby("seed")]
-    places, (low, median, high) = _quartiles(curves, by) if curves else ([], [[]] * 3)
-    axes.fill_between(places, low, high, color=style["color"], alpha=0.2, linewidth=0)
-    marker = "o" if len(places) == 1 else ""
-    return axes.plot(places, median, linestyle=line_style, marker=marker, **style)[0]
-
-
-def _quartiles(curves: list[pd.DataFrame], by: str) -> tuple[Any, Any]:
-    """Between its points, a curve is taken to be straight on logarithmic axes."""
-    last = min(curve[by].iloc[-1] for curve in curves)
-    first = min(last, max(curve[by].iloc[0] for curve in curves))
-    places = np.unique(np.concatenate([curve[by] for curve in curves]).clip(first, last))
-    if len(places) > GRID_POINTS:
-        places = np.geomspace(first, last, GRID_POINTS)
-    heights = [
-        np.interp(np.log(places), np.log(curve[by]), np.log(curve.exploitability.clip(lower=EXACT)))
-        for curve in curves
-    ]
-    return places, np.quantile(np.exp(heights), QUARTILES, axis=0)
-
-
-def _as_text(name: object) -> str:
-    """Matplotlib would read `$` as the start of a formula."""
-    return str(name).replace("$", r"\$")
+            notes.append(f"{row.algorithm} failed on {row.game}: {row.error}")
+        return [*notes, *["Stopped by interrupt."] * bool(self.stopped_by)]

@@ -1,19 +1,19 @@
 """An OpenSpiel game behind PettingZoo's agent-environment cycle."""
 
 import random
-from typing import Any
 
 import numpy as np
 import pyspiel
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.traversal import sample_chance
 from skull_spiel.algorithms.runtime.batches import view_size
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.random_moves import sample_chance
 from skull_spiel.games.core.contract import Array, require_choice
 
 RENDER_MODES = ["ansi"]
+MAX_DEALS = 10_000
 
 
 class AecEnv(AECEnv):
@@ -40,25 +40,25 @@ class AecEnv(AECEnv):
             for agent in self.possible_agents
         }
 
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
+    def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Space[Any]:
+    def action_space(self, agent: str) -> spaces.Space:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> None:
+    def reset(self, seed: int | None = None, options: object = None) -> None:
         if seed is not None:
             self._rng.seed(int(seed))
-        self.game_state = self.game.new_initial_state()
+        self.game_state = self._first_decision()
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[0]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, object]] = {agent: {} for agent in self.agents}
         self._paid = np.zeros(len(self.agents))
         self._play_on()
 
-    def step(self, action: Any) -> None:
+    def step(self, action: int | None) -> None:
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
@@ -79,10 +79,20 @@ class AecEnv(AECEnv):
     def close(self) -> None:
         pass
 
-    def _play_on(self) -> None:
-        state = self.game_state
+    def _first_decision(self) -> pyspiel.State:
+        """PettingZoo has no episode that is over at its start, so such a game is dealt again."""
+        for _ in range(MAX_DEALS):
+            if not (state := self._after_chance(self.game.new_initial_state())).is_terminal():
+                return state
+        raise ValueError(f"nobody acts in {self.game}: {MAX_DEALS:,} games running were all chance")
+
+    def _after_chance(self, state: pyspiel.State) -> pyspiel.State:
         while state.is_chance_node():
             state.apply_action(sample_chance(state, self._rng))
+        return state
+
+    def _play_on(self) -> None:
+        state = self._after_chance(self.game_state)
         earlier, self._paid = self._paid, np.array(state.returns())
         self.rewards = dict(zip(self.agents, (self._paid - earlier).tolist(), strict=True))
         self.terminations = dict.fromkeys(self.agents, state.is_terminal())

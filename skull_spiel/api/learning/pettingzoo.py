@@ -1,16 +1,19 @@
 """`pettingzoo_env`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from skull_spiel.algorithms.arguments.extras import install_command
+from skull_spiel.algorithms.game_access import requirements
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.policies.tensor import read_view
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.extras import install_command
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
+
+if TYPE_CHECKING:
+    from pettingzoo import AECEnv
 
 
 def pettingzoo_env(
     game: GameLike, view: str = "observation", *, render_mode: str | None = None
-) -> Any:
+) -> "AECEnv":
     """One game as a PettingZoo environment. It needs the extra `pettingzoo`.
 
     Args:
@@ -20,10 +23,11 @@ def pettingzoo_env(
 
     Returns:
         An `AECEnv` whose agents are `player_0`, `player_1` and so on. An observation is a dict of
-        `observation` and `action_mask`. Chance is played inside, from `reset`'s seed.
+        `observation` and `action_mask`. Chance is played inside, from `reset`'s seed. A game that
+        chance ends before anyone acts is dealt again.
     """
     game = as_game(game)
-    compiled_game.require_sequential(game)
+    requirements.require_playable(game)
     try:
         from skull_spiel.api.learning.aec_env import AecEnv
     except ImportError as error:

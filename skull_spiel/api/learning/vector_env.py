@@ -1,26 +1,35 @@
 """`VectorEnv`."""
 
+import functools
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyspiel
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.arguments.specs import read_choice
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime import batches
-from skull_spiel.algorithms.support import compiled_game, memory
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.specs import read_choice
 from skull_spiel.games.core.contract import Array, require_range
+from skull_spiel.system import memory
+from skull_spiel.system.cores import MAX_THREADS
 
-MAX_THREADS = 1024
 # A sparse array counts its entries in 32 bits.
 MAX_ENTRIES = 2**31 - 1
 # The caller still holds one batch while the next is made.
 BATCHES_HELD = 2
 
 
+# Shared, so that an environment holds nothing that cannot be copied.
+_pool = functools.cache(ThreadPoolExecutor)
+
+
+@pickled_by_name
 class Batch(NamedTuple):
     """Where a `VectorEnv`'s games stand. Later steps do not change it.
 
@@ -36,7 +45,7 @@ class Batch(NamedTuple):
     """
 
     current_player: Array
-    observation: Any
+    observation: Array | csr_array
     legal_action_mask: Array
     rewards: Array
     terminated: Array
@@ -80,7 +89,6 @@ class VectorEnv:
         self._batch = batches.GameBatch(self._engine, self.games)
         self._batch.seed(seed)
         self._shares = np.array_split(self._batch.rows, min(threads, self.games))
-        self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
         self._has_started = False
 
     def reset(self, seed: int | None = None) -> Batch:
@@ -99,7 +107,7 @@ class VectorEnv:
         self._has_started = True
         return self._advance(None)
 
-    def step(self, actions: Any) -> Batch:
+    def step(self, actions: ArrayLike) -> Batch:
         """Makes one move in every game.
 
         Args:
@@ -142,14 +150,15 @@ class VectorEnv:
                 dense[ones] = 1
             return tensors
 
-        parts = list((self._pool.map if self._pool else map)(advance, self._shares))
+        each_share = _pool(len(self._shares)).map if self._shares[1:] else map
+        parts = list(each_share(advance, self._shares))
         observation = (vstack(parts) if parts[1:] else parts[0]) if self._sparse else dense
         rewards = np.where(terminated[:, None], batch.games.returns, 0).astype(np.float32)
         return Batch(
             batch.to_act.copy(), observation, batch.games.legal.copy(), rewards, terminated
         )
 
-    def _checked(self, actions: Any) -> Array:
+    def _checked(self, actions: ArrayLike) -> Array:
         self._require_started()
         given, legal = np.asarray(actions), self._batch.games.legal
         if given.shape != (self.games,) or given.dtype.kind not in "iuf":
@@ -175,7 +184,7 @@ class VectorEnv:
         ones, entry = batches.most_ones(self._engine, self._view), np.dtype(np.float32).itemsize
         entries = ones + BATCHES_HELD * self.observation_size * (not self._sparse)
         each = batches.bytes_a_game(self._engine) + entry * entries
-        most = min(memory.default_budget() // each, MAX_ENTRIES // ones)
+        most = min(memory.budget() // each, MAX_ENTRIES // ones)
         if self.games > most:
             raise ValueError(
                 f"{self.games:,} games of {short_name(self.game)} could take "

@@ -4,44 +4,34 @@ import functools
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import pyspiel
 
-from skull_spiel.algorithms.bots import entrants
-from skull_spiel.algorithms.bots.entrants import Entrant
-from skull_spiel.algorithms.policies.tensor import is_batched
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.jobs import Job
-from skull_spiel.algorithms.support.progress import progress_bar
-from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.algorithms.support.workers import run_tasks
-from skull_spiel.api.bots import make_bot
-from skull_spiel.api.matches.batched_series import play_deals_at_once
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike, label
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.game_access.requirements import require_playable
+from skull_spiel.algorithms.matches.batched_series import play_deals_at_once
+from skull_spiel.algorithms.matches.scoring import Scorer
+from skull_spiel.algorithms.matches.series import MatchSetup, Series, play_deals
+from skull_spiel.algorithms.parallel.jobs import Job
+from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.api.bots import enter
 from skull_spiel.api.matches.match_result import MatchResult
-from skull_spiel.api.matches.scoring import Scorer
-from skull_spiel.api.matches.series import MatchSetup, Series, play_deals
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 # A list, or a dict that gives each bot a name.
-Bots: TypeAlias = Sequence[Entrant] | Mapping[str, Entrant]
+Bots: TypeAlias = Sequence[EntrantLike] | Mapping[str, EntrantLike]
 
 # How deals are grouped decides the bots' seeds, so it must not depend on the workers.
 TASKS_A_MATCH = 128
 MAX_DEALS_A_TASK = 250
 # The same where a network plays, and is called for all of a task's games together.
 DEALS_AT_ONCE, DEALS_AT_ONCE_WITH_A_BOT = 512, 16
-
-
-class Entry(NamedTuple):
-    """A bot that has been checked and named."""
-
-    name: str
-    entrant: Any
-    learns: bool
-    # What it plays in every seat, if it is a policy.
-    policy: Any
 
 
 def match(
@@ -51,7 +41,7 @@ def match(
     games: int = 1000,
     seed: int = 0,
     workers: int | None = None,
-    executor: Any = None,
+    executor: "Cluster | None" = None,
     rows: bool = False,
 ) -> MatchResult:
     """Plays two bots against each other, and reports for the first.
@@ -75,41 +65,34 @@ def match(
         far, and `stopped_by` says so.
     """
     game = as_game(game)
-    entries = enter(game, bots)
-    if len(entries) != 2:
-        raise ValueError(f"a match takes two bots, not {len(entries)}; a tournament takes more")
-    result = play_match(game, entries, games, seed, workers, executor, rows)
+    entrants = enter_all(game, bots)
+    if len(entrants) != 2:
+        raise ValueError(f"a match takes two bots, not {len(entrants)}; a tournament takes more")
+    result = play_match(game, entrants, games, seed, workers, executor, rows)
     if result.stopped_by:
         warn_stopped("match", result.stopped_by, f"{result.games:,} games")
     return result
 
 
-def enter(game: pyspiel.Game, bots: Bots) -> list[Entry]:
-    """A trial bot of each entrant shows mistakes at once."""
-    compiled_game.require_sequential(game)
+def enter_all(game: pyspiel.Game, bots: Bots) -> list[Entrant]:
+    """A trial bot of each shows mistakes at once."""
+    require_playable(game)
     if isinstance(bots, str):
         raise TypeError("bots must be a list or a dict, not one string")
-    named = (
-        bots.items()
-        if isinstance(bots, Mapping)
-        else [(entrants.name_of(bot), bot) for bot in bots]
-    )
-    entries = []
-    for name, entrant in named:
-        trial = make_bot(entrant, game, 0)
-        learns = getattr(trial, "learns", False)
-        label, policy = entrants.label(str(name), trial), entrants.policy_of(entrant, trial)
-        entries.append(Entry(label, entrants.resolve(entrant), learns, policy))
-    return entries
+    named = bots.items() if isinstance(bots, Mapping) else [("", bot) for bot in bots]
+    entrants = [enter(game, bot, str(name)) for name, bot in named]
+    for entrant in entrants:
+        entrant.name = label(entrant.name, entrant.trial)
+    return entrants
 
 
 def play_match(
     game: pyspiel.Game,
-    entries: Sequence[Entry],
+    entrants: Sequence[Entrant],
     games: int,
     seed: int,
     workers: int | None,
-    executor: Any,
+    executor: "Cluster | None",
     rows: bool = False,
     matches_to_come: int = 0,
 ) -> MatchResult:
@@ -119,18 +102,18 @@ def play_match(
     sides = len(set(compiled_game.teams_of(game)))
     if sides < 2:
         raise ValueError(f"{game} has one player, so there is nobody to play against")
-    names, entered, learns, policies = zip(*entries, strict=True)
-    setup, deals = MatchSetup(game, entered, names, seed), range(math.ceil(games / sides))
+    names, policies = zip(*((each.name, each.policy) for each in entrants), strict=True)
+    setup, deals = MatchSetup(game, entrants, names, seed), range(math.ceil(games / sides))
     play, size = play_deals, min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
-    if any(map(is_batched, policies)) and compiled_game.is_ours(game):
+    if any(isinstance(each, TensorPolicy) for each in policies) and compiled_game.is_ours(game):
         # A bot may be slow, so its tasks are small enough to share out and to stop between.
         has_bot = any(policy is None for policy in policies)
         play, size = play_deals_at_once, DEALS_AT_ONCE_WITH_A_BOT if has_bot else DEALS_AT_ONCE
-    if any(learns):
+    if any(getattr(each.trial, "learns", False) for each in entrants):
         series = Series(setup, 0)
         played = (series.play(range(deal, deal + 1)) for deal in deals)
     else:
-        bots = {f"the bot {entry.name}": entry.entrant for entry in entries}
+        bots = {f"the bot {each.name}": each.source for each in entrants}
         job = Job(functools.partial(play, setup, deals, size), [game], bots)
         played = run_tasks(job, deals[::size], workers, executor, matches_to_come)
     scorer, title = Scorer(setup, sides, rows), " v ".join(names)
@@ -144,4 +127,4 @@ def play_match(
             bar.update(len(batch))
     if not scorer.games:
         raise KeyboardInterrupt
-    return scorer.result(INTERRUPT if stop.was_interrupted else None)
+    return MatchResult(**scorer.figures(), stopped_by=INTERRUPT if stop.was_interrupted else None)

@@ -1,17 +1,17 @@
 """A match's figures, as text and as files."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import short_name
-from skull_spiel.algorithms.support.results import Printable
-from skull_spiel.api.matches import exports
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage import exports, files
+from skull_spiel.system.atomic import PathLike
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False)
 class MatchResult(Printable):
     """What `match` returns. Figures are the first bot's, and pairs give its own first.
@@ -54,7 +54,7 @@ class MatchResult(Printable):
     rows: pd.DataFrame | None = field(compare=False)
     stopped_by: str | None = None
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> files.Facts:
         """The result as plain facts.
 
         Returns:
@@ -65,7 +65,7 @@ class MatchResult(Printable):
         header = {"format": "skull_spiel match", "version": exports.VERSION}
         return {**header, **vars(self), "table": table, "rows": rows, "stopped_by": self.stopped_by}
 
-    def to_json(self, path: files.PathLike) -> None:
+    def to_json(self, path: PathLike) -> None:
         """Writes `to_dict` as JSON.
 
         Args:
@@ -73,7 +73,7 @@ class MatchResult(Printable):
         """
         exports.write_json(path, self.to_dict())
 
-    def to_csv(self, path: files.PathLike) -> None:
+    def to_csv(self, path: PathLike) -> None:
         """Writes the rows if they were asked for, and otherwise the table.
 
         Args:

@@ -3,24 +3,28 @@
 import html
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skull_spiel.algorithms.support import elo, files
-from skull_spiel.algorithms.support.compiled_game import teams_of
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.results import Printable, as_count
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.api.matches import exports
-from skull_spiel.api.matches.match import Bots, enter, play_match
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access.compiled_game import teams_of
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.parallel.workers import Cluster
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.algorithms.statistics import elo
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage import exports, files
+from skull_spiel.api.matches.match import Bots, enter_all, play_match
 from skull_spiel.api.matches.match_result import MatchResult
+from skull_spiel.system.atomic import PathLike
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 Matches = dict[tuple[int, int], MatchResult]
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
 class TournamentResult(Printable):
     """What `tournament` returns.
@@ -41,7 +45,7 @@ class TournamentResult(Printable):
     matches: tuple[MatchResult, ...]
     stopped_by: str | None = None
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> files.Facts:
         """The result as plain facts.
 
         Returns:
@@ -56,7 +60,7 @@ class TournamentResult(Printable):
             "stopped_by": self.stopped_by,
         }
 
-    def to_json(self, path: files.PathLike) -> None:
+    def to_json(self, path: PathLike) -> None:
         """Writes `to_dict` as JSON.
 
         Args:
@@ -64,7 +68,7 @@ class TournamentResult(Printable):
         """
         exports.write_json(path, self.to_dict())
 
-    def to_csv(self, path: files.PathLike) -> None:
+    def to_csv(self, path: PathLike) -> None:
         """Writes a row for each match.
 
         Args:
@@ -81,12 +85,12 @@ class TournamentResult(Printable):
         return (
             f"{short_name(self.game)}, with 95% intervals{self._remark}\n\n"
             "Mean return of the row against the column\n"
-            f"{self.table.to_string(na_rep='')}\n\nElo ratings\n"
+            f"{Table(self.table)!r}\n\nElo ratings\n"
             f"{self.ratings.round().astype(int).to_string(index_names=False)}"
         )
 
     def _repr_html_(self) -> str:
-        table = self.table.to_html(na_rep="")
+        table = Table(self.table)._repr_html_()
         ratings = self.ratings.round().astype(int).to_html(index_names=False)
         title = f"{short_name(self.game)}: mean return of the row against the column [95%]"
         return f"<p>{html.escape(title + self._remark)}</p>{table}<p>Elo</p>{ratings}"
@@ -103,7 +107,7 @@ def tournament(
     games: int = 1000,
     seed: int = 0,
     workers: int | None = None,
-    executor: Any = None,
+    executor: "Cluster | None" = None,
 ) -> TournamentResult:
     """Plays a match for each pair of bots, and both ways round if the sides are unequal.
 
@@ -120,7 +124,7 @@ def tournament(
         the games so far, and `stopped_by` says so.
     """
     game = as_game(game)
-    entries, seed = enter(game, bots), as_count("seed", seed, least=0)
+    entries, seed = enter_all(game, bots), as_count("seed", seed, least=0)
     names = [entry.name for entry in entries]
     if len(set(names)) < max(2, len(names)):
         raise ValueError(
@@ -155,7 +159,7 @@ def tournament(
 
 
 def _returns(names: list[str], matches: Matches, is_symmetric: bool) -> pd.DataFrame:
-    table = pd.DataFrame(np.nan, names, names, dtype=object)
+    table = Table(np.nan, names, names, dtype=object)
     for (row, column), result in matches.items():
         table.iat[row, column] = won = result.mean_return
         if is_symmetric:

@@ -1,23 +1,27 @@
 """Convergence plots."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from skull_spiel.algorithms.support.game_strings import short_name
-from skull_spiel.algorithms.support.specs import read_choice
-from skull_spiel.api.showing import shown_once
-from skull_spiel.api.solvers.solution import Solution
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.reporting import plots
+from skull_spiel.api.solvers.solution import Solution, curve_of
 
-# An exploitability below this is rounding error, and zero has no place on a logarithmic axis.
-EXACT = 1e-15
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def plot_convergence(
-    solutions: Any, *, by: str = "iterations", scaled: bool | None = None, axes: Any = None
-) -> Any:
+    solutions: object,
+    *,
+    by: str = "iterations",
+    scaled: bool | None = None,
+    axes: "Axes | None" = None,
+) -> "Axes":
     """Draws exploitability on logarithmic axes, a line for each solution or curve.
 
     Args:
@@ -33,36 +37,26 @@ def plot_convergence(
     Returns:
         The axes.
     """
-    import matplotlib.pyplot as plt
-
-    by, lines = read_axis(by), list(_labelled(solutions))
-    knows_games = all(isinstance(line, Solution) for _, line in lines)
+    by, given = plots.read_axis(by), list(_labelled(solutions))
+    if not given:
+        raise ValueError("there is nothing to plot")
+    knows_games = all(isinstance(line, Solution) for _, line in given)
     if scaled and not knows_games:
         raise ValueError("a curve of your own has no payoff range, so it cannot be scaled")
     scaled = knows_games if scaled is None else scaled
-    points = [_points(label, line, by) for label, line in lines]
-    if axes is None:
-        _, axes = plt.subplots(figsize=(6.4, 4), layout="constrained")
-    for (label, line), (places, heights) in zip(lines, points, strict=True):
+    lines, uses, seen = {}, Counter(label for label, _ in given), Counter[str]()
+    for label, line in given:
+        places, heights = _points(label, line, by)
         if scaled:
             heights = heights / (line.game.max_utility() - line.game.min_utility() or 1)
-        heights = np.where(heights > EXACT, heights, np.nan)
-        axes.plot(places, heights, label=label, marker="o" if len(places) == 1 else "")
-    style_axes(axes, by, "exploitability / payoff range" if scaled else "exploitability")
-    axes.legend(fontsize="small")
-    return shown_once(axes)
+        seen[label] += 1
+        lines[f"{label}, run {seen[label]}" if uses[label] > 1 else label] = [(places, heights)]
+    measure = "exploitability / payoff range" if scaled else "exploitability"
+    figure = plots.plot_curves({"": lines}, by, measure, axes)
+    return plots.shown_once(axes or figure.axes[0])
 
 
-def read_axis(by: str) -> str:
-    return read_choice("by", by, ("iterations", "seconds"))
-
-
-def style_axes(axes: Any, by: str, measure: str) -> None:
-    axes.set(xscale="log", yscale="log", xlabel=by, ylabel=measure)
-    axes.grid(alpha=0.3)
-
-
-def _is_one_line(given: Any) -> bool:
+def _is_one_line(given: object) -> bool:
     if isinstance(given, Mapping):
         return "exploitability" in given
     if isinstance(given, list | tuple):
@@ -70,9 +64,8 @@ def _is_one_line(given: Any) -> bool:
     return isinstance(given, Solution | pd.DataFrame | pd.Series | np.ndarray)
 
 
-def _is_point(item: Any) -> bool:
-    is_pair = isinstance(item, list | tuple) and len(item) == 2
-    return np.isscalar(item[0] if is_pair else item)
+def _is_point(item: object) -> bool:
+    return np.isscalar(item[0] if isinstance(item, list | tuple) and len(item) == 2 else item)
 
 
 def _labelled(given: Any) -> Iterator[tuple[str, Any]]:
@@ -86,12 +79,9 @@ def _labelled(given: Any) -> Iterator[tuple[str, Any]]:
         yield f"{short_name(line.game)}, {line.algorithm}" if is_ours else f"curve {number}", line
 
 
-def _points(label: str, line: Any, by: str) -> tuple[Any, Any]:
+def _points(label: str, line: Any, by: str) -> plots.Curve:
     if isinstance(line, Solution):
-        if line.curve.empty:
-            cause = "is too large to measure" if line.value else "was stopped unmeasured"
-            raise ValueError(f"{line.game} {cause}, so there is no curve")
-        line = line.curve
+        return curve_of(line, by)
     try:
         if isinstance(line, pd.Series):
             line = list(line.items())

@@ -1,12 +1,11 @@
 """`register_solver`."""
 
 from collections.abc import Callable
-from typing import Any
 
 from skull_spiel.api.shipped import SOLVERS
 
 
-def register_solver(name: str, factory: Callable[..., Any]) -> None:
+def register_solver(name: str, factory: Callable[..., object]) -> None:
     """Adds a solver that specs can name, in `solve`, in its checkpoints and in the command.
 
     A solver is anything with OpenSpiel's `evaluate_and_update_policy()` and `average_policy()`.

@@ -2,27 +2,29 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyspiel
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from skull_spiel.algorithms.arguments.checks import as_seat, require_positive
 from skull_spiel.algorithms.evaluation import best_response as exact
-from skull_spiel.algorithms.policies import tabular
-from skull_spiel.algorithms.policies.batched import in_our_arrays
-from skull_spiel.algorithms.runtime.keys import key_of
-from skull_spiel.algorithms.solvers.tree_solver import whole_tree
-from skull_spiel.algorithms.support import compiled_game, memory
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.results import as_seat, require_positive
-from skull_spiel.algorithms.support.stopping import keyboard_interrupts
-from skull_spiel.algorithms.trees import building, matrices
+from skull_spiel.algorithms.game_access import requirements
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.policies import listing
+from skull_spiel.algorithms.policies.base import AnyPolicy
+from skull_spiel.algorithms.policies.foreign import as_policy
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
+from skull_spiel.algorithms.solvers.tree_solver import solver_tree
+from skull_spiel.algorithms.trees import matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalise
 from skull_spiel.algorithms.trees.chances import terminal_chances
 from skull_spiel.algorithms.trees.counterfactual import TOLERANCE, find_values, spread_if_sound
 from skull_spiel.games.core.contract import Array
+from skull_spiel.system.stopping import keyboard_interrupts
 
 # The `parent` of a pair that no earlier choice of its player's leads to.
 NO_PARENT = -1
@@ -41,10 +43,10 @@ def sequence_form(game: GameLike, *, memory_mb: float | None = None) -> "Sequenc
         The game's sequence form.
     """
     game = as_game(game)
-    compiled_game.require_solvable(game)
+    requirements.require_solvable(game)
     if memory_mb is not None:
         require_positive("memory_mb", memory_mb)
-    return SequenceForm(game, whole_tree(game, memory.budget(memory_mb), "the sequence form"))
+    return SequenceForm(game, solver_tree(game, "the sequence form", memory_mb))
 
 
 class SequenceForm:
@@ -186,7 +188,7 @@ class SequenceForm:
         """
         return exact.measure(self._tree, self._checked(strategies)).exploitability
 
-    def policy(self, strategies: Sequence[Array]) -> tabular.KeyedPolicy:
+    def policy(self, strategies: Sequence[Array]) -> KeyedPolicy:
         """Makes a policy, which can be saved, listed and played.
 
         Args:
@@ -196,9 +198,9 @@ class SequenceForm:
             An OpenSpiel `Policy`, like those of `solve`.
         """
         rows = exact.rows_of(self._tree, self._checked(strategies))
-        return tabular.KeyedPolicy(self.game, rows)
+        return KeyedPolicy(self.game, rows)
 
-    def strategies(self, policy: Any) -> list[Array]:
+    def strategies(self, policy: AnyPolicy) -> list[Array]:
         """Reads a policy into arrays.
 
         Args:
@@ -207,11 +209,14 @@ class SequenceForm:
         Returns:
             Each player's strategy.
         """
-        tabular.require_policy_for(self.game, policy)
-        keyed = tabular.as_keyed(self.game, policy) or in_our_arrays(self.game, policy)
-        # A tree keyed by observation has the same pairs.
-        tree = self._tree if keyed.perfect_recall else self._by_observation
-        joint = exact.strategy_of(tree, keyed.rows)
+        read = as_policy(self.game, policy)
+        # A tree with another key has the same pairs.
+        tree = (
+            self._tree
+            if read.key == BY_INFORMATION_STATE
+            else exact.exact_tree(self.game, read.key)
+        )
+        joint = exact.strategy_of(tree, read.tabulate())
         return [joint[own] for own in self._spans]
 
     def table(self, player: int) -> pd.DataFrame:
@@ -269,18 +274,12 @@ class SequenceForm:
         return self._tree._replace(payoffs=np.tile(chances, (len(self.sizes), 1)))
 
     @functools.cached_property
-    def _by_observation(self) -> Tree:
-        tree = building.tree_within(self.game, building.MAX_HISTORIES, perfect_recall=False)
-        assert tree is not None
-        return tree
-
-    @functools.cached_property
     def _names(self) -> dict[int, list[tuple[str, str]]]:
         names = {}
-        for state in tabular.choices(self.game):
+        for state in listing.choices(self.game):
             string, actions = state.information_state_string(), state.legal_actions()
             pairs = [(string, state.action_to_string(action)) for action in actions]
-            names[key_of(string, len(actions))] = pairs
+            names[BY_INFORMATION_STATE.of(state)] = pairs
         return names
 
     def _values(
@@ -296,7 +295,7 @@ class SequenceForm:
         is_plain = type(player) is int and 0 <= player < len(self.sizes)
         return player if is_plain else as_seat(player, len(self.sizes))
 
-    def _as_array(self, player: int, numbers: Any, name: str) -> Array:
+    def _as_array(self, player: int, numbers: ArrayLike, name: str) -> Array:
         array = np.asarray(numbers)
         if array.dtype.kind not in "fiub":
             raise TypeError(f"player {player}'s {name} must be real numbers, not {array.dtype}")

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyspiel
-from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.compiled_game import is_ours
-from skull_spiel.algorithms.support.estimates import Estimate
-from skull_spiel.algorithms.support.game_strings import short_name
-from skull_spiel.algorithms.support.results import Printable
+from skull_spiel.algorithms.game_access.compiled_game import is_ours, starts_with_secrets
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.reporting import plots
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage import files
+from skull_spiel.api.shipped import certifier_for
+from skull_spiel.system.atomic import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _KNOWN_SECRETS = (
     "start_at treats the hidden cards and moves of its history as known to every player",
@@ -21,6 +26,7 @@ _KNOWN_SECRETS = (
 )
 
 
+@pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution(Printable):
     """A solver's policy, and what it is worth.
@@ -51,7 +57,7 @@ class Solution(Printable):
     game: pyspiel.Game
     algorithm: str
     key: str
-    policy: Policy
+    policy: BatchedPolicy
     value: tuple[float, ...] | None
     exploitability: float | None
     iterations: int
@@ -64,7 +70,7 @@ class Solution(Printable):
     ends_mid_iteration: bool = False
     bounds: tuple[float, float] | None = None
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: PathLike) -> None:
         """Writes the policy, for `load_policy`.
 
         Args:
@@ -72,17 +78,18 @@ class Solution(Printable):
         """
         self.policy.save(path)
 
-    def plot(self) -> Any:
+    def plot(self) -> "Axes":
         """Draws exploitability by iteration.
 
         Returns:
             The Matplotlib axes.
         """
-        from skull_spiel.api.solvers.convergence import plot_convergence
+        line = {f"{short_name(self.game)}, {self.algorithm}": [curve_of(self, "iterations")]}
+        return plots.shown_once(
+            plots.plot_curves({"": line}, "iterations", "exploitability").axes[0]
+        )
 
-        return plot_convergence([self], scaled=False)
-
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> files.Facts:
         """Gives the facts, for a table or for JSON.
 
         Returns:
@@ -91,7 +98,7 @@ class Solution(Printable):
         """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
-        if _starts_with_secrets(self.game):
+        if starts_with_secrets(self.game):
             facts["note"] = "; ".join(_KNOWN_SECRETS)
         return facts
 
@@ -111,7 +118,8 @@ class Solution(Printable):
             lines["value"] = ", ".join(f"{value:z.6f}" for value in self.value)
         if self.bounds:
             lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
-        is_bound = bool(self.bounds) and not is_exact(certifier_for(self.game))
+        certifier = certifier_for(self.game) if self.bounds else None
+        is_bound = bool(self.bounds) and not (certifier and certifier.is_exact)
         lines["exploitability"] = (
             f"not measured: {'the tree is too large' if self.value else 'the run was stopped'}"
             if self.exploitability is None
@@ -121,7 +129,7 @@ class Solution(Printable):
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.sampled_value and is_ours(self.game):
             lines["note"] = f"\n{'':18}".join(self._advice())
-        elif _starts_with_secrets(self.game):
+        elif starts_with_secrets(self.game):
             lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)
         rows = (f"  {name:<16}{text}" for name, text in lines.items())
         return "\n".join([short_name(self.game), *rows])
@@ -140,13 +148,8 @@ class Solution(Printable):
             yield "the algorithm ppo trains a network, which also plays states that it never met"
 
 
-def _starts_with_secrets(game: pyspiel.Game) -> bool:
-    """Whether it hides something, and starts from a given state, inside another wrapper or not."""
-    if game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION:
-        return False
-    parameters = {**game.get_parameters(), "name": game.get_type().short_name}
-    while isinstance(parameters, dict):
-        if parameters.get("name") == "start_at" and parameters.get("history"):
-            return True
-        parameters = parameters.get("game", "")
-    return False
+def curve_of(solution: Solution, by: str) -> plots.Curve:
+    if solution.curve.empty:
+        cause = "is too large to measure" if solution.value else "was stopped unmeasured"
+        raise ValueError(f"{solution.game} {cause}, so there is no curve")
+    return solution.curve[by].to_numpy(float), solution.curve["exploitability"].to_numpy()

@@ -3,21 +3,25 @@
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
+import pandas as pd
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.evaluation.self_play import sample_self_play
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.game_access.requirements import require_solvable
+from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.support import compiled_game, files
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game
-from skull_spiel.algorithms.support.results import as_count, require_positive
-from skull_spiel.algorithms.support.stopping import INTERRUPT, until_interrupted, warn_stopped
-from skull_spiel.api.solvers.choice import INFORMATION_STATE, Choice, choose
-from skull_spiel.api.solvers.driver import Driver
-from skull_spiel.api.solvers.run import MEMORY, Limits, Run, Watcher, as_curve, read_checkpoint
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
+from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
+from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Point, Run
+from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.solvers.choice import choose
 from skull_spiel.api.solvers.solution import Solution
 from skull_spiel.api.solvers.stepping import CurvePoint, SteppedSolver
+from skull_spiel.system.atomic import PathLike
+from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 
 def solve(
@@ -29,7 +33,7 @@ def solve(
     target: float | None = None,
     key: str | None = None,
     seed: int = 0,
-    checkpoint: files.PathLike | None = None,
+    checkpoint: PathLike | None = None,
     memory_mb: float | None = None,
     callback: Callable[[CurvePoint], object] | None = None,
 ) -> Solution:
@@ -39,13 +43,14 @@ def solve(
 
     Args:
         game: A game, or a game string.
-        algorithm: A spec such as `"dcfr(alpha=2)"`. By default it is the checkpoint's, or else
-            `cfr_plus` if the tree fits in memory, or else outcome sampling.
+        algorithm: A spec such as `"dcfr(alpha=2)"`. By default it is the checkpoint's; or else
+            `cfr_plus` if the tree fits in memory, the game's exact solver if it has one, or `ppo`.
         iterations: Stop at this count, which includes a checkpoint's iterations.
         seconds: Stop after this long, not counting the set-up.
         target: Stop at this exploitability.
         key: What a sampling solver tells states apart by: `"information_state"`, or
             `"observation"`, which forgets earlier rounds and has no convergence guarantee.
+            With no algorithm, it picks outcome sampling where `cfr_plus` will not do.
         seed: The same seed gives the same run.
         checkpoint: A file in which to keep the progress. One that exists is resumed.
         memory_mb: The most that the solver may take; by default, three quarters of what is free.
@@ -55,117 +60,95 @@ def solve(
     Returns:
         The policy, what it is worth, and the curve of its exploitability.
     """
-    limits = Limits(iterations, seconds, target)
-    solution = Request(game, algorithm, limits, key, seed, checkpoint, memory_mb, callback).solve()
+    if not (callback is None or callable(callback)):
+        raise TypeError(f"callback must be a function, not {callback!r}")
+    began, game, limits = time.perf_counter(), as_game(game), Limits(iterations, seconds, target)
+    with until_interrupted() as stop:
+        run = set_up(game, algorithm, limits, key, seed, checkpoint, memory_mb)
+    if stop.was_interrupted:
+        solution = _unstarted(game, algorithm or "none", key or BY_INFORMATION_STATE.name, began)
+    else:
+        if callback:
+            run.require_curve("points for a callback")
+            stepped = SteppedSolver(run.algorithm, run.solver)
+            run.watcher = lambda count, spent, found: callback(
+                CurvePoint(count, spent, found.exploitability, found.value, stepped)
+            )
+        solution = finish(run, began)
     if solution.stopped_by in (INTERRUPT, MEMORY):
         warn_stopped("solve", solution.stopped_by, f"{solution.iterations:,} iterations")
     return solution
 
 
-def _watcher(callback: Callable[[CurvePoint], object], solver: SteppedSolver) -> Watcher:
-    return lambda iterations, seconds, measured: callback(
-        CurvePoint(iterations, seconds, measured.exploitability, measured.value, solver)
+def set_up(
+    game: pyspiel.Game,
+    spec: str | None,
+    limits: Limits,
+    key: str | None = None,
+    seed: int = 0,
+    checkpoint: PathLike | None = None,
+    memory_mb: float | None = None,
+) -> Run:
+    """What the caller leaves out is taken from the checkpoint."""
+    require_solvable(game)
+    limits, seed = limits.checked(), as_count("seed", seed, least=0)
+    file = None if checkpoint is None else Checkpoint(checkpoint, game)
+    stored = file.saved.facts if file and file.saved else {}
+    spec = stored.get("algorithm") if spec is None else spec
+    algorithm = choose(game, spec, key, memory_mb)
+    if key is None and algorithm.key == BY_INFORMATION_STATE and stored:
+        algorithm = choose(game, spec, stored.get("key"), memory_mb)
+    return Run(game, algorithm, limits, seed, file)
+
+
+def finish(run: Run, began: float) -> Solution:
+    """Runs the iterations, and measures the result: exactly where it can, or else by sampling."""
+    solver, found, before = run.solver, Facts(value=None, exploitability=None), run.seconds
+    run.go()
+    seconds = run.seconds
+    setup_seconds = time.perf_counter() - began - (seconds - before)
+    if run.stopped_by == INTERRUPT and not solver.iterations and solver.is_between_iterations:
+        return _unstarted(solver.game, run.algorithm.spec, run.algorithm.key.name, began)
+
+    def take_policy() -> None:
+        found.update(policy=solver.kept(solver.average_policy()), bounds=solver.bounds())
+
+    def appraise() -> None:
+        if solver.can_measure:
+            found.update(run.measure()._asdict())
+        if solver.reports_unvisited or not solver.can_measure:
+            policy = as_policy(solver.game, found["policy"])
+            values, found["unvisited"] = sample_self_play(policy, run.seed)
+            if not solver.can_measure:
+                found.update(value=tuple(each.mean for each in values), sampled_value=values)
+
+    # What keeps the work is tried again, and what only measures it is not.
+    if run.attempt(take_policy):
+        run.attempt(appraise)
+    else:
+        take_policy()
+    if run.checkpoint and not solver.is_between_iterations:
+        lost = f"the latest work is not in {run.checkpoint.path}"
+        warnings.warn(f"a checkpoint holds only whole iterations, so {lost}", RuntimeWarning, 3)
+    return Solution(
+        game=solver.game,
+        algorithm=run.algorithm.spec,
+        key=run.algorithm.key.name,
+        iterations=solver.iterations,
+        seconds=seconds,
+        setup_seconds=setup_seconds,
+        stopped_by=run.stopped_by,
+        curve=_as_curve(run.points),
+        ends_mid_iteration=not solver.is_between_iterations,
+        **found,
     )
 
 
-@dataclass
-class Request:
-    """The arguments of `solve`."""
+def _unstarted(game: pyspiel.Game, spec: str, key: str, began: float) -> Solution:
+    """Before the first iteration, all that there is is the uniform policy."""
+    spent, curve = time.perf_counter() - began, _as_curve([])
+    return Solution(game, spec, key, KeyedPolicy(game), None, None, 0, 0.0, spent, INTERRUPT, curve)
 
-    game: GameLike
-    algorithm: str | None
-    limits: Limits
-    key: str | None = None
-    seed: int = 0
-    checkpoint: files.PathLike | None = None
-    memory_mb: float | None = None
-    callback: Callable[[CurvePoint], object] | None = None
-    # Fail before the work, and not after it, if the policy could not be saved.
-    must_save: bool = False
-    # Likewise if there would be no curve.
-    must_measure: bool = False
-    # The algorithm, where it has been read already.
-    choice: Choice | None = None
 
-    def solve(self) -> Solution:
-        began, run = time.perf_counter(), None
-        with until_interrupted():
-            run = self._set_up(as_game(self.game))
-        setup_seconds = time.perf_counter() - began
-        if run is None:
-            return self._unstarted(as_game(self.game), setup_seconds)
-        solution = run.go(setup_seconds)
-        if self.checkpoint and solution.ends_mid_iteration:
-            lost = f"the latest work is not in {self.checkpoint}"
-            warnings.warn(f"a checkpoint holds only whole iterations, so {lost}", RuntimeWarning, 3)
-        return solution
-
-    def _set_up(self, game: pyspiel.Game) -> Run:
-        compiled_game.require_solvable(game)
-        if not (self.callback is None or callable(self.callback)):
-            raise TypeError(f"callback must be a function, not {self.callback!r}")
-        if self.memory_mb is not None:
-            require_positive("memory_mb", self.memory_mb)
-        limits, seed = self.limits.checked(), as_count("seed", self.seed, least=0)
-        path = None if self.checkpoint is None else files.require_writable(self.checkpoint)
-        saved = path and read_checkpoint(path, game)
-        facts: dict[str, Any] = saved.facts if saved else {}
-        spec = facts.get("algorithm") if self.algorithm is None else self.algorithm
-        choice = self.choice or choose(game, spec, self.key, self.memory_mb)
-        if saved and self.key is None and choice.key == INFORMATION_STATE != facts.get("key"):
-            choice = choose(game, spec, facts.get("key"), self.memory_mb)
-        self.algorithm, self.key = choice.spec, choice.key
-        identity = {"algorithm": choice.spec, "key": choice.key, "seed": seed}
-        if saved and facts != identity:
-            raise ValueError(f"{path} is a checkpoint of {facts}, not of {identity}")
-
-        solver = Driver(game, choice.make(game, seed), choice.memory_mb)
-        if path and not solver.can_checkpoint:
-            raise ValueError(
-                f"{choice.name} cannot resume faithfully, so it takes no checkpoint: "
-                "a solver needs arrays() and restore(saved) for that"
-            )
-        if limits.target and not solver.can_measure:
-            raise ValueError(
-                f"{game} is too large to measure, so it takes iterations or seconds, not target"
-            )
-        if (self.must_measure or self.callback) and not solver.can_measure:
-            lacks = "no points for a callback" if self.callback else "no curve"
-            raise ValueError(
-                f"{choice.name} cannot be measured on a game as large as {game}, so it has {lacks}"
-            )
-        if self.must_save:
-            solver.require_saveable()
-        if limits == Limits():
-            share = solver.setting("default_target_share")
-            target = share and share * (game.max_utility() - game.min_utility())
-            limits = Limits(None, solver.setting("default_seconds"), target)
-
-        watcher = (
-            None
-            if self.callback is None
-            else _watcher(self.callback, SteppedSolver(game, choice, solver))
-        )
-        run = Run(game, solver, limits, identity, path, watcher)
-        if saved:
-            run.resume(saved)
-            if limits.iterations and solver.iterations > limits.iterations:
-                done = f"{solver.iterations:,} iterations"
-                raise ValueError(f"{path} is already at {done}, past {limits.iterations:,}")
-        return run
-
-    def _unstarted(self, game: pyspiel.Game, setup_seconds: float) -> Solution:
-        """Before the first iteration, all that there is is the uniform policy."""
-        return Solution(
-            game=game,
-            algorithm=self.algorithm or "none",
-            key=self.key or INFORMATION_STATE,
-            policy=KeyedPolicy(game),
-            value=None,
-            exploitability=None,
-            iterations=0,
-            seconds=0.0,
-            setup_seconds=setup_seconds,
-            stopped_by=INTERRUPT,
-            curve=as_curve([]),
-        )
+def _as_curve(points: list[Point]) -> pd.DataFrame:
+    return pd.DataFrame(points, columns=list(CURVE), dtype=float).astype({CURVE[0]: int})

@@ -1,25 +1,22 @@
 """`make_solver`: any solver, an iteration at a time."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.policies.batched import in_our_arrays
-from skull_spiel.algorithms.policies.listing import rows_table
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.game_access.requirements import require_solvable
+from skull_spiel.algorithms.policies import listing
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
 from skull_spiel.algorithms.policies.native import NativePolicy
-from skull_spiel.algorithms.policies.tabular import as_keyed
-from skull_spiel.algorithms.support import compiled_game
-from skull_spiel.algorithms.support.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.support.results import as_count
-from skull_spiel.algorithms.support.stopping import keyboard_interrupts
+from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.algorithms.solvers.algorithm import Algorithm
+from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.api.solvers.choice import Choice, choose
-from skull_spiel.api.solvers.driver import Driver
-
-# Up to this size every policy is copied into C++, for which the game is walked once in Python.
-MAX_COPIED_HISTORIES = 1_000_000
+from skull_spiel.api.solvers.choice import choose
+from skull_spiel.system.stopping import keyboard_interrupts
 
 
 @keyboard_interrupts()
@@ -37,9 +34,9 @@ def make_solver(spec: str, game: GameLike, seed: int = 0) -> "SteppedSolver":
     if isinstance(spec, pyspiel.Game):
         raise TypeError("the spec comes first, as in make_solver('cfr_plus', game)")
     game, seed = as_game(game), as_count("seed", seed, least=0)
-    compiled_game.require_solvable(game)
-    choice = choose(game, spec)
-    return SteppedSolver(game, choice, Driver(game, choice.make(game, seed), choice.memory_mb))
+    require_solvable(game)
+    algorithm = choose(game, spec)
+    return SteppedSolver(algorithm, algorithm.make(game, seed))
 
 
 class SteppedSolver:
@@ -53,34 +50,36 @@ class SteppedSolver:
         algorithm: The solver's spec, with the options that are not at their defaults.
     """
 
-    def __init__(self, game: pyspiel.Game, choice: Choice, driver: Driver) -> None:
-        self.game, self.algorithm = game, choice.spec
-        self._key, self._driver = choice.key, driver
+    def __init__(self, algorithm: Algorithm, solver: Solver) -> None:
+        self.game, self.algorithm = solver.game, algorithm.spec
+        self._key, self._solver = algorithm.key, solver
 
     @property
     def iterations(self) -> int:
         """How many are complete."""
-        return self._driver.iterations
+        return self._solver.iterations
 
     def evaluate_and_update_policy(self) -> None:
         """Runs one iteration."""
-        self._driver.step()
+        self._solver.evaluate_and_update_policy()
 
-    def average_policy(self) -> Any:
+    def average_policy(self) -> AnyPolicy:
         """Gives the solver's answer so far.
 
         Returns:
             An OpenSpiel `Policy`.
         """
-        return self._copy(self._driver.solver.average_policy())
+        return self._copy(self._solver.average_policy())
 
-    def current_policy(self) -> Any:
+    def current_policy(self) -> AnyPolicy:
         """Gives the latest iterate of an iterative tabular solver.
 
         Returns:
             An OpenSpiel `Policy`.
         """
-        return self._copy(self._method("current_policy", "current policy")())
+        if (policy := self._solver.current_policy()) is None:
+            raise ValueError(f"{self.algorithm} has no current policy to read")
+        return self._copy(policy)
 
     def tabular_average_policy(self) -> pyspiel.TabularPolicy:
         """Lists the average policy, in a game of up to 5 million histories.
@@ -88,9 +87,9 @@ class SteppedSolver:
         Returns:
             OpenSpiel's C++ table.
         """
-        return self._native(self._driver.solver.average_policy())
+        return NativePolicy(self._solver.average_policy())
 
-    def regrets(self, *, depth: int | None = None) -> pd.DataFrame:
+    def regrets(self, *, depth: int | None = None) -> Table:
         """Lists the regrets that a CFR or sampling solver has gathered, as it has discounted them.
 
         Args:
@@ -99,19 +98,14 @@ class SteppedSolver:
         Returns:
             A row for each state with a choice, and a column for each action; illegal ones are NaN.
         """
-        return rows_table(self.game, self._method("regret_rows", "regrets")(), self._key, depth)
+        if (rows := self._solver.regrets()) is None:
+            raise ValueError(f"{self.algorithm} has no regrets to read")
+        regrets_at = listing.reader_of(rows, self._key, missing=0.0)
+        return listing.table(self.game, self._key, regrets_at, "regret", depth=depth)
 
-    def _copy(self, policy: Any) -> Any:
-        is_small = histories_within(self.game, MAX_COPIED_HISTORIES) is not None
-        return self._native(policy) if is_small else self._driver.kept(policy)
-
-    def _native(self, policy: Any) -> NativePolicy:
-        return NativePolicy(as_keyed(self.game, policy) or in_our_arrays(self.game, policy))
-
-    def _method(self, name: str, gives: str) -> Any:
-        if not hasattr(self._driver.solver, name):
-            raise ValueError(f"{self.algorithm} has no {gives} to read")
-        return getattr(self._driver.solver, name)
+    def _copy(self, policy: BatchedPolicy) -> AnyPolicy:
+        is_small = histories_within(self.game, limits.SMALL) is not None
+        return NativePolicy(policy) if is_small else self._solver.kept(policy)
 
     def __repr__(self) -> str:
         game = short_name(self.game)

@@ -12,7 +12,7 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 from scipy.stats import binomtest
 
 import skull_spiel
-from skull_spiel.api.shipped import BOTS
+from skull_spiel.api.bots import BOTS
 from tests.games.every_game import FULL_SIZE
 from tests.support import random_states
 

@@ -5,8 +5,8 @@ import pytest
 
 import skull_spiel
 from skull_spiel.algorithms.bots import network
-from skull_spiel.algorithms.support.estimates import RatioTally
-from skull_spiel.algorithms.support.game_strings import as_game
+from skull_spiel.algorithms.game_access.game_strings import as_game
+from skull_spiel.algorithms.statistics.estimates import RatioTally
 from tests.games.koi_koi.test_rules import replay_round
 from tests.support import recorded
 

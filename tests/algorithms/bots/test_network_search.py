@@ -5,12 +5,12 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.policies.batched import asker_of
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
+from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.search.chapter_values import ChapterValues
 from skull_spiel.algorithms.search.improvement import improve
 from skull_spiel.algorithms.search.lookahead import Simulations
-from skull_spiel.algorithms.support.compiled_game import engine_of
 from tests.support import random_action
 
 
@@ -60,7 +60,9 @@ def test_the_networks_quick_answers_are_its_usual_ones(name):
     batch.start(batch.rows)
     for _ in range(5):
         chances = policy.in_batch(batch, batch.rows)
-        assert asker_of(game, policy)(batch, batch.rows) == pytest.approx(chances, abs=1e-4)
+        assert as_policy(game, policy).for_search()(batch, batch.rows) == pytest.approx(
+            chances, abs=1e-4
+        )
         batch.play(batch.rows, batch.draw(batch.rows, chances))
 
 
@@ -69,7 +71,7 @@ def test_a_scores_value_is_what_play_from_it_earns():
     game = pyspiel.load_game("truco(target=6,envido=false,flor=false)")
     policy, rng = skull_spiel.make_bot("random", game, 0).policy, random.Random(0)
     values, batch = (
-        ChapterValues(engine_of(game), asker_of(game, policy)),
+        ChapterValues(engine_of(game), as_policy(game, policy).for_search()),
         GameBatch(engine_of(game), 1),
     )
     found = []

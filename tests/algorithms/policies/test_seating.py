@@ -4,9 +4,9 @@ import pytest
 from open_spiel.python.observation import make_observation
 
 import skull_spiel
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
-from skull_spiel.algorithms.support.compiled_game import engine_of
 from tests.support import random_states
 
 

@@ -1,9 +1,9 @@
 import pyspiel
 import pytest
 
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.runtime import position_stack
 from skull_spiel.algorithms.runtime.keys import key_of
-from skull_spiel.algorithms.support.compiled_game import engine_of
 from tests.games.every_game import FULL_SIZE
 from tests.support import random_states
 

@@ -12,8 +12,8 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import skull_spiel
 from skull_spiel.algorithms.bots import searchers
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.search import variation
-from skull_spiel.algorithms.support.compiled_game import engine_of
 from tests.support import random_states, run_code
 
 PRUNING = ("alpha_beta", "aspiration", "scout", "negascout")

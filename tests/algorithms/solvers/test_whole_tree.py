@@ -7,7 +7,8 @@ from open_spiel.python import policy as policies
 from open_spiel.python.algorithms import discounted_cfr, exploitability
 
 import skull_spiel
-from skull_spiel.algorithms.support.compiled_game import engine_of
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.trees.arrays import arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
@@ -115,7 +116,7 @@ def test_a_best_response_earns_what_openspiels_does():
 @pytest.mark.parametrize("name", ["tiny_skull_roses", THREE_SKULLS, "tiny_mini_tichu"])
 def test_the_compiled_walk_equals_the_walk_through_openspiel(name):
     game = pyspiel.load_game(name)
-    compiled = arrange(walk_compiled(engine_of(game), 100_000, perfect_recall=True))
+    compiled = arrange(walk_compiled(engine_of(game), 100_000, BY_INFORMATION_STATE))
     for ours, theirs in zip(compiled, arrange(walk_foreign(game, 100_000)), strict=True):
         assert np.array_equal(ours, theirs)
 

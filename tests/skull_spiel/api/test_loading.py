@@ -7,7 +7,7 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.support.game_strings import as_game
+from skull_spiel.algorithms.game_access.game_strings import as_game
 from skull_spiel.games.core import registry
 from skull_spiel.openspiel.quiet import quiet_openspiel
 from tests.support import random_states

@@ -5,7 +5,7 @@ import pytest
 from absl.flags import argparse_flags
 
 import skull_spiel
-from skull_spiel.api.shipped import BOTS
+from skull_spiel.api.bots import BOTS
 from skull_spiel.cli import games
 
 

@@ -1,6 +1,5 @@
 """How results look, at a prompt and in a notebook."""
 
-import io
 import pickle
 import re
 
@@ -12,10 +11,9 @@ import pytest
 from nbclient import NotebookClient
 
 import skull_spiel
-from skull_spiel.algorithms.support.bars import Bar
-from skull_spiel.algorithms.support.game_strings import short_name
-from skull_spiel.algorithms.support.tables import ActionTable
-from skull_spiel.api.comparison import MEANINGS
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.api.profiles import MEANINGS
 from tests.support import environment
 
 
@@ -31,7 +29,7 @@ def test_a_policys_table_shows_no_nan_or_exponent_and_keeps_them():
 
 
 def test_small_numbers_keep_their_digits_and_text_stays_text():
-    table = ActionTable({"reach": [1.234e-5, 5e-7], "note": ["<b>", "a"], "n": [1, 2]})
+    table = Table({"reach": [1.234e-5, 5e-7], "note": ["<b>", "a"], "n": [1, 2]})
     assert repr(table).split() == [
         "reach",
         "note",
@@ -76,13 +74,6 @@ def test_matches_have_short_titles_and_keep_the_whole_string():
     assert str(result).startswith("tiny_truco, with") and "tiny_truco:" in result._repr_html_()
     assert str(result.matches[0]).startswith("a against b in tiny_truco, with")
     assert result.game == result.matches[0].game == str(pyspiel.load_game("tiny_truco"))
-
-
-@pytest.mark.parametrize(("total", "elapsed", "shown"), [(None, 5, "25%"), (10, 5, "60%")])
-def test_a_bar_shows_the_way_to_the_nearer_limit(total, elapsed, shown):
-    with Bar(20, total=total, initial=6, file=io.StringIO()) as bar:
-        bar.start_t -= elapsed
-        assert re.match(rf" {shown}\|.*\| 5/20 s, 6", str(bar))
 
 
 @pytest.mark.slow

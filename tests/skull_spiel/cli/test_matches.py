@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skull_spiel.api.matches.scoring import Scorer
+from skull_spiel.algorithms.matches.scoring import Scorer
 from skull_spiel.cli import matches
 from skull_spiel.reproduce import skull_roses
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.reporting.results import as_json
 from skull_spiel.reproduce import piskvorky
 from skull_spiel.reproduce.report import Effort
 

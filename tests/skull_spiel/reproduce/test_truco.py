@@ -6,8 +6,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from skull_spiel.algorithms.support.estimates import Tally
-from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.reporting.results import as_json
+from skull_spiel.algorithms.statistics.estimates import Tally
 from skull_spiel.reproduce import truco
 from skull_spiel.reproduce.report import Effort
 

@@ -7,8 +7,8 @@ import pytest
 import skull_spiel
 from skull_spiel.algorithms.per_game.hanafuda.benchmark import benchmark
 from skull_spiel.algorithms.per_game.hanafuda.search_space import search_space
-from skull_spiel.algorithms.support.estimates import Z_95
-from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.reporting.results import as_json
+from skull_spiel.algorithms.statistics.estimates import Z_95
 from skull_spiel.reproduce.hanafuda import reproduce
 from skull_spiel.reproduce.report import Effort
 
@@ -38,7 +38,12 @@ def assert_near(estimate, reference, its_error=0.0, rounding=0.0):
 
 
 def play(bots, games, game="hanafuda", **options):
-    return benchmark(pyspiel.load_game(game), bots, games, **options)
+    return benchmark(
+        pyspiel.load_game(game),
+        [skull_spiel.make_bot(spec, game, 0) for spec in bots],
+        games,
+        **options,
+    )
 
 
 @sizes(40_000, 400_000)

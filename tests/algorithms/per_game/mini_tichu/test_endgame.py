@@ -7,8 +7,8 @@ import random
 import pytest
 
 import skull_spiel
+from skull_spiel.algorithms.game_access.compiled_game import engine_of, snapshot_of
 from skull_spiel.algorithms.per_game.mini_tichu.endgame import deals_to_search, hand_sizes
-from skull_spiel.algorithms.support.compiled_game import engine_of, snapshot_of
 from skull_spiel.games.core import views
 from skull_spiel.games.core.randomness import new_random
 from tests.games.mini_tichu.table import dealt, load

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import skull_spiel
 from skull_spiel.algorithms.per_game.mini_tichu.parts import Parts
-from skull_spiel.algorithms.support.estimates import Z_95
-from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.reporting.results import as_json
+from skull_spiel.algorithms.statistics.estimates import Z_95
 from skull_spiel.reproduce.mini_tichu import reproduce
 from skull_spiel.reproduce.report import Effort
 from tests.games.mini_tichu.table import load

@@ -11,7 +11,8 @@ from open_spiel.python import policy as policies
 import skull_spiel
 from skull_spiel.algorithms.per_game.skull_roses.equilibrium import STRATEGY
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows, choices
+from skull_spiel.algorithms.policies.listing import choices
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
 from skull_spiel.algorithms.runtime.keys import key_of
 from tests.support import ROOT
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from skull_spiel.algorithms.per_game.skull_roses.size_bounds import SkullBounds, exponent
-from skull_spiel.algorithms.support.results import as_json
+from skull_spiel.algorithms.reporting.results import as_json
 from skull_spiel.reproduce.report import Effort
 from skull_spiel.reproduce.skull_roses import reproduce
 

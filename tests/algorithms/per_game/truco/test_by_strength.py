@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from open_spiel.python.policy import UniformRandomPolicy
 
 import skull_spiel
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.per_game.truco.public_states import ONE_HAND
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.runtime.batches import VIEWS, view_size
-from skull_spiel.algorithms.support.compiled_game import engine_of
 from skull_spiel.api.evaluation.exact import measure_on_tree
 from tests.support import random_states
 
@@ -40,7 +40,7 @@ def by_names(policy, deal, moves):
 )
 def test_the_exploitability_is_openspiels(name):
     policy = skull_spiel.by_strength(random_network(name))
-    expected = pyspiel.exploitability(policy.game, NativePolicy(policy.tabulated()))
+    expected = pyspiel.exploitability(policy.game, NativePolicy(policy))
     assert skull_spiel.exploitability(name, policy) == pytest.approx(expected, abs=1e-6)
     assert skull_spiel.certificate(name, policy).low == pytest.approx(expected, abs=1e-6)
 

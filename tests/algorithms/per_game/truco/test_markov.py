@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skull_spiel
+from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.algorithms.per_game.truco import markov
 from skull_spiel.algorithms.per_game.truco.hands import NO_STATE, all_hands
 from skull_spiel.algorithms.per_game.truco.knowledge import Knowledge
 from skull_spiel.algorithms.per_game.truco.modules import ORDERS, BettingModule, opposing_orders
-from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.compiled_game import snapshot_of
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.truco.deck import CARD_NAMES, STRENGTH
 from tests.support import ROOT, random_states
 

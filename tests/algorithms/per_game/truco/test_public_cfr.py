@@ -18,8 +18,8 @@ from skull_spiel.algorithms.per_game.truco.public_states import (
     parameters_for,
     solved_tree,
 )
-from skull_spiel.algorithms.policies.tabular import choices
-from skull_spiel.algorithms.support import files
+from skull_spiel.algorithms.policies.listing import choices
+from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.public import passes
 from skull_spiel.algorithms.trees.public.hands import removal_of
 from skull_spiel.algorithms.trees.public.tree import NOBODY, PLAIN, SHOW

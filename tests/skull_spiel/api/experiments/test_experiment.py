@@ -12,9 +12,9 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.support import workers
+from skull_spiel.algorithms.parallel import workers
+from skull_spiel.algorithms.solvers.run import Run
 from skull_spiel.algorithms.trees import building
-from skull_spiel.api.solvers.solve import Request
 from skull_spiel.cli import solving
 from tests.skull_spiel.api.solvers.test_stopping import parse
 from tests.support import ROOT
@@ -27,13 +27,13 @@ SMALL = "skull_roses(roses=1,wins=1,max_rounds=1)"
 @pytest.fixture
 def made(monkeypatch):
     """The algorithm and seed of each run that is made in this process."""
-    real, runs = Request.solve, []
+    real, runs = Run.__init__, []
 
-    def solve(request):
-        runs.append((request.algorithm, request.seed))
-        return real(request)
+    def begin(run, game, algorithm, limits, seed=0, checkpoint=None):
+        runs.append((algorithm.spec, seed))
+        real(run, game, algorithm, limits, seed, checkpoint)
 
-    monkeypatch.setattr(Request, "solve", solve)
+    monkeypatch.setattr(Run, "__init__", begin)
     yield runs
     plt.close("all")
 
@@ -191,7 +191,7 @@ def test_ctrl_c_keeps_the_finished_runs():
 
 def test_a_large_tree_is_built_once_and_a_larger_is_a_row(monkeypatch):
     real, built = building._build, []
-    monkeypatch.setattr(building, "KEPT_HISTORIES", 0)
+    monkeypatch.setattr(building.limits, "KEPT", 0)
     monkeypatch.setattr(building, "_build", lambda *tree: built.append(tree) or real(*tree))
     specs = ["cfr", "lp", "outcome_mccfr"]
     result = skull_spiel.experiment([SMALL, "skull_roses"], specs, seeds=2, iterations=2, workers=1)

@@ -18,8 +18,9 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.support import cores, workers
-from skull_spiel.algorithms.support.jobs import Job, WorkerError
+from skull_spiel.algorithms.parallel import workers
+from skull_spiel.algorithms.parallel.jobs import Job, WorkerError
+from skull_spiel.system import cores
 from tests.support import environment, run, run_code
 
 GAME = "kuhn_poker"
@@ -66,7 +67,6 @@ def wait_until(holds, seconds=120):
 
 def test_a_short_run_stays_here_and_a_long_one_moves(monkeypatch):
     monkeypatch.setattr(workers, "all_cores", lambda: 2)
-    monkeypatch.setattr(workers, "_warm_until", 0)
     job = Job(lambda seconds: time.sleep(seconds) or os.getpid())
     assert set(workers.run_tasks(job, [0.3] + [0.01] * 20)) == {os.getpid()}
     first, *_, last = workers.run_tasks(job, [0.2] * 2 + [0] * 100)
@@ -169,8 +169,8 @@ def test_the_default_obeys_a_cpu_quota(membership, files, expected, monkeypatch,
     for name, text in {**files, "membership": membership}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    monkeypatch.setattr(cores, "_MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
+    monkeypatch.setattr(cores.cgroups, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(cores.cgroups, "ROOT", tmp_path)
     monkeypatch.setattr(cores.loky, "cpu_count", lambda: 64)
     assert cores.all_cores() == expected
 
@@ -322,10 +322,13 @@ def test_a_bot_that_cannot_reach_a_cluster_is_named(make, client):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("_SOURCES", "another version"), ("_SAMPLE_GAMES", "other rules for kuhn")],
+    [
+        ("parallel.jobs._SOURCES", "another version"),
+        ("game_access.game_identity._PLAYED_STATES", "other rules for kuhn"),
+    ],
 )
 def test_a_worker_that_differs_is_refused(name, cause, client, monkeypatch):
-    monkeypatch.setattr(f"skull_spiel.algorithms.support.jobs.{name}", 1)
+    monkeypatch.setattr(f"skull_spiel.algorithms.{name}", 1)
     with pytest.raises(WorkerError, match=cause):
         play("random", executor=client)
 

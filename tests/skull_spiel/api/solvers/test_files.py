@@ -206,9 +206,9 @@ def test_damage_is_refused_or_harmless(place, flipped):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stop_at_any_moment_leaves_a_checkpoint_that_resumes(stop):
     code = """
-import signal, skull_spiel, skull_spiel.api.solvers.run as run
+import signal, skull_spiel, skull_spiel.algorithms.solvers.checkpoint as checkpoint
 signal.signal(signal.SIGINT, signal.default_int_handler)
-run.CHECKPOINT_SECONDS, run.CHECKPOINT_SHARE = 0, 1e9  # so it is nearly always writing
+checkpoint.SECONDS_APART, checkpoint.MOST_SHARE = 0, 1e9  # so it is nearly always writing
 print(skull_spiel.solve("tiny_truco", iterations=10**9, checkpoint="run.npz").stopped_by)
 """
     with subprocess.Popen([sys.executable, "-c", code], env=environment(), stdout=-1) as process:

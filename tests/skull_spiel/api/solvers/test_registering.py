@@ -9,8 +9,8 @@ import pytest
 from open_spiel.python.algorithms import cfr, discounted_cfr, exploitability
 
 import skull_spiel
-from skull_spiel.algorithms.support import memory
 from skull_spiel.api.shipped import SOLVERS
+from skull_spiel.system import memory
 from tests.support import run_code
 
 pytestmark = pytest.mark.usefixtures("forget_solvers")

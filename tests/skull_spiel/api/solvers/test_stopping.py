@@ -13,9 +13,9 @@ import pytest
 import skull_spiel
 from skull_spiel.algorithms.evaluation import self_play
 from skull_spiel.algorithms.solvers.cfr import WholeTreeCfr
+from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.trees import building
 from skull_spiel.api import profiles
-from skull_spiel.api.solvers import run
 from skull_spiel.cli import solving
 from tests.support import run_code
 
@@ -64,7 +64,7 @@ def test_each_step_of_solve_can_be_cut_short(strike, owner, name, call, iteratio
     else:
         found = stopped(skull_spiel.solve, "kuhn_poker", iterations=6, checkpoint="run.npz")
         assert found.stopped_by == ("memory" if error is MemoryError else "interrupt")
-        assert run.read_checkpoint(Path("run.npz"), found.game)["iterations"] == [iterations]
+        assert Checkpoint("run.npz", found.game).saved["iterations"] == [iterations]
     assert found.iterations == iterations
     assert skull_spiel.exploitability("kuhn_poker", found.policy) == expected
 
@@ -108,7 +108,7 @@ def test_a_vanished_folder_costs_only_the_checkpoint(monkeypatch):
 
     os.mkdir("folder")
     monkeypatch.setattr(WholeTreeCfr, "arrays", vanish)
-    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("skull_spiel.algorithms.solvers.checkpoint.SECONDS_APART", 0)
     with pytest.warns(RuntimeWarning, match="could not be written.*No such folder") as heard:
         found = skull_spiel.solve("kuhn_poker", iterations=500, checkpoint="folder/run.npz")
     assert (found.stopped_by, found.iterations, len(heard)) == ("iterations", 500, 2)
@@ -116,10 +116,10 @@ def test_a_vanished_folder_costs_only_the_checkpoint(monkeypatch):
 
 def test_a_disk_that_was_full_is_tried_again(strike, monkeypatch):
     strike(os, "fsync", error=OSError(errno.ENOSPC, "No space left on device"))
-    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("skull_spiel.algorithms.solvers.checkpoint.SECONDS_APART", 0)
     with pytest.warns(RuntimeWarning, match="No space left"):
         found = skull_spiel.solve("kuhn_poker", iterations=9, checkpoint="run.npz")
-    assert run.read_checkpoint(Path("run.npz"), found.game)["iterations"] == [9]
+    assert Checkpoint("run.npz", found.game).saved["iterations"] == [9]
     assert os.listdir() == ["run.npz"]
 
 

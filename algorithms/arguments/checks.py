@@ -1,0 +1,30 @@
+"""Checking the numbers that public calls are given."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from skull_spiel.games.core.contract import require_range
+
+
+def as_count(name: str, value: Any, least: int = 1) -> int:
+    """A whole number, however it is written: `1e4` is one."""
+    is_whole = hasattr(value, "__index__") or (
+        isinstance(value, float | np.floating) and float(value).is_integer()
+    )
+    if isinstance(value, bool) or not is_whole or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def as_seat(player: int, seats: int) -> int:
+    player = as_count("player", player, least=0)
+    require_range("player", player, 0, seats - 1)
+    return player
+
+
+def require_positive(name: str, value: object) -> None:
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be a positive number, not {value!r}")

@@ -1,0 +1,121 @@
+"""The bot `ismcts`, and its prior and evaluator, from whatever a user may give as one."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.arguments.checks import require_positive
+from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, remembering
+from skull_spiel.algorithms.policies.foreign import checked_answer, is_policy
+from skull_spiel.algorithms.runtime.batches import GameBatch, state_after
+from skull_spiel.algorithms.search import guided_ismcts, ismcts
+from skull_spiel.algorithms.search.guided_ismcts import Evaluator, Heuristics
+from skull_spiel.games.core.contract import Array, require_range
+from skull_spiel.games.core.randomness import below, new_random
+
+# A user's prior or evaluator, whose answer is checked.
+OfState: TypeAlias = Callable[[pyspiel.State], Any]
+
+_UNIFORM = "random"
+_INT_LIMIT = 2**31
+
+
+class Ismcts(CompiledAgent):
+    """Compiled information-set MCTS, which never peeks."""
+
+    name, rank = "ismcts", 3
+
+    def __init__(
+        self,
+        game: pyspiel.Game,
+        player: int,
+        seed: int,
+        *,
+        simulations: int = 5000,
+        exploration: float = 1.0,
+        prior: object = "",
+        evaluator: object = "",
+    ) -> None:
+        super().__init__(game, player, seed)
+        self._guides = [None if each == "" else each for each in (prior, evaluator)]
+        self._is_guided = any(each is not None for each in self._guides)
+        most = (guided_ismcts if self._is_guided else ismcts).MAX_SIMULATIONS
+        require_range("simulations", simulations, 1, most)
+        require_positive("exploration", exploration)
+        self._budget, self._random = (simulations, exploration), new_random(seed)
+        if self._is_guided:
+            self._heuristics(seed)  # refuses a bad one now
+
+    def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
+        """A spec may name any bot, so `api/bots.py`, which knows them all, gives this."""
+        raise NotImplementedError
+
+    def choose(self, state: pyspiel.State) -> int:
+        if not self._is_guided:
+            return ismcts.search(self.snapshot(state), *self._budget, self._random)
+        seed, now = below(self._random, _INT_LIMIT), self.snapshot(state)
+        return guided_ismcts.search(now, *self._budget, self._heuristics(seed), seed)
+
+    def _heuristics(self, seed: int) -> Heuristics:
+        """As in OpenSpiel, an evaluator with a method `prior` gives both."""
+        prior, evaluator = self._guides
+        if prior is None and hasattr(evaluator, "prior"):
+            prior = evaluator
+        policy = self._policy(prior, seed) or _Prior(self.game, _function("prior", prior, "prior"))
+        ask = remembering(policy.in_batch) if policy.is_sampled else policy.for_search()
+        if player := self._policy(evaluator, seed):
+            return Heuristics(ask, _by_playing(player))
+        return Heuristics(ask, _by_asking(self.game, _function("evaluator", evaluator, "evaluate")))
+
+    def _policy(self, given: object, seed: int) -> BatchedPolicy | None:
+        if given is None or isinstance(given, str) or is_policy(given):
+            return self.policy_of(cast(str | AnyPolicy, given or _UNIFORM), seed)
+        return None
+
+
+def _function(option: str, given: object, method: str) -> OfState:
+    function = getattr(given, method, given)
+    if not callable(function) or isinstance(given, type):
+        raise TypeError(
+            f"ismcts: {option} must be a bot's spec, a Policy, a function of a state, or an object "
+            f"with the method {method}(state); not {given!r}"
+        )
+    return function
+
+
+class _Prior(BatchedPolicy):
+    def __init__(self, game: pyspiel.Game, function: OfState) -> None:
+        super().__init__(game)
+        self._function = function
+
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        return checked_answer(dict(self._function(state)), state)
+
+
+def _by_playing(policy: BatchedPolicy) -> Evaluator:
+    ask = policy.for_search()
+
+    def evaluate(trials: GameBatch, rows: Array) -> Array:
+        if policy.is_uniform:
+            trials.finish_at_random(rows)
+        else:
+            trials.follow(rows, ask)
+        return trials.games.returns[rows]
+
+    return evaluate
+
+
+def _by_asking(game: pyspiel.Game, function: OfState) -> Evaluator:
+    def value_at(history: Array) -> Array:
+        values = np.asarray(answer := function(state_after(game, history)), float)
+        if values.shape != (game.num_players(),) or not np.isfinite(values).all():
+            raise ValueError(
+                f"the evaluator must give a finite return for each of the {game.num_players()} "
+                f"players, but after {history.tolist()} it gave {answer!r}"
+            )
+        return values
+
+    return lambda trials, rows: np.array([value_at(trials.history(row)) for row in rows])

@@ -1,0 +1,1 @@
+"""Playing a match's games, and scoring them."""

@@ -1,0 +1,40 @@
+"""The solver of two-player Skull & Roses, its strategy, and the proof for any policy."""
+
+import pyspiel
+
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.per_game import Shipped
+from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
+from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy, certify_short_memory
+from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
+from skull_spiel.algorithms.per_game.skull_roses.solver import BeliefSolver
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.runtime.batches import INFORMATION_STATE
+from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION
+from skull_spiel.algorithms.statistics.estimates import Estimate
+
+
+class RoundByRound(Certifier):
+    solver = BeliefSolver.name
+    games = "skull_roses with players=2, skulls=1 and at most 3 roses"
+    policies = "keyed by observation, solved by belief, or on the observation or position view"
+
+    def covers(self, game: pyspiel.Game) -> bool:
+        return is_covered(game)
+
+    def takes(self, policy: BatchedPolicy) -> bool:
+        if isinstance(policy, TensorPolicy):
+            return policy.view != INFORMATION_STATE
+        return isinstance(policy, BeliefPolicy) or policy.is_uniform or policy.key == BY_OBSERVATION
+
+    def bounds(self, policy: BatchedPolicy) -> Estimate:
+        if isinstance(policy, BeliefPolicy):
+            return policy.certificate.exploitability
+        return certify_short_memory(policy).exploitability
+
+    def shipped_bot(self, game: pyspiel.Game) -> str | None:
+        return SkullEquilibrium.name if SkullEquilibrium.fits(game) else None
+
+
+SHIPPED = Shipped((SkullEquilibrium,), (BeliefSolver,), (RoundByRound(),), (BeliefPolicy,))

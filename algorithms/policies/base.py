@@ -1,0 +1,184 @@
+"""The base of all our policies. Anyone else's is wrapped as one: see `foreign.py`."""
+
+import itertools
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.game_identity import same_game
+from skull_spiel.algorithms.policies import listing
+from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction, state_after
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
+from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.games.core.contract import Array
+from skull_spiel.system.atomic import PathLike
+
+STATES_A_CALL = 4096
+# How far two answers for one state may be apart. This allows for float32's rounding.
+ROUNDING = 2e-5
+# Of so many states at once, a policy that answers in Python is asked again about this many.
+ASKED_AGAIN = 64
+# The most probabilities that a search remembers for such a policy.
+MAX_REMEMBERED = 20_000_000
+
+
+class AnyPolicy(Protocol):
+    """What users pass: an OpenSpiel policy, from Python or C++, or one of ours."""
+
+    def action_probabilities(self, state: pyspiel.State, /) -> Mapping[int, float]: ...
+
+
+class BatchedPolicy(Policy):
+    """An OpenSpiel policy that also answers a batch of games, and lists itself.
+
+    A subclass needs only `at_state`. If it can answer many states at once, it also gives `in_batch`
+    and sets `is_quick`. A policy is never asked where only one action is legal.
+    """
+
+    # What the rows of `tabulate` are keyed by.
+    key: Key = BY_INFORMATION_STATE
+    # Whether `in_batch` takes no step in Python for each game.
+    is_quick = False
+    # Whether each answer is only a sample, as that of a bot that searches at random is.
+    is_sampled = False
+
+    def __init__(self, game: pyspiel.Game) -> None:
+        super().__init__(game, list(range(game.num_players())))
+
+    @property
+    def is_uniform(self) -> bool:
+        return False
+
+    def at_state(self, state: pyspiel.State) -> Sequence[float]:
+        """The probability of each legal action, in their order."""
+        raise NotImplementedError
+
+    def at_states(self, states: Sequence[pyspiel.State]) -> Array:
+        """The probabilities by state and action id."""
+        chances = np.zeros((len(states), self.game.num_distinct_actions()))
+        for row, state in zip(chances, states, strict=True):
+            row[state.legal_actions()] = self.at_state(state)
+        return chances
+
+    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+        """The same in these games of a batch."""
+        return self.at_states([state_after(self.game, batch.history(row)) for row in rows])
+
+    def action_probabilities(
+        self, state: pyspiel.State, player_id: int | None = None
+    ) -> dict[int, float]:
+        actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
+        if len(actions) < 2 or state.is_chance_node():
+            return {action: 1 / len(actions) for action in actions}
+        # Another game's states may have the same strings, and would get plausible answers.
+        return dict(zip(actions, self.for_game(state.get_game()).at_state(state), strict=True))
+
+    def probabilities(self, batch: GameBatch, rows: Array) -> Array:
+        """Like `in_batch`, for games that need not offer a choice."""
+        legal = batch.games.legal[rows]
+        chances = legal.astype(np.float32)
+        if len(choices := np.flatnonzero(legal.sum(axis=1) > 1)):
+            chances[choices] = self.in_batch(batch, rows[choices])
+        return chances
+
+    def play(self, batch: GameBatch, rows: Array) -> Array:
+        """An action for each game."""
+        return batch.draw(rows, self.probabilities(batch, rows))
+
+    def for_search(self) -> PolicyFunction:
+        """`in_batch`, as quick as can be. Python is asked only once about an information state."""
+        return self.in_batch if self.is_quick or self.is_sampled else remembering(self.in_batch)
+
+    def for_game(self, game: pyspiel.Game) -> "BatchedPolicy":
+        """The policy as it plays this game, or else a refusal."""
+        if not same_game(self.game, game):
+            raise ValueError(f"this policy was made for {self.game}, not for {game}")
+        return self
+
+    def tabulate(self, players: Collection[int] | None = None) -> Rows:
+        """Its answers in a game that can be walked, for at least these players."""
+        keys, answers = list[int](), list[Array]()
+        waiting = listing.choices(self.game, players)
+        while states := list(itertools.islice(waiting, STATES_A_CALL)):
+            chances = self.asked_twice(
+                lambda places: self.at_states([states[place] for place in places]),
+                len(states),
+                lambda place: repr(states[place].information_state_string()),
+            )
+            answers += [
+                row[state.legal_actions()] for row, state in zip(chances, states, strict=True)
+            ]
+            keys += map(BY_INFORMATION_STATE.of, states)
+        return Rows.joined(keys, list(map(len, answers)), answers)
+
+    def asked_twice(
+        self, ask: Callable[[Array], Array], count: int, name_of: Callable[[int], str]
+    ) -> Array:
+        """An exact figure is that of a table, so each of these states must have only one answer."""
+        chances, order = ask(np.arange(count)), np.random.default_rng(0).permutation(count)
+        order = order if self.is_quick else order[:ASKED_AGAIN]
+        for part in filter(len, (*np.split(order, [len(order) // 3]), order[:1])):
+            gaps = abs(ask(part) - chances[part]).max(axis=1)
+            if gaps.max() > ROUNDING:
+                raise ValueError(
+                    f"the policy gave the state {name_of(part[gaps.argmax()])} two answers, "
+                    f"{gaps.max():.2g} apart. It must give the same each time, whatever else is in "
+                    "the batch: turn off dropout and batch statistics, as PyTorch's eval() does"
+                )
+        return chances
+
+    def table(
+        self, *, reach: bool = False, values: bool = False, depth: int | None = None
+    ) -> Table:
+        """Lists the policy, in a game or an opening of up to 5 million histories.
+
+        Args:
+            reach: Add the column `reach`, the probability that play leads to the state if everyone
+                follows the policy, and put the likeliest states first.
+            values: Add a column `value of ACTION` for each action: the player's exact expected
+                return after it, if everyone then follows the policy. It is NaN in a state that
+                chance and the other players never lead to. The whole game must be small enough.
+            depth: Only the states in the players' first so many moves. Chance's are not counted.
+
+        Returns:
+            A row for each state with a choice, and a column for each action; illegal ones are NaN.
+        """
+        numbers_at: listing.NumbersAt = self.at_state
+        if self.is_quick and histories_within(self.game, limits.LISTED):
+            numbers_at = listing.reader_of(self.tabulate(), self.key)
+        return listing.table(self.game, self.key, numbers_at, "probability", reach, values, depth)
+
+    def save(self, path: PathLike) -> None:
+        """Writes it for `load_policy`: as a table, unless it has a format of its own."""
+        self.tabulate().save(path, self.game, self.key)
+
+
+class StoredKind(Protocol):
+    """A class of policy with a file format of its own."""
+
+    FORMAT: str
+    VERSION: int
+
+    def read(self, saved: Saved) -> BatchedPolicy: ...
+
+
+def remembering(ask: PolicyFunction) -> PolicyFunction:
+    answers: dict[int, Array] = {}
+
+    def ask_once(batch: GameBatch, rows: Array) -> Array:
+        if len(answers) * batch.games.legal.shape[1] > MAX_REMEMBERED:
+            answers.clear()
+        keys = batch.keys(rows).tolist()
+        new = {key: row for key, row in zip(keys, rows, strict=True) if key not in answers}
+        if new:
+            answers.update(zip(new, ask(batch, np.array(list(new.values()))), strict=True))
+        return np.array([answers[key] for key in keys])
+
+    return ask_once

@@ -1,0 +1,1 @@
+"""How work and results are shown: bars, tables and plots."""

@@ -1,0 +1,125 @@
+"""The one plot of exploitability, for `plot_convergence` and for experiments."""
+
+import itertools
+import math
+import sys
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from skull_spiel.algorithms.arguments.specs import read_choice
+from skull_spiel.games.core.contract import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# A run's iterations or seconds, and its exploitability at each.
+Curve: TypeAlias = tuple[Array, Array]
+# By label, the runs that one line stands for.
+Lines: TypeAlias = Mapping[str, Sequence[Curve]]
+
+# An exploitability below this is rounding error, and zero has no place on a logarithmic axis.
+EXACT = 1e-15
+# The band, and its middle.
+QUARTILES = (0.25, 0.5, 0.75)
+GRID_POINTS = 200
+# At Matplotlib's 100 dots an inch, a notebook that is 848 pixels wide shows this unscaled.
+WIDTH_INCHES, PANEL_INCHES, LEGEND_ROW_INCHES = 7.2, 3.2, 0.2
+PANELS_A_ROW = 2
+# So many characters of a title or a legend fit the width.
+CHARACTERS = 84
+_STYLES = [
+    {"linestyle": dashes, "color": f"C{colour}", "marker": marker}
+    for dashes, marker in zip(("-", "--", ":", "-."), "os^D", strict=True)
+    for colour in range(10)
+]
+
+
+def read_axis(by: str) -> str:
+    return read_choice("by", by, ("iterations", "seconds"))
+
+
+def plot_curves(
+    panels: Mapping[str, Lines], by: str, measure: str, axes: "Axes | None" = None
+) -> "Figure":
+    """A panel for each title, on logarithmic axes. Given `axes`, it draws its one panel there."""
+    import matplotlib.pyplot as plt
+
+    labels = list(dict.fromkeys(itertools.chain(*panels.values())))
+    styles, handles = dict(zip(labels, itertools.cycle(_STYLES))), {}
+    columns = min(len(panels), PANELS_A_ROW)
+    rows = math.ceil(len(panels) / columns)
+    entries = max(1, CHARACTERS // (max(map(len, labels)) + len("-----  ")))
+    height = rows * PANEL_INCHES + LEGEND_ROW_INCHES * math.ceil(len(labels) / entries) + 0.5
+    figure = axes.figure if axes else plt.figure(None, (WIDTH_INCHES, height), layout="constrained")
+    for place, (title, lines) in enumerate(panels.items(), start=1):
+        panel = axes or figure.add_subplot(rows, columns, place)
+        for label, curves in lines.items():
+            places, (low, median, high) = _quartiles(curves)
+            style = styles[label] | ({} if len(places) == 1 else {"marker": ""})
+            (handles[label],) = panel.plot(places, median, label=_as_text(label), **style)
+            if curves[1:]:
+                panel.fill_between(places, low, high, color=style["color"], alpha=0.2, linewidth=0)
+        panel.set(xscale="log", yscale="log", xlabel=by, ylabel=measure)
+        panel.grid(alpha=0.3)
+        if title:
+            panel.set_title(_as_text(title, CHARACTERS // columns), fontsize="medium")
+    legend = [handles[label] for label in labels], list(map(_as_text, labels))
+    if axes:
+        axes.legend(*legend, fontsize="small")
+    elif not title:
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "frameon": False}
+        panel.legend(*legend, ncols=entries, **below)
+    else:
+        figure.legend(*legend, loc="outside lower center", ncols=entries, frameon=False)
+    return figure
+
+
+def _quartiles(curves: Sequence[Curve]) -> tuple[Array, Array]:
+    """Where all the runs have a curve, which is taken to be straight between its points."""
+    curves = [(x[x > 0], y[x > 0].clip(min=EXACT)) for x, y in curves]
+    curves = [curve for curve in curves if len(curve[0])] or [(np.empty(0), np.empty(0))]
+    if len(curves) == 1:
+        return curves[0][0], np.tile(curves[0][1], (len(QUARTILES), 1))
+    last = min(x[-1] for x, _ in curves)
+    first = min(last, max(x[0] for x, _ in curves))
+    places = np.unique(np.concatenate([x for x, _ in curves]).clip(first, last))
+    if len(places) > GRID_POINTS:
+        places = np.geomspace(first, last, GRID_POINTS)
+    heights = [np.interp(np.log(places), np.log(x), np.log(y)) for x, y in curves]
+    return places, np.quantile(np.exp(heights), QUARTILES, axis=0)
+
+
+def _as_text(name: str, width: int = CHARACTERS) -> str:
+    """Matplotlib would read `$` as the start of a formula."""
+    return textwrap.fill(name, width).replace("$", r"\$")
+
+
+def shown_once(plot: "Axes | Figure") -> "Axes | Figure":
+    """Axes or a figure that, as a cell's last line, shows as one picture and nothing else.
+
+    A notebook draws every open figure after the cell. So it would print `<Axes>` as well, or draw
+    a figure twice.
+    """
+    if "matplotlib_inline.backend_inline" in sys.modules:
+        plot._ipython_display_ = partial(_show, plot)
+    return plot
+
+
+def _show(plot: "Axes | Figure") -> None:
+    import matplotlib
+    import matplotlib.pyplot as plt
+    from IPython.display import display
+
+    hook = vars(plot).pop("_ipython_display_")
+    try:
+        is_inline = "inline" in matplotlib.get_backend()
+        display(plot.figure if is_inline else plot)
+        if is_inline:
+            plt.close(plot.figure)
+    finally:
+        plot._ipython_display_ = hook

@@ -1,0 +1,121 @@
+"""A DataFrame that is legible as it is shown. Its values and columns are plain pandas."""
+
+import html
+import math
+import textwrap
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+
+LEAST_DECIMALS, MOST_DECIMALS = 3, 12
+# So many characters fit a terminal, and a notebook that is 848 pixels wide.
+WIDTH = 100
+# In a notebook, longer text wraps.
+CELL_WIDTH, PADDING = 36, 3
+# With more actions than this, each has a row and not a column.
+MOST_ACTION_COLUMNS = 6
+VALUE_OF = "value of "
+
+
+@pickled_by_name
+class Table(pd.DataFrame):
+    """It shows a few columns at a time, with NaN as a blank, and an interval beside its figure.
+
+    In `attrs`, `meanings` explains columns by name, `note` goes below them, and `actions` lists the
+    columns that are actions, which hold the `figure` of that name.
+    """
+
+    @property
+    def _constructor(self) -> type["Table"]:
+        return Table
+
+    def __repr__(self) -> str:
+        if self.empty:
+            return super().__repr__()
+        blocks = [block.to_string() for block in _blocks(self._cells(), WIDTH)]
+        notes = "\n".join(textwrap.fill(note, WIDTH) for note in self._notes())
+        return "\n\n".join(filter(None, [*blocks, notes]))
+
+    def _repr_html_(self) -> str | None:
+        if self.empty or not pd.get_option("display.notebook_repr_html"):
+            return None
+        blocks = (block.to_html(classes="fitted") for block in _blocks(self._cells(), CELL_WIDTH))
+        cell = f"max-width:{CELL_WIDTH}ch;white-space:normal;overflow-wrap:anywhere"
+        style = f"<style>table.fitted td,table.fitted th{{{cell} !important}}</style>"
+        notes = "<br>".join(map(html.escape, self._notes()))
+        return f'{style}{"".join(blocks)}<p style="font-size:smaller;opacity:.8">{notes}</p>'
+
+    def _cells(self) -> pd.DataFrame:
+        """As text. Of a long table it reads only the ends."""
+        table = pd.DataFrame(self)
+        figure = self.attrs.get("figure", "")
+        actions = [name for name in self.attrs.get("actions", ()) if name in self.columns]
+        if len(actions) > MOST_ACTION_COLUMNS or any(f"{VALUE_OF}{a}" in table for a in actions):
+            table = _a_row_for_each_action(_ends(table), actions, figure)
+        table = _ends(table)
+        cells = pd.DataFrame({n: _as_text(each) for n, (_, each) in enumerate(table.items())})
+        cells.index, cells.columns = table.index, table.columns
+        for name in table.columns:
+            ends = [f"{name}_low", f"{name}_high"]
+            if all(end in cells for end in ends):
+                low, high = map(cells.pop, ends)
+                cells[name] += (" [" + low + ", " + high + "]").where(low != "", "")
+        return cells
+
+    def _notes(self) -> list[str]:
+        meanings = self.attrs.get("meanings", {})
+        notes = [f"{name}: {meanings[name]}" for name in self.columns if name in meanings]
+        if len(self) > (pd.get_option("display.max_rows") or math.inf):
+            notes.append(f"The first and last of {len(self):,} rows.")
+        return [*notes, *filter(None, [self.attrs.get("note")])]
+
+
+def as_text(figure: object) -> str:
+    if isinstance(figure, float):
+        return "" if math.isnan(figure) else f"{figure:z.6g}"
+    return f"{figure:,}" if isinstance(figure, int) else "" if figure is None else str(figure)
+
+
+def _as_text(column: pd.Series) -> list[str]:
+    """A column of small numbers, such as a reach, gets the digits to tell them apart."""
+    if column.dtype.kind != "f":
+        return list(map(as_text, column))
+    largest = column[np.isfinite(column)].abs().max()
+    zeros = -math.floor(math.log10(largest)) - 1 if largest > 10**-MOST_DECIMALS else 0
+    decimals = LEAST_DECIMALS + (zeros if zeros > 1 else 0)
+    write = pd.get_option("display.float_format") or f"{{:z.{decimals}f}}".format
+    return ["" if math.isnan(number) else write(number) for number in column]
+
+
+def _ends(table: pd.DataFrame) -> pd.DataFrame:
+    most = pd.get_option("display.max_rows") or len(table)
+    rows = (pd.get_option("display.min_rows") or most) // 2
+    return table if len(table) <= most else pd.concat([table.head(rows), table.tail(rows)])
+
+
+def _a_row_for_each_action(table: pd.DataFrame, actions: list[str], figure: str) -> pd.DataFrame:
+    rows, columns = np.nonzero(table[actions].notna().to_numpy())
+    values = [f"{VALUE_OF}{action}" for action in actions]
+    long = table.drop(columns=[*actions, *values], errors="ignore").iloc[rows]
+    long = long.assign(action=np.array(actions, object)[columns])
+    long[figure] = table[actions].to_numpy()[rows, columns]
+    if any(name in table for name in values):
+        long["value"] = table.reindex(columns=values).to_numpy()[rows, columns]
+    return long.set_index("action", append=True)
+
+
+def _blocks(cells: pd.DataFrame, widest: int) -> Iterator[pd.DataFrame]:
+    """As many columns at a time as fit beside the index."""
+
+    def widths(frame: pd.DataFrame) -> list[int]:
+        longest = (max(len(str(text)) for text in (name, *each)) for name, each in frame.items())
+        return [min(length, widest) + PADDING for length in longest]
+
+    room, left = WIDTH - sum(widths(cells.index.to_frame())), widths(cells)
+    while left:
+        count = max(1, int(np.searchsorted(np.cumsum(left), room, side="right")))
+        yield cells.iloc[:, :count]
+        cells, left = cells.iloc[:, count:], left[count:]

@@ -1,0 +1,1 @@
+"""Sampled figures, with their intervals."""

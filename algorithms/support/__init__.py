@@ -1,1 +1,0 @@
-"""What every algorithm may need: results, estimates, files, memory, workers and specs."""

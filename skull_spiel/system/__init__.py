@@ -1,0 +1,1 @@
+"""What the operating system gives: whole files, Ctrl-C, cores and memory."""
