@@ -54,6 +54,18 @@ def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
     return tuple(engine_of(game).definition.teams if is_ours(game) else range(game.num_players()))
 
 
+def starts_with_secrets(game: pyspiel.Game) -> bool:
+    """Whether it hides something, and starts from a given state, inside another wrapper or not."""
+    if game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION:
+        return False
+    parameters = {**game.get_parameters(), "name": game.get_type().short_name}
+    while isinstance(parameters, dict):
+        if parameters.get("name") == "start_at" and parameters.get("history"):
+            return True
+        parameters = parameters.get("game", "")
+    return False
+
+
 def require_sequential(game: pyspiel.Game) -> None:
     kind = game.get_type()
     if kind.dynamics != pyspiel.GameType.Dynamics.SEQUENTIAL:

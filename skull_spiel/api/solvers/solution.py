@@ -10,7 +10,7 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms.evaluation.certifiers import certifier_for, is_exact
 from skull_spiel.algorithms.support import files
-from skull_spiel.algorithms.support.compiled_game import is_ours
+from skull_spiel.algorithms.support.compiled_game import is_ours, starts_with_secrets
 from skull_spiel.algorithms.support.estimates import Estimate
 from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.results import Printable
@@ -91,7 +91,7 @@ class Solution(Printable):
         """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
-        if _starts_with_secrets(self.game):
+        if starts_with_secrets(self.game):
             facts["note"] = "; ".join(_KNOWN_SECRETS)
         return facts
 
@@ -121,7 +121,7 @@ class Solution(Printable):
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.sampled_value and is_ours(self.game):
             lines["note"] = f"\n{'':18}".join(self._advice())
-        elif _starts_with_secrets(self.game):
+        elif starts_with_secrets(self.game):
             lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)
         rows = (f"  {name:<16}{text}" for name, text in lines.items())
         return "\n".join([short_name(self.game), *rows])
@@ -138,15 +138,3 @@ class Solution(Printable):
                 yield f"the bot {bot} ships with the package, and plays its solution"
         if not self.algorithm.startswith("ppo"):
             yield "the algorithm ppo trains a network, which also plays states that it never met"
-
-
-def _starts_with_secrets(game: pyspiel.Game) -> bool:
-    """Whether it hides something, and starts from a given state, inside another wrapper or not."""
-    if game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION:
-        return False
-    parameters = {**game.get_parameters(), "name": game.get_type().short_name}
-    while isinstance(parameters, dict):
-        if parameters.get("name") == "start_at" and parameters.get("history"):
-            return True
-        parameters = parameters.get("game", "")
-    return False
