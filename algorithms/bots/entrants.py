@@ -1,5 +1,6 @@
 """Whatever can take a seat: a spec, a policy, or a function that makes bots."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -55,7 +56,7 @@ def name_of(entrant: Any) -> str:
     if isinstance(entrant, str):
         return entrant.strip()
     named = getattr(entrant, "func", entrant)  # a `functools.partial` hides the name
-    return getattr(named, "__name__", type(named).__name__)
+    return getattr(named, "__name__", "policy" if is_policy(named) else type(named).__name__)
 
 
 def label(name: str, bot: pyspiel.Bot) -> str:
@@ -63,9 +64,22 @@ def label(name: str, bot: pyspiel.Bot) -> str:
     return name + PEEKING if peeks else name
 
 
+def require_restartable(bot: pyspiel.Bot) -> None:
+    """Telling it the history would not do, as a bot learns of its own moves only by making them."""
+    kind = type(bot)
+    if inspect.isfunction(kind.inform_action) and not inspect.isfunction(kind.restart_at):
+        raise ValueError(
+            f"{kind.__name__} follows the game by inform_action, so it can be asked about another "
+            "state only if it has the method restart_at(state)"
+        )
+
+
 def restart_at(bot: pyspiel.Bot, state: pyspiel.State) -> None:
     """OpenSpiel's default raises an error, though a bot that keeps no state needs nothing done."""
+    require_restartable(bot)
     try:
         bot.restart_at(state)
-    except pyspiel.SpielError:
+    except pyspiel.SpielError as error:
+        if "not implemented" not in str(error):
+            raise
         bot.restart()
