@@ -30,6 +30,10 @@ COMPILED_MOVES = 2_000_000
 PYTHON_MOVES = 30_000
 RUNS, BOOTSTRAP_DRAWS = 12, 1000
 MAX_PATHS = 20_000
+# Runs that differ by more than this factor have missed where most histories are.
+MOST_SPREAD = 100
+# By Markov's inequality, an unbiased count is this many times too high at most once in as many.
+MARKOV_ODDS = 40
 # Declared lengths can be far beyond any real game.
 _LONG_GAME = 500
 
@@ -39,26 +43,30 @@ Levels = Iterable[tuple[int, int]]
 
 @dataclass(frozen=True, repr=False)
 class TreeSize(Printable):
-    """A number of histories: counted, or estimated with a 95% bootstrap interval."""
+    """A number of histories: counted, or estimated with a 95% interval, which may have no top."""
 
     mean: int
     low: int
-    high: int
+    high: float
     is_exact: bool
 
     def __str__(self) -> str:
         if self.is_exact:
             return f"{self.mean:,}"
-        return f"est. {roughly(self.mean)} [{roughly(self.low)}, {roughly(self.high)}]"
+        if self.high == math.inf:
+            return f"at least {roughly(self.low)}"
+        return f"est. {roughly(self.mean)} [{roughly(self.low)}, {roughly(int(self.high))}]"
 
 
 def estimate_size(game: pyspiel.Game, seed: int) -> TreeSize:
-    """The interval shows the runs' spread. It cannot show what every run has missed."""
     rng = python_random.Random(seed)
     runs = [estimate_histories(game, rng.getrandbits(32), effort=0.5) for _ in range(RUNS)]
+    mean = sum(runs) // RUNS
+    if max(runs) > MOST_SPREAD * min(runs):
+        return TreeSize(mean, mean // MARKOV_ODDS, math.inf, is_exact=False)
     means = sorted(sum(rng.choices(runs, k=RUNS)) // RUNS for _ in range(BOOTSTRAP_DRAWS))
     tail = BOOTSTRAP_DRAWS // 40
-    return TreeSize(sum(runs) // RUNS, means[tail], means[-1 - tail], is_exact=False)
+    return TreeSize(mean, means[tail], means[-1 - tail], is_exact=False)
 
 
 def estimate_histories(game: pyspiel.Game, seed: int = 0, effort: float = 1.0) -> int:
