@@ -16,6 +16,9 @@ from skull_spiel.games.core.words import NEWS
 if TYPE_CHECKING:
     from skull_spiel.games.core.engine import Engine
 
+# A guide's usual scales, by the name of the payoff.
+SCALES = {"win": "a loss to a win", "points": "the lead in points"}
+
 
 class Reader(NamedTuple):
     """Whom the sentences are for.
@@ -102,10 +105,12 @@ class Move(NamedTuple):
     Attributes:
         label: The words on its button.
         spots: The spots of the picture that choose it, such as the cards that it plays.
+        note: What to know before making it. If there is one, clicks only lead to its button.
     """
 
     label: str
     spots: Sequence[str] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -132,6 +137,10 @@ class Guide:
         move: `(position, tables, action)`: the `Move` of a legal action. By default, its name.
         marks: `(step)`: the spots that show where a step happened.
         draws_onlooker: Whether `draw` takes `ONLOOKER` as its viewer, and then shows no secrets.
+        scale: What the range of returns means, such as `a loss to a win`.
+        spellings: Words that a person may type, each for a part of an action's name.
+        needless: `(position, tables)`: actions that everyone can see are no better than some other.
+            `ismcts` and `network_search` never take them.
     """
 
     rules: Sequence[str] = ()
@@ -140,6 +149,9 @@ class Guide:
     move: Callable[[Position, Tables, int], Move] | None = None
     marks: Callable[[Step], Iterable[str]] | None = None
     draws_onlooker: bool = False
+    scale: str = "the worst result to the best"
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    needless: Callable[[Position, Tables], Sequence[int]] = lambda position, tables: ()
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,10 +15,11 @@ from skull_spiel.games.core.guide import listed
 from skull_spiel.games.drawing import svg
 from skull_spiel.games.drawing.scene import Card, card_back
 
-WIDTH, HEIGHT = 62, 70
-BACK = card_back(26, HEIGHT)
-# Twelve cards fit in a row.
-PAGE_WIDTH = 836
+# Eight cards fit in a row. Captured cards and backs are small, so that the hand stays in sight.
+WIDTH, HEIGHT = 54, 70
+SMALL_WIDTH, SMALL_HEIGHT = 26, 42
+BACK = card_back(14, SMALL_HEIGHT)
+_PLAINS = {"plain1": "first", "plain2": "second"}
 
 _MONTH_COLOURS = (
     *("#2e6b34", "#b3264f", "#c2558f", "#6a4bb0", "#2f5fb3", "#8c2a8c"),
@@ -32,7 +33,7 @@ _LEAF = "M-7 8Q-9-7 8-8Q9 7-7 8Z"
 
 
 def flower_card(name: str, brights: int, animals: int, caption: str) -> Card:
-    """The two games put different cards in the classes, so each passes its own."""
+    """Each game passes its own classes, as they differ. Without a caption, the card is small."""
     card = CARD_NAMES.index(name)
     month, picture = name.split("-")
     if brights >> card & 1:
@@ -45,23 +46,26 @@ def flower_card(name: str, brights: int, animals: int, caption: str) -> Card:
             emblem += svg.shape("M2-8l-2 11", "none", stroke=svg.CHALK, stroke_dasharray="2 1.5")
     else:
         emblem = svg.shape(_LEAF, "#9dbb9a")
-    middle = WIDTH / 2
-    art = (
-        svg.box(WIDTH, HEIGHT, svg.CHALK),
-        svg.box(WIDTH, 17, _MONTH_COLOURS[card // MONTH_SIZE]),
-        svg.centred(
-            f"{card // MONTH_SIZE + 1} {month}", middle, 12, 10, "#fff", font_weight="bold"
-        ),
-        svg.at(middle, 31, emblem),
-        svg.centred(picture, middle, 54, 10, svg.INK),
-        svg.centred(caption, middle, 65, 9, "#666b73"),
-    )
-    return Card(name, WIDTH, HEIGHT, "".join(art)).as_spot(name)
+    width, height = (WIDTH, HEIGHT) if caption else (SMALL_WIDTH, SMALL_HEIGHT)
+    number, middle = card // MONTH_SIZE + 1, width / 2
+    heading = f"{number} {month}" if caption else number
+    art = [
+        svg.box(width, height, svg.CHALK),
+        svg.box(width, 17, _MONTH_COLOURS[card // MONTH_SIZE]),
+        svg.centred(heading, middle, 12, 10, "#fff", font_weight="bold"),
+        svg.at(middle, 30, emblem),
+    ]
+    if caption:
+        picture = picture.replace("plain1", "1st plain").replace("plain2", "2nd plain")
+        art.append(svg.centred(picture, middle, 54, 10, svg.INK))
+        art.append(svg.centred(caption, middle, 65, 9, "#666b73"))
+    return Card(name, width, height, "".join(art)).as_spot(name)
 
 
 def spoken(card: int) -> str:
-    """As its face reads: `susuki moon`."""
-    return CARD_NAMES[card].replace("-", " ")
+    """`susuki moon`, or `first susuki plain`."""
+    month, picture = CARD_NAMES[card].split("-")
+    return f"{_PLAINS[picture]} {month} plain" if picture in _PLAINS else f"{month} {picture}"
 
 
 def spoken_set(cards: int) -> str:

@@ -1,5 +1,6 @@
 """Lays out a card game: a headline, then a panel for the table and for each player."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,6 +12,8 @@ GAP, GROUP_GAP, PADDING = 4, 16, 10
 LINE, CAPTION = 17, 15
 NOTE_SIZE = 12
 TERMINAL_WIDTH = 96
+# A picture this wide leaves room for the buttons beside it, in a small notebook.
+PAGE_WIDTH = 504
 
 
 class Card(NamedTuple):
@@ -40,6 +43,11 @@ def card_back(width: int, height: int) -> Card:
 def seat_title(seat: int, viewer: int | None, *facts: object) -> str:
     name = f"Player {seat}{' (you)' if seat == viewer else ''}"
     return " · ".join([name, *(str(fact) for fact in facts if fact)])
+
+
+def with_you(drawn: str, seat: int) -> str:
+    """Marks a seat's title, in SVG or words that were drawn for nobody in particular."""
+    return re.sub(rf"(?m)((?:>|^[> ] )Player {seat})(?= ·|<|$)", r"\1 (you)", drawn)
 
 
 def lay_out(headline: str, rows: Iterable[Sequence[Panel]], width: int) -> Drawing:

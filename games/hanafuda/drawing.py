@@ -5,7 +5,7 @@ from typing import Any
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, RIBBONS
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.drawing import flower_art, svg
-from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
+from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, lay_out, seat_title
 from skull_spiel.games.hanafuda import scoring, text
 from skull_spiel.games.hanafuda.matching import WILD_CARD
 from skull_spiel.games.hanafuda.parameters import STEPS_A_TURN, Parameters
@@ -13,9 +13,10 @@ from skull_spiel.games.hanafuda.parameters import STEPS_A_TURN, Parameters
 _RULE = "Cards of one month match, and a match must be taken. The poet matches any that scores."
 
 
-def _cards(names: list[str]) -> list[Card]:
+def _cards(names: list[str], is_small: bool = False) -> list[Card]:
     return [
-        flower_art.flower_card(name, scoring.KO, scoring.TANE, _caption(name)) for name in names
+        flower_art.flower_card(name, scoring.KO, scoring.TANE, "" if is_small else _caption(name))
+        for name in names
     ]
 
 
@@ -31,14 +32,12 @@ def draw(
 ) -> svg.Drawing:
     facts = text.as_dict(position, tables)
     if facts["phase"] == "dealing" and viewer is not None:
-        return lay_out("Dealing", [], flower_art.PAGE_WIDTH)
+        return lay_out("Dealing", [], PAGE_WIDTH)
     drawn = [facts["drawn"]] if facts["drawn"] else []
     note = f"{_RULE} Stock: {len(facts['stock'])}."
     table = Panel("Table", [note], {"face up": _cards(facts["table"]), "drawn": _cards(drawn)})
     first, second = (_seat(facts, position, seat, viewer) for seat in range(parameters.players))
-    return lay_out(
-        _headline(parameters, facts), [[first], [table], [second]], flower_art.PAGE_WIDTH
-    )
+    return lay_out(_headline(parameters, facts), [[first], [table], [second]], PAGE_WIDTH)
 
 
 def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
@@ -63,7 +62,7 @@ def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | No
     return Panel(
         seat_title(seat, viewer, f"{player['score']} points"),
         _combos(int(position.pile[seat]), int(position.pile[1 - seat])),
-        {"hand": hand, "captured": _cards(player["pile"])},
+        {"hand": hand, "captured": _cards(player["pile"], is_small=True)},
         seat == position.to_act,
     )
 

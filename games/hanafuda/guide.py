@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from skull_spiel.games.cards.flower_cards import (
     CARD_NAMES,
+    MONTH_SIZE,
     MONTHS,
     NO_CARD,
     RIBBONS,
     of_months,
 )
 from skull_spiel.games.core.contract import Position, Tables
-from skull_spiel.games.core.guide import Guide, Move, Result, Step, counted, listed
+from skull_spiel.games.core.guide import SCALES, Guide, Move, Result, Step, counted, listed
 from skull_spiel.games.drawing.flower_art import spelled_combo, spoken, spoken_set
 from skull_spiel.games.hanafuda import scoring
 from skull_spiel.games.hanafuda.matching import MOVES, WILD_CARD
@@ -34,6 +35,7 @@ def guide(parameters: Parameters) -> Guide:
         move=_move,
         marks=_marks,
         draws_onlooker=True,
+        scale=SCALES[parameters.payoff],
     )
 
 
@@ -143,8 +145,7 @@ def _move(position: Position, tables: Tables, action: int) -> Move:
     if taken == NO_CARD:
         return Move(f"Lay the {spoken(card)}", [CARD_NAMES[card]])
     spots = [CARD_NAMES[card], CARD_NAMES[taken]]
-    month = spoken(taken).partition(" ")[0]
-    own = spoken(card).removeprefix(f"{month} ")
+    own = spoken(card).replace(f"{MONTHS[taken // MONTH_SIZE]} ", "")
     return Move(f"Take the {spoken(taken)} with the {own}", spots)
 
 

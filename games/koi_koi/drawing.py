@@ -4,13 +4,14 @@ from typing import Any
 
 from skull_spiel.games.cards import flower_cards as deck
 from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.core.guide import counted
 from skull_spiel.games.drawing import flower_art, svg
-from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
+from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, lay_out, seat_title
 from skull_spiel.games.koi_koi import scoring, text
 from skull_spiel.games.koi_koi.parameters import Parameters
 from skull_spiel.games.koi_koi.yaku import COUNTED, itemised
 
-CLASSES = {"bright": (scoring.BRIGHTS, "3 (4 with the poet)"), **COUNTED}
+CLASSES = {"bright": (scoring.BRIGHTS, 3), **COUNTED}
 _DOING = {
     "dealing": "dealing",
     "playing": "play a card from the hand",
@@ -21,12 +22,15 @@ _DOING = {
 }
 
 
-def _cards(names: list[str]) -> list[Card]:
+def _cards(names: list[str], is_small: bool = False) -> list[Card]:
     def caption(name: str) -> str:
         card = deck.CARD_NAMES.index(name)
         return "/".join(kind for kind, (cards, _) in CLASSES.items() if cards >> card & 1)
 
-    return [flower_art.flower_card(n, scoring.BRIGHTS, scoring.ANIMALS, caption(n)) for n in names]
+    return [
+        flower_art.flower_card(n, scoring.BRIGHTS, scoring.ANIMALS, "" if is_small else caption(n))
+        for n in names
+    ]
 
 
 def draw(
@@ -35,12 +39,13 @@ def draw(
     facts = text.as_dict(position, tables)
     if facts["phase"] == "dealing" and viewer is not None:
         points = [
-            seat_title(seat, viewer, f"{each} points") for seat, each in enumerate(position.points)
+            seat_title(seat, viewer, counted(each, "point"))
+            for seat, each in enumerate(position.points)
         ]
         return lay_out(
             _headline(parameters, facts),
             [[Panel(title, [], {}) for title in points]],
-            flower_art.PAGE_WIDTH,
+            PAGE_WIDTH,
         )
     waiting = [facts["waiting"]] if facts["waiting"] else []
     table = Panel(
@@ -49,9 +54,7 @@ def draw(
         {"face up": _cards(facts["table"]), "capturing": _cards(waiting)},
     )
     first, second = (_seat(facts, position, seat, viewer) for seat in range(parameters.players))
-    return lay_out(
-        _headline(parameters, facts), [[first], [table], [second]], flower_art.PAGE_WIDTH
-    )
+    return lay_out(_headline(parameters, facts), [[first], [table], [second]], PAGE_WIDTH)
 
 
 def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
@@ -67,7 +70,9 @@ def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | No
     is_shown = viewer in (None, seat)
     hand = _cards(player["hand"]) if is_shown else [flower_art.BACK] * len(player["hand"])
     counts = [
-        f"{kind}s {(pile & cards).bit_count()} of {need}" for kind, (cards, need) in CLASSES.items()
+        # With the poet, it takes one more bright.
+        f"{kind}s {(pile & cards).bit_count()} of {need + bool(pile & cards & scoring.POET)}"
+        for kind, (cards, need) in CLASSES.items()
     ]
     yaku = [f"{points} for {name}" for name, points in itemised(pile, player["calls"])]
     calls = f"koi-koi ×{player['calls']}" * bool(player["calls"])
@@ -76,11 +81,11 @@ def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | No
             seat,
             viewer,
             "dealer" * (seat == facts["dealer"]),
-            f"{player['points']} points",
+            counted(player["points"], "point"),
             f"yaku worth {player['total']}",
             calls,
         ),
-        [f"Towards yaku: {', '.join(counts)}", f"Yaku: {', '.join(yaku)}" * bool(yaku)],
-        {"hand": hand, "captured": _cards(player["pile"])},
+        [f"For yaku: {', '.join(counts)}", f"Yaku: {', '.join(yaku)}" * bool(yaku)],
+        {"hand": hand, "captured": _cards(player["pile"], is_small=True)},
         seat == position.to_act,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, SAME_MONTH, names_of
 from skull_spiel.games.core.contract import GAME_OVER, Position, Tables
-from skull_spiel.games.core.guide import Ending, Guide, Move, Result, Step, counted, listed
+from skull_spiel.games.core.guide import SCALES, Ending, Guide, Move, Result, Step, counted, listed
 from skull_spiel.games.drawing.flower_art import spoken, spoken_set
 from skull_spiel.games.koi_koi import scoring
 from skull_spiel.games.koi_koi.parameters import PLAYERS, Parameters
@@ -51,6 +51,7 @@ def guide(parameters: Parameters) -> Guide:
         move=_move,
         marks=_marks,
         draws_onlooker=True,
+        scale=SCALES[parameters.payoff],
     )
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.drawing import svg
-from skull_spiel.games.drawing.scene import Card, Panel, card_back, lay_out, seat_title
+from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, card_back, lay_out, seat_title
 from skull_spiel.games.mini_tichu import text
 from skull_spiel.games.mini_tichu.parameters import Parameters
 from skull_spiel.games.mini_tichu.position import TEAMS
 
-WIDTH, HEIGHT, PAGE_WIDTH = 38, 50, 600
+# Fourteen cards fit in a row.
+WIDTH, HEIGHT = 29, 46
 BACK = card_back(22, 32)
 # The cards to beat. A card in a hand is a spot by its rank, as a play names ranks alone.
 TOP_SPOT = "top"
@@ -32,10 +33,10 @@ def _card(name: str) -> Card:
     rank, suit = name[0].replace("T", "10"), name[1:]
     if suit:
         colour, outline = SUITS[suit]
-        art = svg.label(rank, 5, 17, 16, colour, font_weight="bold")
-        art += svg.at(22, 34, svg.shape(outline, colour))
+        art = svg.centred(rank, WIDTH / 2, 17, 16, colour, font_weight="bold")
+        art += svg.at(WIDTH / 2, 32, svg.shape(outline, colour))
     else:
-        art = svg.centred(rank, WIDTH / 2, 33, 22, svg.INK, font_weight="bold")
+        art = svg.centred(rank, WIDTH / 2, 30, 20, svg.INK, font_weight="bold")
     return Card(name, WIDTH, HEIGHT, svg.box(WIDTH, HEIGHT, svg.CHALK) + art)
 
 

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from skull_spiel.games.cards.sets import cards_in
-from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.core.contract import Array, Position, Tables
 from skull_spiel.games.core.guide import (
+    SCALES,
     Ending,
     Guide,
     Move,
@@ -31,6 +32,12 @@ PLURALS = (
     *("jacks", "queens", "kings", "aces"),
 )
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
+_SPELLINGS = {"10": "T", "ten": "T", "jack": "J", "queen": "Q", "king": "K", "ace": "A"}
+_BY_RANK = "You choose ranks, as no suit beats another."
+_BY_SUIT = (
+    " Of equal cards, one is picked at random. You are asked which only if that could break a "
+    "straight in one suit."
+)
 _KINDS = {
     kinds.SINGLE: "a single card",
     kinds.PAIR: "a pair",
@@ -51,6 +58,8 @@ def guide(parameters: Parameters) -> Guide:
         move=partial(_move, plays),
         marks=lambda step: [TOP_SPOT] * bool(step.after.played != step.before.played),
         draws_onlooker=True,
+        scale=SCALES["points"],
+        spellings=_SPELLINGS,
     )
 
 
@@ -80,10 +89,7 @@ def _rules(parameters: Parameters, possible: set[int]) -> Iterator[str]:
             f"{parameters.double_victory} more, and no cards count."
         )
     if parameters.suits_matter:
-        yield (
-            "You choose ranks. The suits are picked for you at random, unless the choice could "
-            "break a straight in one suit."
-        )
+        yield _BY_RANK + _BY_SUIT
 
 
 def _spoken(play: Combination) -> str:
@@ -102,7 +108,8 @@ def _spoken(play: Combination) -> str:
 
 def _cards(step: Step, cards: int) -> str:
     """Where suits cannot matter, players are not told them."""
-    return " ".join(name if step.tables.suits_matter else name[0] for name in card_names(cards))
+    names = (name if step.tables.suits_matter else name[0] for name in card_names(cards))
+    return " ".join(names).replace("T", "10")
 
 
 def _sentences(plays: list[Combination], step: Step) -> Iterator[str | Ending]:
@@ -118,12 +125,12 @@ def _sentences(plays: list[Combination], step: Step) -> Iterator[str | Ending]:
         yield f"{step.name(before.turn)} passed."
         if after.top == PASS:
             yield _taking(step, before.owner)
-            yield _ending(before)
+            yield _ending(before, points=after.points)
             if after.turn != before.owner:
                 yield f"the lead passed to {step.name(after.turn)}, as the next with cards."
 
 
-def _ending(position: Position, **changes: int) -> Ending:
+def _ending(position: Position, **changes: int | Array) -> Ending:
     """The winning play lies on the table, and it is nobody's turn."""
     taken = np.array([position])[0]
     for name, value in {"turn": NOBODY, **changes}.items():
@@ -183,7 +190,8 @@ def _move(plays: list[Combination], position: Position, tables: Tables, action: 
     if action < len(plays):
         words = _spoken(plays[action]).removeprefix("a ").removeprefix("an ")
         words = f"single {words}" if plays[action].kind == kinds.SINGLE else words
-        return Move(capitalised(words), [RANK_NAMES[rank] for rank in plays[action].ranks])
+        spots = [RANK_NAMES[rank] for rank in plays[action].ranks]
+        return Move(capitalised(words), spots, _BY_RANK + _BY_SUIT * bool(tables.suits_matter))
     # The lowest rank at which the play has more candidates than it needs.
     ranks = [card // SUITS for card in cards_in(position.candidates)]
     needed = plays[position.unfinished].ranks

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from skull_spiel.games.core.contract import CHANCE
-from skull_spiel.games.core.guide import Guide, Move, Result, Step, listed
+from skull_spiel.games.core.guide import SCALES, Guide, Move, Result, Step, listed
 from skull_spiel.games.piskvorky import text
 from skull_spiel.games.piskvorky.board import Board
 from skull_spiel.games.piskvorky.parameters import Parameters
@@ -18,6 +18,7 @@ def guide(parameters: Parameters, board: Board) -> Guide:
         result=partial(_result, board),
         move=lambda position, tables, action: Move(cells[action], [cells[action]]),
         marks=lambda step: [cells[step.action]],
+        scale=SCALES["win"],
     )
 
 

@@ -6,12 +6,12 @@ from typing import Any
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.core.guide import counted
 from skull_spiel.games.drawing import svg
-from skull_spiel.games.drawing.scene import Card, Panel, lay_out, seat_title
+from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, lay_out, seat_title
 from skull_spiel.games.skull_roses import text
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import KINDS
 
-SIZE, PANEL_WIDTH = 38, 270
+SIZE, ACROSS = 38, 2
 PETALS = 5
 
 
@@ -46,9 +46,8 @@ def draw(
     facts = text.as_dict(position, tables)
     seats = range(parameters.players)
     panels = [_panel(parameters, facts, position, seat, viewer) for seat in seats]
-    across = 2 if parameters.players in (2, 4) else 3
-    rows = [panels[first : first + across] for first in range(0, len(panels), across)]
-    return lay_out(_headline(parameters, facts), rows, across * PANEL_WIDTH)
+    rows = [panels[first : first + ACROSS] for first in range(0, len(panels), ACROSS)]
+    return lay_out(_headline(parameters, facts), rows, PAGE_WIDTH)
 
 
 def hand_spot(seat: int, kind: str) -> str:
@@ -94,13 +93,15 @@ def _panel(
     ]
     # At an ending the lost card is still drawn, as its place would show which it was.
     lost = [kind for kind in KINDS if held[kind] + player["pile"].count(kind) > player[f"{kind}s"]]
-    loss = f" of these, having lost a {lost[0] if is_shown else 'card'}" if lost else ""
+    owns = f"Owns {counted(owned, 'card')}"
+    if lost:
+        owns = f"Had these {owned + 1}, lost a {lost[0] if is_shown else 'card'}, kept {owned}"
     said = "passed" if player["passed"] else "" if owned else "out"
     if seat == facts["challenger"]:
         said = f"bid {facts['bid']}"
     return Panel(
         seat_title(seat, viewer, said),
-        [f"{player['wins']} of {counted(parameters.wins, 'win')}", f"Owns {owned}{loss}"],
+        [f"{player['wins']} of {counted(parameters.wins, 'win')}", owns],
         {"hand": hand, "pile, top first": pile[:face_down][::-1], "turned": pile[face_down:][::-1]},
         seat == position.to_act,
     )

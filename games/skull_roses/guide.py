@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from skull_spiel.games.core.contract import GAME_OVER, Position, Tables
-from skull_spiel.games.core.guide import Ending, Guide, Move, Result, Step, counted
+from skull_spiel.games.core.guide import SCALES, Ending, Guide, Move, Result, Step, counted
 from skull_spiel.games.skull_roses.drawing import hand_spot, pile_spot
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import (
@@ -40,6 +40,7 @@ def guide(parameters: Parameters) -> Guide:
         move=_move,
         marks=_marks,
         draws_onlooker=True,
+        scale=SCALES["win"],
     )
 
 

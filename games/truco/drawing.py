@@ -7,14 +7,14 @@ from typing import Any
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.core.guide import counted
 from skull_spiel.games.drawing import svg
-from skull_spiel.games.drawing.scene import Card, Panel, card_back, lay_out, seat_title
+from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, card_back, lay_out, seat_title
 from skull_spiel.games.truco import text
 from skull_spiel.games.truco.counts import envido_count
 from skull_spiel.games.truco.deck import CARD_NAMES, STRENGTH
 from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.position import CALL_NAMES, FIRST_CALL, TEAMS
 
-WIDTH, HEIGHT, PAGE_WIDTH = 46, 72, 620
+WIDTH, HEIGHT = 46, 72
 BACK = card_back(WIDTH, HEIGHT)
 SUIT_WORDS = {"e": "swords", "b": "clubs", "o": "coins", "c": "cups"}
 SUITS = {
@@ -92,9 +92,9 @@ def _seat(
     if facts["phase"] == "dealing" and viewer is not None:
         groups = {}  # a hand is picked up whole
     tricks = itertools.zip_longest(player["played"], facts["trick_winners"])
-    for number, (name, winner) in enumerate(tricks, start=1):
-        outcome = {None: "", "tied": " tied", team: " won"}.get(winner, " lost")
-        groups[f"trick {number}{outcome}"] = [faces[name]]
+    for place, (name, winner) in zip(("1st", "2nd", "3rd"), tricks, strict=False):
+        outcome = {None: "trick", "tied": "tied", team: "won"}.get(winner, "lost")
+        groups[f"{place} {outcome}"] = [faces[name]]
     calls = enumerate(position.called_by.tolist(), start=FIRST_CALL)
     said = [call_name(call) for call, caller in calls if caller == seat]
     said += ["flor"] * (player["flor"] and "flor" not in said)

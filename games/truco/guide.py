@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skull_spiel.games.cards.sets import cards_in
 from skull_spiel.games.core.contract import GAME_OVER, Position, Tables
-from skull_spiel.games.core.guide import Ending, Guide, Move, Result, Step, counted, listed
+from skull_spiel.games.core.guide import SCALES, Ending, Guide, Move, Result, Step, counted, listed
 from skull_spiel.games.truco.bets import ENVIDO_POINTS, FLOR_POINTS, REAL_ENVIDO_POINTS
 from skull_spiel.games.truco.counts import SUIT_BONUS
 from skull_spiel.games.truco.deck import CARD_NAMES
@@ -38,6 +38,8 @@ def guide(parameters: Parameters) -> Guide:
         move=_move,
         marks=_marks,
         draws_onlooker=True,
+        scale=SCALES[parameters.payoff],
+        needless=_needless,
     )
 
 
@@ -68,13 +70,14 @@ def _rules(parameters: Parameters) -> Iterator[str]:
             f"Envido is a side bet on the best count: {SUIT_BONUS} plus two cards of one suit, or "
             "else your highest card, where 10, 11 and 12 count nothing. Call it before you play a "
             f"card. Envido stakes {ENVIDO_POINTS}, real envido {REAL_ENVIDO_POINTS} more, and "
-            "falta envido all that the leader still needs. Refusing costs the stake so far, or 1."
+            "falta envido all that the leader still needs. Refusing costs the stake so far, or 1. "
+            "Of equal counts, the first from the player who leads the hand wins."
         )
     if parameters.flor_is_possible:
         yield (
             f"Three cards of one suit are a flor, which is declared for you and scores "
             f"{FLOR_POINTS}. It cancels envido. If both sides have one, they bet on the higher: "
-            f"{SUIT_BONUS} plus its three cards."
+            f"{SUIT_BONUS} plus its three cards. A tie goes to the first from the lead."
         )
 
 
@@ -206,6 +209,12 @@ def _move(position: Position, tables: Tables, action: int) -> Move:
     is_raise = position.pending != NO_CALL and _bet_of(position.pending) == _bet_of(action)
     worth = f", for {action - TRUCO + 2} points" if _bet_of(action) == HANDS else " (side bet)"
     return Move(f"{'Raise to' if is_raise else 'Call'} {call_name(action)}{worth}")
+
+
+def _needless(position: Position, tables: Tables) -> list[int]:
+    """Playing on and refusing every raise costs what a fold does, unless envido may yet come."""
+    is_open = position.envido_is_open and position.hand_value == 1 and not position.trick
+    return [] if is_open and tables.actions >> ENVIDO & 1 else [FOLD]
 
 
 def _marks(step: Step) -> list[str]:
