@@ -17,6 +17,7 @@ from skull_spiel.algorithms.runtime.continuations import Continuations
 from skull_spiel.algorithms.search.chapter_values import ChapterValues
 from skull_spiel.algorithms.search.improvement import improve
 from skull_spiel.algorithms.search.lookahead import LookAhead, new_batches
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.results import require_positive
 from skull_spiel.games.core.contract import require_range
@@ -65,7 +66,7 @@ class NetworkSearch(CompiledAgent):
 
     def choose_with_policy(self, state: pyspiel.State) -> tuple[dict[int, float], int]:
         snapshot, definition = self.snapshot(state), self.engine.definition
-        actions = snapshot.legal_actions()
+        actions = sensible_actions(snapshot)
         if len(actions) == 1:
             return {actions[0]: 1.0}, actions[0]
         simulator = LookAhead(
@@ -76,7 +77,9 @@ class NetworkSearch(CompiledAgent):
             guess=None if definition.secrets_outlive_chapters else _values_for(self.policy),
             batches=_batches_for(self.engine, threading.get_ident()),
         )
-        prior = np.array(probabilities_at(self.policy, state))
+        prior = np.compress(
+            np.isin(state.legal_actions(), actions), probabilities_at(self.policy, state)
+        )
         half_range = (definition.max_return - definition.min_return) / 2
         chances = improve(
             simulator, actions, prior, half_range, self._temperature, **self._budget

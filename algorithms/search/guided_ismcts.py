@@ -22,6 +22,7 @@ from skull_spiel.algorithms.runtime.continuations import (
 from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
 from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
 from skull_spiel.algorithms.search.lookahead import as_weights, effective_size
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.snapshot import Snapshot
 
@@ -92,7 +93,8 @@ def search(
         trials.seed(seed, done)
         tree.simulate(trials, rows)
         done += size
-    return root.actions[np.lexsort((root.totals, root.ended))[-1]]
+    is_sensible = np.isin(root.actions, sensible_actions(snapshot)).tolist()
+    return root.actions[np.lexsort((root.totals, root.ended, is_sensible))[-1]]
 
 
 class _Tree:

@@ -5,6 +5,7 @@ there. So simulated opponents know their own cards, and do not take bets blindly
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,9 @@ from skull_spiel.algorithms.runtime.position_stack import (
     play_drawn,
 )
 from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, determinize, knowledge_of
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core import dispatch
-from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Record, record_type
+from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import below
 from skull_spiel.games.core.snapshot import Snapshot
@@ -67,6 +69,14 @@ def search(snapshot: Snapshot, simulations: int, exploration: float, random: Rec
     actions = snapshot.legal_actions()
     if len(actions) == 1:
         return actions[0]
+    *_, (visits, totals) = tallies(snapshot, simulations, exploration, random)
+    return actions[np.lexsort((totals, visits, np.isin(actions, sensible_actions(snapshot))))[-1]]
+
+
+def tallies(
+    snapshot: Snapshot, simulations: int, exploration: float, random: Record
+) -> Iterator[Array]:
+    """After each slice: a row of the visits to each legal action, and one of its total return."""
     engine, definition = snapshot.engine, snapshot.engine.definition
     edges = min(simulations * len(definition.action_names), MAX_EDGES)
     tree = Tree(
@@ -77,8 +87,7 @@ def search(snapshot: Snapshot, simulations: int, exploration: float, random: Rec
     reuse = min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
     for done in range(0, simulations, SLICE):
         _simulate(engine.record, known, tree, stack, min(SLICE, simulations - done), reuse, random)
-    visits, totals = tree.nodes.cells[: 2 * len(actions)].reshape(2, -1)
-    return actions[np.lexsort((totals, visits))[-1]]
+        yield tree.nodes.cells[: 2 * len(snapshot.legal_actions())].reshape(2, -1)
 
 
 @compiled
