@@ -71,7 +71,7 @@ def _seat(facts: dict[str, Any], position: Position, seat: int, viewer: int | No
     hand = _cards(player["hand"]) if is_shown else [flower_art.BACK] * len(player["hand"])
     counts = [
         # With the poet, it takes one more bright.
-        f"{kind}s {(pile & cards).bit_count()} of {need + bool(pile & cards & scoring.POET)}"
+        f"{kind}s {(pile & cards).bit_count()}/{need + bool(pile & cards & scoring.POET)}"
         for kind, (cards, need) in CLASSES.items()
     ]
     yaku = [f"{points} for {name}" for name, points in itemised(pile, player["calls"])]

@@ -99,9 +99,10 @@ def _panel(
     said = "passed" if player["passed"] else "" if owned else "out"
     if seat == facts["challenger"]:
         said = f"bid {facts['bid']}"
+    caption = "pile, top first" if face_down > 1 else "pile"
     return Panel(
         seat_title(seat, viewer, said),
         [f"{player['wins']} of {counted(parameters.wins, 'win')}", owns],
-        {"hand": hand, "pile, top first": pile[:face_down][::-1], "turned": pile[face_down:][::-1]},
+        {"hand": hand, caption: pile[:face_down][::-1], "turned": pile[face_down:][::-1]},
         seat == position.to_act,
     )

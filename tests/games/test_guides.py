@@ -8,8 +8,9 @@ import pyspiel
 import pytest
 
 import skull_spiel
+from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.algorithms.support.compiled_game import engine_of, snapshot_of
-from skull_spiel.api.narrate import story_of
+from skull_spiel.api.narrate import moves_of, story_of
 from skull_spiel.games.core.guide import Reader
 from skull_spiel.games.core.words import ONLOOKER
 from tests.games.every_game import TINY
@@ -66,9 +67,64 @@ def test_a_suit_step_is_labelled_with_its_cards():
     assert [
         definition.guide.move(position, definition.tables, a) for a in state.legal_actions()
     ] == [
-        ("Use the 10 of clubs", ["Tc"]),
-        ("Use the 10 of diamonds", ["Td"]),
+        ("Use the 10 of clubs", ["Tc"], ""),
+        ("Use the 10 of diamonds", ["Td"], ""),
     ]
+
+
+def test_a_taken_trick_counts_in_its_picture():
+    *_, state = random_states(pyspiel.load_game("mini_tichu"), 1)
+    totals = Counter()
+    for sentences, _, (_, text) in frames(state, Reader(None, True), None):
+        seat, points = re.search(r"(\d) took the trick, worth (\d+)", sentences[-1]).groups()
+        totals[seat] += int(points)
+        assert re.search(f"Player {seat} .*took {totals[seat]} points", text)
+    assert totals.total() > 0
+
+
+def test_the_poet_needs_a_fourth_bright():
+    *_, state = random_states(pyspiel.load_game("koi_koi(rounds=1)"), 1)
+    needs = re.findall(r"brights \d/(\d)", str(skull_spiel.render(state)))
+    has_poet = ["yanagi-poet" in each["pile"] for each in state.to_dict()["players"]]
+    assert any(has_poet) and needs == [str(3 + each) for each in has_poet]
+
+
+def test_a_lost_card_is_accounted_for_in_its_picture():
+    state = skull_spiel.replay("skull_roses", ["rose", "skull", "bid 2", "flip 1", "lose rose"])
+    for seat, lost in enumerate(["rose", "card"]):
+        ((sentences, _, (_, text)),) = frames(state, Reader(seat, False), seat)
+        assert "kept 3" in sentences[-1] and f"Had these 4, lost a {lost}, kept 3" in text
+
+
+@pytest.mark.parametrize("name", ["hanafuda", "koi_koi(rounds=1)"])
+def test_flower_cards_are_named_in_words(name):
+    states = list(random_states(pyspiel.load_game(name), 1))
+    labels = [m.label for s in states if s.is_player_node() for m in moves_of(s).values()]
+    faces = re.findall(">([^<]+)</text>", skull_spiel.render(states[30]).svg)
+    for words in (labels, faces, skull_spiel.narrate(states[-1])):
+        assert "plain" in " ".join(words) and not re.search(r"plain\d", " ".join(words))
+
+
+@pytest.mark.parametrize(
+    ("game", "bot"),
+    [
+        ("truco", "network_search(nodes=500)"),
+        ("truco", "ismcts(simulations=20)"),
+        ("truco(target=6)", "ismcts(simulations=20,prior=random)"),
+    ],
+)
+@pytest.mark.parametrize("call", ["truco", "envido"])
+def test_a_bot_whose_call_is_accepted_plays_on(game, bot, call):
+    deal = [f"deal {card}" for card in ("4o", "4c", "5b", "1e", "1b", "7o")]
+    state = skull_spiel.replay(game, [*deal, call, "accept"])
+    moves = {skull_spiel.make_bot(bot, game, 0, seed).step(state) for seed in range(20)}
+    assert moves < set(state.legal_actions()) and state.string_to_action("fold") not in moves
+
+
+def test_a_fold_that_escapes_an_envido_is_not_needless():
+    deal = [f"deal {card}" for card in ("4o", "4c", "5b", "1e", "1b", "7o")]
+    state = skull_spiel.replay("truco", deal)
+    assert sensible_actions(snapshot_of(state)) == state.legal_actions()
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -117,7 +173,11 @@ def test_the_onlooker_is_shown_nobodys_secrets(name):
     [
         ("skull_roses", "3 roses and 1 skull", "drawn"),
         ("skull_roses(wins=5,max_rounds=9)", "win 5 rounds.*After 9 rounds", "win 2"),
-        ("truco", "#1 the 1 of swords.*#7 the 1 of coins or cups.*#14 any 4.*Envido", "team"),
+        (
+            "truco",
+            "#1 the 1 of swords.*#7 the 1 of coins or cups.*#14 any 4.*equal counts",
+            "team",
+        ),
         ("tiny_truco", "#3 the 3 of swords or clubs.*truco \\(2\\)", "nvido|flor|retruco|Fold"),
         ("mini_tichu(double_victory=7)", "full house.*bomb.*score 7 more", "200"),
         ("tiny_mini_tichu", "from jack up.*a pair", "bomb|team|triple|double|suits"),
