@@ -2,10 +2,12 @@
 
 import html
 import math
+import textwrap
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,11 +21,14 @@ from skull_spiel.algorithms.policies.tabular import probabilities_at
 from skull_spiel.algorithms.search.action_values import ActionValues
 from skull_spiel.algorithms.search.foreign_lookahead import ForeignLookAhead
 from skull_spiel.algorithms.search.lookahead import LookAhead, Simulator
+from skull_spiel.algorithms.search.scores import better_scores
 from skull_spiel.algorithms.support import compiled_game, stopping
 from skull_spiel.algorithms.support.game_strings import short_name
 from skull_spiel.algorithms.support.progress import progress_bar
 from skull_spiel.algorithms.support.results import Printable, as_count, require_positive
 from skull_spiel.api.bots import first_to_play
+from skull_spiel.api.narrate import guide_of, hides_nothing, moves_of
+from skull_spiel.games.core.contract import Array
 
 # The first of these that plays the game is the default.
 SHIPPED_POLICIES = ("skull_equilibrium", "network")
@@ -33,14 +38,25 @@ UNIFORM = "random"
 # moves: of a table or a network, of another policy, or of a bot.
 DEFAULT_SIMULATIONS = 2000
 QUICK_NODES, PYTHON_NODES, BOT_NODES = 500_000, 50_000, 5_000
+# It goes on until the simulations are worth this many, for up to so many times that work.
+ENOUGH_SIMULATIONS, MOST_WORK, MOST_BOT_WORK = 100, 50, 5
 # A batch does about this share of that work, so that limits and Ctrl-C are heard soon.
 BATCH_SHARE = 0.1
 # Each batch is at most so many times the one before.
 GROWTH = 4
-# It warns if the simulations are worth less than this many, and less than this share of them.
+# They are few if they are worth less than this many, and less than this share of those made.
 FEW_SIMULATIONS, FEW_SHARE = 50, 1 / 3
 # A bot that searches at random is asked for its choice this often, at most.
 BOT_SAMPLES = 100
+# A search's scores are too close to call within this share of the best return.
+CLOSE_SCORES = 0.005
+
+_VALUES = ["value", "value_low", "value_high"]
+_WIDTH, _LARGE_RETURN = 96, 50
+_FEW = (
+    "Few samples carry the weight, as few of the sampled deals explain the other players' moves. "
+    "That is why the intervals are wide."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,28 +66,36 @@ class Analysis(Printable):
     Attributes:
         game: The game.
         player: The acting player.
-        bot: The name of the bot that everyone was taken to play as.
+        bot: The name of the bot that everyone was taken to play as, or of the search.
         table: A DataFrame with a row for each legal action, indexed by name. `probability` is the
             bot's. `value` is the player's mean return after the action, if everyone then plays as
-            the bot does; `value_low` and `value_high` are its 95% interval.
+            the bot does; `value_low` and `value_high` are its 95% interval. After a search, `value`
+            is its score, and the interval is all the returns that it has not ruled out.
+        best: The names of the actions that may be the best. If they are several, it is too close
+            to call.
+        labels: For each row, the words on its button in `play`.
+        is_search: Whether a search scored the actions, in place of playing them out.
         simulations: How many were made for each action.
         effective_simulations: How many of equal weight would say as much. It is lower where few
             of the sampled deals explain the other players' moves.
         seconds: The time that they took, with any compiling.
-        stopped_by: `"simulations"`, `"seconds"`, `"interrupt"`, or `"work"` where no limit was
-            given and the simulations were long.
+        stopped_by: `"simulations"`, `"seconds"`, `"interrupt"`, `"proof"` where a search saw every
+            ending, or `"work"` where no limit was given and the simulations were long.
     """
 
     game: pyspiel.Game
     player: int
     bot: str
     table: pd.DataFrame
+    best: list[str]
+    labels: list[str]
+    is_search: bool
     simulations: int
     effective_simulations: float
     seconds: float
     stopped_by: str
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """Gives the facts, for JSON.
 
         Returns:
@@ -81,33 +105,68 @@ class Analysis(Printable):
         return {**vars(self), "game": str(self.game), "table": records}
 
     def __str__(self) -> str:
-        table = self.table.rename_axis(None).to_string(float_format="{:z.3f}".format)
-        return "\n".join([self._title(), table, *self._notes()])
+        notes = [textwrap.fill(note, _WIDTH) for note in self._notes()]
+        return "\n".join([self._title(), self._rows().to_string(index=False), *notes])
 
     def _repr_html_(self) -> str:
-        title, notes = html.escape(self._title()), "<br>".join(map(html.escape, self._notes()))
-        return f"<p>{title}</p>{self.table.to_html(float_format='{:z.3f}'.format)}<p>{notes}</p>"
+        title, *notes = (f"<p>{html.escape(each)}</p>" for each in (self._title(), *self._notes()))
+        return "".join([title, self._rows().to_html(index=False), *notes])
 
-    def _title(self) -> str:
-        bot = f"{UNIFORM} (uniform)" if self.bot == UNIFORM else self.bot
-        return f"{short_name(self.game)}: player {self.player} to act, and all play as {bot}"
+    def _rows(self) -> pd.DataFrame:
+        rows = rows_of(self)
+        return rows.assign(action=self.table.index[rows.index])
 
     def _notes(self) -> list[str]:
-        notes = [f"{self.simulations:,} simulations of each action"]
-        if round(self.effective_simulations) < self.simulations:
-            notes[0] += f", worth {self.effective_simulations:,.0f} of equal weight"
-        notes[0] += "; the intervals are 95%."
-        if self.stopped_by == stopping.INTERRUPT:
-            notes.append("Stopped by Ctrl-C.")
-        return [*notes, *filter(None, [self._warning()])]
+        return [*notes_of(self), "Action is the move's name in .table and in replay."]
 
-    def _warning(self) -> str:
-        if self.effective_simulations >= min(FEW_SIMULATIONS, FEW_SHARE * self.simulations):
-            return ""
-        return (
-            "Few samples carry the weight, as few of the sampled deals explain the other players' "
-            "moves. The values may lie outside their intervals: ask for more simulations."
-        )
+    def _title(self) -> str:
+        return f"{short_name(self.game)}: player {self.player} to act, and all play as {self.bot}"
+
+
+def rows_of(found: Analysis) -> pd.DataFrame:
+    """The table in words, as a hint shows it too: the advice first, indexed by place in `table`."""
+    table, is_best = found.table.reset_index(), found.table.index.isin(found.best)
+    digits = 2 if found.game.max_utility() < _LARGE_RETURN else 1
+    value, low, high = (table[name].map(f"{{:z.{digits}f}}".format) for name in _VALUES)
+    is_proven = table.value_low == table.value_high
+    doubt = (
+        np.where(is_proven, "proven", "guess") if found.is_search else "[" + low + ", " + high + "]"
+    )
+    rows = {
+        "move": np.char.add(np.where(is_best, "* ", ""), found.labels),
+        "probability": table.probability.map("{:.0%}".format),
+        "value": value,
+        "basis" if found.is_search else "interval": doubt,
+    }
+    order = np.lexsort((-table.value, -table.probability.round(2) * is_best, ~is_best))
+    return pd.DataFrame(rows).iloc[order]
+
+
+def notes_of(found: Analysis) -> list[str]:
+    """What the rows mean."""
+    game, effective = found.game, round(found.effective_simulations)
+    worth = f", worth {effective:,} of equal weight" * (effective < found.simulations)
+    value = (
+        "its score for the player; the basis says if that is proven, or a guess at the return"
+        if found.is_search
+        else "the player's mean return if everyone then plays so, with a 95% interval from "
+        f"{found.simulations:,} simulations{worth}"
+    )
+    notes = [
+        "* These are too close to call."
+        if len(found.best) > 1
+        else "* This is the best move found.",
+        f"Probability is how often the bot {found.bot} makes the move. Value is {value}. Returns "
+        f"run from {game.min_utility():+zg} to {game.max_utility():+zg} ({guide_of(game).scale}).",
+        "No trained bot plays this game, and random play is a poor guide." * (found.bot == UNIFORM),
+        "Stopped by Ctrl-C." * (found.stopped_by == stopping.INTERRUPT),
+        _FEW * _are_few(found.simulations, found.effective_simulations, FEW_SIMULATIONS),
+    ]
+    return list(filter(None, notes))
+
+
+def _are_few(simulations: int, effective: float, least: int) -> bool:
+    return effective < min(least, FEW_SHARE * simulations)
 
 
 def analyse(
@@ -128,9 +187,10 @@ def analyse(
             games with hidden information, the histories that fit it must be few enough to list.
         bot: How everyone plays, before this move and after it: a spec, a policy, or a function
             that makes bots. The default is `skull_equilibrium` or `network` where one of them
-            plays the game, and otherwise `random`.
+            plays the game; a search, in one of our games that hides nothing; or else `random`.
         simulations: How many times to play out each action. With neither limit, it makes 2,000,
-            or fewer where they are long.
+            or fewer where they are long; and it goes on until they are worth 100 of equal weight,
+            for up to 50 times that work, or 5 times with a bot that has no policy.
         seconds: A time limit, counted from the end of the first simulation.
         seed: The same seed gives the same result, unless `seconds` ends the run.
 
@@ -143,43 +203,46 @@ def analyse(
         simulations = as_count("simulations", simulations)
     if seconds is not None:
         require_positive("seconds", seconds)
-    if bot is None:
-        bot = first_to_play(game, [*SHIPPED_POLICIES, UNIFORM])
-    name = entrants.label(entrants.name_of(bot), entrants.seat(bot, game, 0, 0))
-
-    run = _Run(state, as_policy(game, bot, seed), seed)
+    began, is_open = time.perf_counter(), compiled_game.is_ours(game) and hides_nothing(game)
+    run = _Search(state, seed) if bot is None and is_open else _Run(state, bot, seed)
     with stopping.until_interrupted() as stop:
         stopped_by = run.until(simulations, seconds)
     if stop.was_interrupted:
-        if not run.values.simulations:
+        if not run.simulations:
             raise KeyboardInterrupt
         stopped_by = stopping.INTERRUPT
-        stopping.warn_stopped("analyse", "Ctrl-C", f"{run.values.simulations:,} simulations")
-    values = run.values.estimate(game.min_utility(), game.max_utility())
-    columns = {"value": values.mean, "value_low": values.low, "value_high": values.high}
-    names = pd.Index([state.action_to_string(action) for action in run.actions], name="action")
-    result = Analysis(
+        stopping.warn_stopped("analyse", "Ctrl-C", f"{run.simulations:,} simulations")
+    found = run.found()
+    names = pd.Index(map(state.action_to_string, state.legal_actions()), name="action")
+    if _are_few(run.simulations, found.effective_simulations, FEW_SIMULATIONS):
+        warnings.warn(_FEW, RuntimeWarning, stacklevel=2)
+    return Analysis(
         game=game,
         player=state.current_player(),
-        bot=name,
-        table=pd.DataFrame({"probability": np.mean(run.choices, axis=0), **columns}, names),
-        simulations=run.values.simulations,
-        effective_simulations=run.values.effective_simulations,
-        seconds=time.perf_counter() - run.began,
+        bot=found.bot,
+        table=pd.DataFrame(np.transpose(found.columns), names, ["probability", *_VALUES]),
+        best=names[found.is_best].tolist(),
+        labels=[move.label for move in moves_of(state).values()],
+        is_search=isinstance(run, _Search),
+        simulations=run.simulations,
+        effective_simulations=found.effective_simulations,
+        seconds=time.perf_counter() - began,
         stopped_by=stopped_by,
     )
-    if warning := result._warning():
-        warnings.warn(warning, RuntimeWarning, stacklevel=2)
-    return result
 
 
-def _require_decision(state: Any) -> None:
+def _require_decision(state: pyspiel.State) -> None:
     if not isinstance(state, pyspiel.State):
         raise TypeError(
             f"analyse takes a state, not a {type(state).__name__}: replay(game, actions) makes one"
         )
     compiled_game.require_sequential(state.get_game())
     compiled_game.require_explicit_chance(state.get_game())
+    if compiled_game.starts_with_secrets(state.get_game()):
+        raise ValueError(
+            "start_at fixes the hidden cards, so analyse would see them. Make the state with "
+            "replay(game, actions) in the game itself"
+        )
     if state.is_terminal():
         raise ValueError("there is nothing to analyse: the game is over")
     if state.is_chance_node():
@@ -189,16 +252,60 @@ def _require_decision(state: Any) -> None:
         )
 
 
+class _Found(NamedTuple):
+    bot: str
+    # Those of the table.
+    columns: list[Array]
+    is_best: Array
+    effective_simulations: float
+
+
+class _Search:
+    """Where nothing is hidden and no policy ships, playing at random would miss a plain threat."""
+
+    def __init__(self, state: pyspiel.State, seed: int) -> None:
+        self._game = state.get_game()
+        self._better = better_scores(self._game, compiled_game.snapshot_of(state), seed)
+        self._scores = next(self._better)
+
+    @property
+    def simulations(self) -> int:
+        return self._scores.simulations
+
+    def until(self, simulations: int | None, seconds: float | None) -> str:
+        deadline = time.perf_counter() + (seconds or math.inf)
+        for scores in self._better:
+            self._scores = scores
+            if self.simulations >= (simulations or (math.inf if seconds else DEFAULT_SIMULATIONS)):
+                return "simulations"
+            if time.perf_counter() >= deadline:
+                return "seconds"
+        return "proof" if self._scores.is_proven.all() else "work"
+
+    def found(self) -> _Found:
+        name, simulations, values, is_proven, is_chosen = self._scores
+        least, most = self._game.min_utility(), self._game.max_utility()
+        ends = (np.where(is_proven, values, end) for end in (least, most))
+        is_best = values >= values[is_chosen].min() - CLOSE_SCORES * most
+        return _Found(name, [is_chosen / is_chosen.sum(), values, *ends], is_best, simulations)
+
+
 class _Run:
     """Simulates in batches. Their sizes depend on the time only as a time limit nears."""
 
-    def __init__(self, state: pyspiel.State, policy: Any, seed: int) -> None:
-        game, is_bot = state.get_game(), isinstance(policy, BotPolicy)
+    def __init__(self, state: pyspiel.State, bot: Entrant | None, seed: int) -> None:
+        self._game = game = state.get_game()
+        if bot is None:
+            bot = first_to_play(game, [*SHIPPED_POLICIES, UNIFORM])
+        self._name = entrants.label(entrants.name_of(bot), entrants.seat(bot, game, 0, 0))
+        policy = as_policy(game, bot, seed)
+        is_bot = isinstance(policy, BotPolicy)
         self.actions, self.values, self._policy = state.legal_actions(), ActionValues(), policy
         # The bot's probabilities, each time that it was asked.
         self.choices: list[list[float]] = []
-        self._choices_wanted, self.began = BOT_SAMPLES if is_bot else 1, time.perf_counter()
+        self._choices_wanted = BOT_SAMPLES if is_bot else 1
         self._default_nodes = BOT_NODES if is_bot else PYTHON_NODES
+        self._most_work = MOST_BOT_WORK if is_bot else MOST_WORK
         self._simulator: Simulator
         if compiled_game.is_ours(game):
             snapshot, ask = compiled_game.snapshot_of(state), asker_of(game, policy, not is_bot)
@@ -207,24 +314,50 @@ class _Run:
         else:
             self._simulator = ForeignLookAhead(state, policy, seed)
 
+    @property
+    def simulations(self) -> int:
+        return self.values.simulations
+
+    def found(self) -> _Found:
+        values = self.values.estimate(self._game.min_utility(), self._game.max_utility())
+        mean, low, high = np.array([values.mean, values.low, values.high])
+        is_best = high >= low[mean.argmax()]
+        columns = [np.mean(self.choices, axis=0), mean, low, high]
+        return _Found(self._name, columns, is_best, self.values.effective_simulations)
+
     def until(self, simulations: int | None, seconds: float | None) -> str:
         """Returns the name of the limit that it reached."""
-        nodes = math.inf
-        if simulations is None and seconds is None:
-            simulations, nodes = DEFAULT_SIMULATIONS, self._default_nodes
         self._simulate(1)
+        if simulations or seconds:
+            return self._go_on(simulations, seconds, lambda: False)
+        stopped_by = self._go_on(DEFAULT_SIMULATIONS, None, lambda: self._work >= 1)
+        if not self._has_enough():
+            self._go_on(None, None, lambda: self._has_enough() or self._work >= self._most_work)
+            return "simulations" if self._has_enough() else "work"
+        return stopped_by
+
+    @property
+    def _work(self) -> float:
+        return self._simulator.nodes / self._default_nodes
+
+    def _has_enough(self) -> bool:
+        return not _are_few(self.simulations, self.values.effective_simulations, ENOUGH_SIMULATIONS)
+
+    def _go_on(
+        self, simulations: int | None, seconds: float | None, is_done: Callable[[], bool]
+    ) -> str:
         # The clock starts only now, as the first simulation may have had to compile the rules.
         began = before = time.perf_counter()
         count = 0
         with progress_bar("analyse", simulations, " simulations", seconds) as bar:
-            bar.update(1)
-            while (done := self.values.simulations) != simulations:
+            bar.update(self.simulations)
+            while (done := self.simulations) != simulations:
                 now = time.perf_counter()
                 if (left := began + (seconds or math.inf) - now) <= 0:
                     return "seconds"
-                if self._simulator.nodes >= nodes:
+                if is_done():
                     return "work"
-                by_work = BATCH_SHARE * self._default_nodes * done / self._simulator.nodes
+                by_work = BATCH_SHARE * done / self._work
                 by_time = left * count / (now - before) if count and now > before else math.inf
                 wanted = min(GROWTH * count, by_work, by_time, (simulations or math.inf) - done)
                 before, count = now, self._simulate(max(1, int(wanted)))

@@ -10,7 +10,16 @@ from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.results import as_seat
 from skull_spiel.games.core.contract import CHANCE, Position
 from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.core.guide import Ending, Guide, Reader, Result, Step, capitalised, listed
+from skull_spiel.games.core.guide import (
+    Ending,
+    Guide,
+    Move,
+    Reader,
+    Result,
+    Step,
+    capitalised,
+    listed,
+)
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.words import EVERYONE, ONLOOKER, WORD_BITS
 
@@ -76,7 +85,7 @@ def story_of(
     game, result = state.get_game(), None
     if compiled_game.is_ours(game):
         engine = compiled_game.engine_of(game)
-        guide, start = engine.definition.guide or Guide(), Snapshot.after(engine)
+        guide, start = guide_of(game), Snapshot.after(engine)
         steps = list(_steps(start, state.history(), reader))
         events = list(_our_events(guide, start, steps, reader))
         if state.is_terminal() and guide.result and steps:
@@ -86,6 +95,21 @@ def story_of(
     if state.is_terminal() and not result and (reader.sees_all or hides_nothing(game)):
         result = _by_returns(state.returns(), reader)
     return Story(events, result)
+
+
+def guide_of(game: pyspiel.Game) -> Guide:
+    guide = compiled_game.is_ours(game) and compiled_game.engine_of(game).definition.guide
+    return guide or Guide()
+
+
+def moves_of(state: pyspiel.State) -> dict[int, Move]:
+    """By legal action."""
+    move, actions = guide_of(state.get_game()).move, state.legal_actions()
+    if move is None:
+        return {action: Move(state.action_to_string(action)) for action in actions}
+    snapshot = compiled_game.snapshot_of(state)
+    tables = snapshot.engine.definition.tables
+    return {action: move(snapshot.fields, tables, action) for action in actions}
 
 
 def hides_nothing(game: pyspiel.Game) -> bool:

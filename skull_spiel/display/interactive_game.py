@@ -1,7 +1,6 @@
 """A game between people and bots, whatever shows it."""
 
 import random
-from typing import Any
 
 import pyspiel
 
@@ -11,24 +10,25 @@ from skull_spiel.algorithms.support import compiled_game
 from skull_spiel.algorithms.support.random_moves import sample_chance
 from skull_spiel.algorithms.support.results import as_count
 from skull_spiel.api.bots import make_bot
-from skull_spiel.api.narrate import Event, Story, hides_nothing, story_of
+from skull_spiel.api.narrate import Event, Story, guide_of, hides_nothing, story_of
 from skull_spiel.api.render import Picture, as_text, view_of
-from skull_spiel.display.seating import HUMAN, seating
-from skull_spiel.games.core.guide import Guide, Move, Reader, capitalised
+from skull_spiel.display.seating import HUMAN, Bots, seating
+from skull_spiel.games.core.guide import Reader, capitalised
 from skull_spiel.games.core.words import ONLOOKER
+from skull_spiel.games.drawing.scene import with_you
 
 
 class InteractiveGame:
     """Bots and chance move at once, so it always waits for a person or has ended."""
 
-    def __init__(self, game: pyspiel.Game, bots: Any, player: int, seed: int | None) -> None:
+    def __init__(self, game: pyspiel.Game, bots: Bots, player: int, seed: int | None) -> None:
         compiled_game.require_sequential(game)
         self.seed = random.randrange(10**6) if seed is None else seed
         self.seed = as_count("seed", self.seed, least=0)
         self.game, self.states = game, [game.new_initial_state()]
         is_ours = compiled_game.is_ours(game)
         self._definition = compiled_game.engine_of(game).definition if is_ours else None
-        self.guide = (self._definition and self._definition.guide) or Guide()
+        self.guide = guide_of(game)
         self._bots: dict[int, pyspiel.Bot] = {}
         self.names = []
         for seat, entrant in enumerate(seating(game, bots, player)):
@@ -38,8 +38,11 @@ class InteractiveGame:
             is_made = isinstance(entrant, pyspiel.Bot)
             bot = entrant if is_made else make_bot(entrant, game, seat, self.seed + seat)
             self._bots[seat] = bot
-            self.names.append(entrants.label(entrants.name_of(entrant), bot))
+            name = getattr(bot, "name", None) if is_made else None
+            self.names.append(entrants.label(str(name or entrants.name_of(entrant)), bot))
         self.people = [seat for seat in range(len(self.names)) if seat not in self._bots]
+        if len(self.people) == 1:
+            self.names[self.people[0]] = "you"
         # Of several people at one screen, the one who last asked to see their cards.
         self._holder: int | None = None
         # What followed each of their moves, by the history up to and with it. Bots draw on their
@@ -90,16 +93,12 @@ class InteractiveGame:
         if viewer == ONLOOKER and not (draw and self.guide.draws_onlooker):
             return as_text("The cards are hidden.")
         if definition and draw and event and event.ending is not None:
-            return Picture(*draw(event.ending, definition.tables, viewer))
-        return view_of(self.states[event.moves if event else -1], viewer)
-
-    def moves(self) -> dict[int, Move]:
-        """By legal action."""
-        state, actions = self.state, self.state.legal_actions()
-        if self._definition is None or self.guide.move is None:
-            return {action: Move(state.action_to_string(action)) for action in actions}
-        position, tables = compiled_game.snapshot_of(state).fields, self._definition.tables
-        return {action: self.guide.move(position, tables, action) for action in actions}
+            picture = Picture(*draw(event.ending, definition.tables, viewer))
+        else:
+            picture = view_of(self.states[event.moves if event else -1], viewer)
+        if draw and reader.seat is not None:
+            return Picture(with_you(picture.svg, reader.seat), with_you(picture.text, reader.seat))
+        return picture
 
     def move(self, action: int) -> None:
         """If a bot then fails, the move is taken back."""
@@ -125,13 +124,13 @@ class InteractiveGame:
         """Takes back a person's last move and all that followed. False if there is none."""
         step = self.last_human_step()
         if step is not None:
+            for bot in self._bots.values():
+                entrants.require_restartable(bot)
             self._restart_at(self.states[: step + 1])
         return step is not None
 
     def seats(self) -> str:
-        you = self.people[0] if len(self.people) == 1 else None
-        names = ("you" if seat == you else name for seat, name in enumerate(self.names))
-        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(names))
+        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(self.names))
         return f"{capitalised(seats)}; seed {self.seed}."
 
     def returns(self) -> str:

@@ -1,12 +1,16 @@
 """`play`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from skull_spiel.algorithms.support.game_strings import GameLike, as_game
 from skull_spiel.display.interactive_game import InteractiveGame
+from skull_spiel.display.seating import Bots
+
+if TYPE_CHECKING:
+    from skull_spiel.display.widget import Table
 
 
-def play(game: GameLike, bots: Any = None, *, player: int = 0, seed: int | None = None) -> Any:
+def play(game: GameLike, bots: Bots = None, *, player: int = 0, seed: int | None = None) -> "Table":
     """Plays a game against bots, in a notebook. It needs the extra `notebook`.
 
     Args:

@@ -1,8 +1,8 @@
 """What the widget shows, as plain data, and what each of its controls does."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
+from skull_spiel.api.narrate import moves_of
 from skull_spiel.display import hints
 from skull_spiel.display.interactive_game import InteractiveGame
 from skull_spiel.display.typed_moves import named_move, refusal
@@ -12,6 +12,13 @@ from skull_spiel.games.core.guide import Result, capitalised
 MAX_BUTTONS = 90
 # How long a frame stays before the next: a glance, and the time to read it.
 GLANCE_MS, WORD_MS, MOST_MS = 450, 70, 3000
+
+
+class Request(TypedDict):
+    do: str
+    # A frame, an action or what was typed.
+    value: int | str
+    position: int
 
 
 class Screen:
@@ -26,23 +33,23 @@ class Screen:
         if playing.people:
             self._frame, self._runs_on = 0, True
 
-    def handle(self, request: Mapping[str, Any]) -> None:
+    def handle(self, request: Request) -> None:
         """Does what a control asks. An error is shown, as a widget's would otherwise go unseen."""
         if request.get("position") != self._position:
             return
         self._problem = ""
         try:
-            self._do(request["do"], request.get("value"))
+            self._do(request["do"], request.get("value", ""))
         except Exception as error:
             self._problem = f"{type(error).__name__}: {error}"
         except KeyboardInterrupt:
             self._problem = "Interrupted."
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> dict[str, object]:
         playing, (events, result) = self.playing, self._story
         event, is_now = events[self._frame], self._is_now
         is_over = is_now and result is not None
-        moves = playing.moves() if self._can_move else {}
+        moves = moves_of(playing.state) if self._can_move else {}
         is_running = self._runs_on and not is_now and event.ending is None
         words = sum(len(sentence.split()) for sentence in event.sentences)
         told = (each for each in events[: self._frame + 1] if each.sentences)
@@ -56,12 +63,9 @@ class Screen:
             "log": [[" ".join(each.sentences), each.ending is not None] for each in told],
             "prompt": self._prompt(),
             "next": None if is_running else self._next(),
-            "moves": [
-                {"action": action, "label": move.label, "spots": list(move.spots)}
-                for action, move in moves.items()
-            ],
+            "moves": [{"action": action, **move._asdict()} for action, move in moves.items()],
             "has_buttons": len(moves) <= MAX_BUTTONS,
-            "can_undo": playing.last_human_step() is not None,
+            "can_undo": self._can_undo,
             "tables": _tables(result) if result and is_now else [],
             "hint": self._hint and is_now and self._hint._asdict(),
             "problem": self._problem,
@@ -77,22 +81,28 @@ class Screen:
     def _can_move(self) -> bool:
         return self._is_now and not (self.playing.is_covered or self.playing.state.is_terminal())
 
-    def _do(self, deed: str, value: Any) -> None:
+    @property
+    def _can_undo(self) -> bool:
+        """Not while looking back, where the move to take back may be out of sight."""
+        step, event = self.playing.last_human_step(), self._story.events[self._frame]
+        return step is not None and (self._is_now or (self._runs_on and event.moves > step))
+
+    def _do(self, deed: str, value: int | str) -> None:
         playing = self.playing
         if deed in ("show", "run"):
             self._frame = min(max(int(value), 0), len(self._story.events) - 1)
             self._runs_on = deed == "run"
-        elif deed == "undo" and playing.undo():
+        elif deed == "undo" and self._can_undo and playing.undo():
             self._tell()
         elif deed == "uncover":
             playing.uncover()
             self._tell()
         elif deed == "hint" and self._can_move:
-            self._hint = hints.hint(playing)
+            self._hint = hints.hint(playing.state)
         elif deed in ("move", "type") and self._can_move:
-            action = named_move(playing, value) if deed == "type" else value
+            action = named_move(playing, str(value)) if deed == "type" else int(value)
             if action is None:
-                self._problem = refusal(playing, value.strip())
+                self._problem = refusal(playing, str(value).strip())
             else:
                 self._move(action)
 
@@ -122,7 +132,7 @@ class Screen:
             return f"Pass the screen to player {seat}."
         return "Your move." if len(playing.people) == 1 else f"Your move, player {seat}."
 
-    def _next(self) -> dict[str, Any] | None:
+    def _next(self) -> dict[str, object] | None:
         """The one button of a frame without moves."""
         if not self._is_now:
             return {"label": "Continue", "do": "run", "value": self._frame + 1}

@@ -1,13 +1,17 @@
 """Who sits where in `play`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeAlias
 
 import pyspiel
 
+from skull_spiel.algorithms.bots.entrants import Entrant
 from skull_spiel.algorithms.support.results import as_seat
 from skull_spiel.api.bots import first_to_play
 from skull_spiel.api.narrate import hides_nothing
+
+Seat: TypeAlias = Entrant | pyspiel.Bot | None
+Bots: TypeAlias = Seat | Sequence[Seat]
 
 HUMAN = "human"
 # Where two of these play the same game, the first is the stronger. None looks at hidden cards.
@@ -19,7 +23,7 @@ def strongest_bot(game: pyspiel.Game) -> str:
     return first_to_play(game, [*STRONGEST_FIRST, *["mcts"] * hides_nothing(game), "random"])
 
 
-def seating(game: pyspiel.Game, bots: Any, player: int) -> list[Any]:
+def seating(game: pyspiel.Game, bots: Bots, player: int) -> list[Seat]:
     """An entrant for each seat, with None for a person."""
     seats = game.num_players()
     player = as_seat(player, seats)

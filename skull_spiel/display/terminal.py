@@ -4,7 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
-from skull_spiel.api.narrate import in_sentences
+from skull_spiel.api.narrate import in_sentences, moves_of
 from skull_spiel.display import hints
 from skull_spiel.display.interactive_game import InteractiveGame
 from skull_spiel.display.typed_moves import read_move, refusal
@@ -66,7 +66,7 @@ def _say(sentences: Iterable[str]) -> None:
 
 
 def _menu(playing: InteractiveGame) -> str:
-    moves = enumerate(playing.moves().values(), start=1)
+    moves = enumerate(moves_of(playing.state).values(), start=1)
     items = "  ".join(f"[{n}] {move.label}".replace(" ", _UNBREAKABLE) for n, move in moves)
     return textwrap.fill(items, _WIDTH, break_on_hyphens=False).replace(_UNBREAKABLE, " ")
 
@@ -100,7 +100,7 @@ def _take_turn(playing: InteractiveGame, typed_ahead: str) -> bool:
 
 def _show_hint(playing: InteractiveGame) -> None:
     try:
-        rows, notes = hints.hint(playing)
+        rows, _, notes = hints.hint(playing.state)
     except ValueError as error:
         _say([f"There is no hint: {error}"])
         return

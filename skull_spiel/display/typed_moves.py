@@ -1,21 +1,29 @@
 """A move as a person types it."""
 
 import contextlib
+import re
 
 import pyspiel
 
 from skull_spiel.algorithms.support.compiled_game import is_ours
 from skull_spiel.algorithms.support.specs import did_you_mean
 from skull_spiel.api.loading import find_action
+from skull_spiel.api.narrate import moves_of
 from skull_spiel.display.interactive_game import InteractiveGame
 
 
 def named_move(playing: InteractiveGame, typed: str) -> int | None:
     """By its name in the API, or by the words on its button."""
     with contextlib.suppress(pyspiel.SpielError):
-        return find_action(playing.state, typed)
-    words, moves = typed.casefold().split(), playing.moves().items()
+        return find_action(playing.state, _respelled(playing, typed))
+    words, moves = typed.casefold().split(), moves_of(playing.state).items()
     return next((action for action, move in moves if move.label.casefold().split() == words), None)
+
+
+def _respelled(playing: InteractiveGame, typed: str) -> str:
+    for words, name in playing.guide.spellings.items():
+        typed = re.sub(re.escape(words), name, typed, flags=re.IGNORECASE)
+    return typed
 
 
 def read_move(playing: InteractiveGame, typed: str) -> int | None:
@@ -27,7 +35,7 @@ def read_move(playing: InteractiveGame, typed: str) -> int | None:
         return action
     game, state, number = playing.game, playing.state, typed.strip("[]#. ")
     ids = range(game.num_distinct_actions()) if is_ours(game) else ()
-    if any(typed == state.action_to_string(action) for action in ids):
+    if any(_respelled(playing, typed) == state.action_to_string(action) for action in ids):
         return None
     actions = state.legal_actions()
     is_listed = number.isdecimal() and len(number) < 5 and 1 <= int(number) <= len(actions)
@@ -36,5 +44,5 @@ def read_move(playing: InteractiveGame, typed: str) -> int | None:
 
 def refusal(playing: InteractiveGame, typed: str) -> str:
     names = map(playing.state.action_to_string, playing.state.legal_actions())
-    labels = (move.label.lower() for move in playing.moves().values())
+    labels = (move.label.lower() for move in moves_of(playing.state).values())
     return f"{typed!r} is not a legal move.{did_you_mean(typed.lower(), {*names, *labels})}"

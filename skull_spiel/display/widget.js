@@ -4,24 +4,29 @@ const PAGE = `
   <div class="picture"></div>
   <div class="side">
     <div class="log" role="log" aria-label="The game so far" tabindex="0"></div>
-    <div class="prompt" role="status"></div>
-    <div class="points"></div>
-    <div class="moves" role="group" aria-label="Moves" tabindex="-1"></div>
-    <div class="problem" role="alert"></div>
-    <div class="tools">
-      <input class="typed" type="text" placeholder="Type a move" aria-label="Type a move">
-      <button class="ask">Hint</button>
-      <button class="undo">Undo</button>
-      <span class="review">
-        <button class="back">Back</button>
-        <input class="frame" type="range" min="0" aria-label="Step through the game">
-        <button class="on">Next</button>
-      </span>
+    <div class="controls">
+      <div class="prompt" role="status"></div>
+      <div class="points"></div>
+      <div class="moves" role="group" aria-label="Moves" tabindex="-1"></div>
+      <div class="notes"></div>
+      <div class="problem" role="alert"></div>
+      <div class="tools">
+        <input class="typed" type="text" placeholder="Type a move" aria-label="Type a move">
+        <button class="ask">Hint</button>
+        <button class="undo">Undo</button>
+        <span class="review">
+          <button class="back">Back</button>
+          <input class="frame" type="range" min="0" aria-label="Step through the game">
+          <button class="on">Next</button>
+        </span>
+      </div>
+      <div class="seats"></div>
     </div>
-    <div class="hint"></div>
-    <div class="seats"></div>
   </div>
   <details class="rules"><summary>Rules</summary><div></div></details>`;
+
+const PATIENCE_MS = 2000;
+const UNHEARD = "The kernel is busy or gone. If it has restarted, run this cell again.";
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -41,12 +46,24 @@ function render({ model, el }) {
   const root = make("div", { className: "skull-spiel", innerHTML: PAGE });
   const part = (name) => root.querySelector(`.${name}`);
   const spots = () => [...root.querySelectorAll("[data-spot]")];
-  let view, timer, drawn, chosen = [];
+  let view, timer, alarm, drawn, chosen = [];
 
   function send(deed, value) {
     clearTimeout(timer);
-    model.send({ do: deed, value, position: view.position });
+    alarm ??= setTimeout(() => {
+      part("prompt").textContent = view.prompt;
+      part("problem").textContent = UNHEARD;
+    }, PATIENCE_MS);
     if (["move", "type", "hint"].includes(deed)) part("prompt").textContent = "Thinking…";
+    try {
+      model.send({ do: deed, value, position: view.position });
+    } catch {
+      // Some notebooks refuse to send to a kernel that is gone, and others send in vain.
+    }
+  }
+
+  function heard() {
+    alarm = clearTimeout(alarm);
   }
 
   // The moves that use all these spots of the picture.
@@ -61,7 +78,7 @@ function render({ model, el }) {
     else {
       chosen = fitting([...chosen, spot]).length ? [...chosen, spot] : [spot];
       const [move, another] = fitting(chosen);
-      if (!another) return send("move", move.action);
+      if (!another && !move.note) return send("move", move.action);
     }
     offer();
   }
@@ -69,12 +86,23 @@ function render({ model, el }) {
   function offer() {
     const button = (label, deed) => make("button", { onclick: once(deed) }, label);
     const { next } = view, moves = view.has_buttons || chosen.length ? fitting(chosen) : [];
-    part("moves").replaceChildren(
-      ...(next ? [button(next.label, () => send(next.do, next.value))] : []),
-      ...moves.map((move) => button(move.label, () => send("move", move.action))),
-    );
+    const moveButton = (label, action) => button(label, () => send("move", action));
+    const hint = !chosen.length && view.hint;
+    if (hint) {
+      // Each row begins with its move's button, so that no room is spent on the moves twice.
+      const [heading, ...rows] = hint.rows;
+      const pressable = rows.map(([label, ...cells], index) => [moveButton(label, hint.actions[index]), ...cells]);
+      part("moves").replaceChildren(make("div", { className: "hint" }, table([heading, ...pressable])));
+    } else {
+      part("moves").replaceChildren(
+        ...(next ? [button(next.label, () => send(next.do, next.value))] : []),
+        ...moves.map((move) => moveButton(move.label, move.action)),
+      );
+    }
+    const notes = hint ? hint.notes : chosen.length ? new Set(moves.map((move) => move.note)) : [];
+    part("notes").replaceChildren(...[...notes].map((note) => make("p", {}, note)));
     part("prompt").textContent = chosen.length
-      ? "Pick one of these, or click more cards. A second click puts a card back."
+      ? "Press a button, or click more cards. A second click puts a card back."
       : view.prompt;
     for (const spot of spots()) {
       const isLive = fitting([spot]).length > 0, isChosen = chosen.includes(spot);
@@ -88,7 +116,8 @@ function render({ model, el }) {
 
   function draw() {
     const focused = root.getRootNode().activeElement, hadFocus = root.contains(focused);
-    const picture = part("picture"), { hint } = (view = model.get("view"));
+    const picture = part("picture");
+    view = model.get("view");
     chosen = [];
     if (drawn !== view.picture) {
       // The picture never shrinks, so the buttons stay where the pointer is.
@@ -98,7 +127,6 @@ function render({ model, el }) {
     part("log").replaceChildren(...view.log.map(([text, ends]) => make("p", { className: ends ? "ending" : "" }, text)));
     requestAnimationFrame(() => (part("log").scrollTop = part("log").scrollHeight));
     part("points").replaceChildren(...view.tables.map(table));
-    part("hint").replaceChildren(...(hint ? [make("div", {}, table(hint.rows)), ...hint.notes.map((note) => make("p", {}, note))] : []));
     part("rules div").replaceChildren(...view.rules.map((text) => make("p", {}, text)));
     part("rules").hidden = !view.rules.length;
     for (const name of ["problem", "seats"]) part(name).textContent = view[name];
@@ -131,10 +159,12 @@ function render({ model, el }) {
   };
   el.append(root);
   model.on("change:view", draw);
+  model.on("msg:custom", heard);
   draw();
   return () => {
     clearTimeout(timer);
     model.off("change:view", draw);
+    model.off("msg:custom", heard);
   };
 }
 

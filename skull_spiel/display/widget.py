@@ -1,12 +1,11 @@
 """The notebook widget behind `play`. `widget.js` draws what `screen.py` tells it to."""
 
 from pathlib import Path
-from typing import Any
 
 import pyspiel
 
 from skull_spiel.display.interactive_game import InteractiveGame
-from skull_spiel.display.screen import Screen
+from skull_spiel.display.screen import Request, Screen
 
 try:
     import anywidget
@@ -35,7 +34,8 @@ class Table(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return str(self._screen.playing.picture())
 
-    def _answer(self, widget: Any, request: dict[str, Any], buffers: Any) -> None:
+    def _answer(self, widget: "Table", request: Request, buffers: list[bytes]) -> None:
+        self.send("heard")  # silence tells the browser that the kernel is gone
         self._screen.handle(request)
         # The browser waits for an answer, and is not sent a view that equals the last.
         self._answers += 1

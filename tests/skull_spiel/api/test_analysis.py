@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+import re
 import sys
 import warnings
 
@@ -163,6 +164,87 @@ def test_it_warns_when_few_samples_carry_the_weight():
         assert skull_spiel.analyse(choice_in("mini_tichu", 0), None, 5).effective_simulations == 5
 
 
+@pytest.mark.slow
+def test_by_default_it_goes_on_until_the_simulations_are_enough():
+    rounds = "0 0 0 10 6 7 0 0 0 9 2 10 6 5 0 1 1 9 10 4 0 0 1 0 11 7 0 1 0 0 8 2 2 3 0 1 0 10 7 1"
+    moves = f"{rounds} 0 1 0 10 7 0 1 0 9 3 0 0 1 9 10 3"
+    state = skull_spiel.replay("skull_roses(players=3)", map(int, moves.split()))
+    found = skull_spiel.analyse(state)
+    assert found.effective_simulations >= 100 and found.simulations > 10_000
+
+
+def test_going_on_has_a_limit(monkeypatch):
+    monkeypatch.setattr("skull_spiel.api.analysis.QUICK_NODES", 5000)
+    state = choice_in("mini_tichu", 8)
+    enough = skull_spiel.analyse(state)
+    assert (enough.stopped_by, enough.effective_simulations >= 100) == ("simulations", True)
+    monkeypatch.setattr("skull_spiel.api.analysis.MOST_WORK", 2)
+    with pytest.warns(RuntimeWarning, match="Few samples"):
+        assert skull_spiel.analyse(state).stopped_by == "work"
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "block"),
+    [
+        ("piskvorky", "e5 i9 a9 b8 c8 h8 b6 g7", "f6"),
+        ("piskvorky(surface=plane,rows=5,cols=5,line=3,players=3)", "e5 a1 c4 e2 b1 a4", "c1"),
+    ],
+)
+def test_where_nothing_is_hidden_a_search_sees_the_block(game, moves, block):
+    found = skull_spiel.analyse(skull_spiel.replay(game, moves.split()), simulations=500)
+    assert found.best == [block] and found.table.probability[block] == 1
+
+
+def test_a_search_proves_the_values_of_a_small_game():
+    state = skull_spiel.replay("tiny_piskvorky(surface=plane)", ["a1"])
+    found = skull_spiel.analyse(state)
+    assert (found.stopped_by, found.best) == ("proof", ["b2"])
+    assert found.table.value.drop("b2").tolist() == [-1] * 7
+    assert found.table.loc["b2"].tolist() == [1, 0, 0, 0]
+
+
+def test_a_search_keeps_to_its_time():
+    state = skull_spiel.replay("piskvorky", ["e5"])
+    assert skull_spiel.analyse(state, seconds=0.05).stopped_by == "seconds"
+
+
+def test_close_moves_are_marked_and_zero_has_no_sign():
+    found = skull_spiel.analyse(skull_spiel.replay(*BID), simulations=3)
+    assert found.best == ["pass", "bid 2"] and "too close to call" in str(found)
+    found.table.loc[:, COLUMNS[1:]] = -1e-4
+    assert "0.00" in str(found) and not re.search(r"-0\.0", str(found) + found._repr_html_())
+    sure = skull_spiel.analyse(skull_spiel.replay("kuhn_poker", [0, 2, 1]))
+    assert sure.best == ["Bet"] and "too close" not in str(sure)
+
+
+def test_a_bot_that_follows_the_game_needs_restart_at():
+    class Follower(pyspiel.Bot):
+        def __init__(self, game, player, seed):
+            super().__init__()
+
+        def inform_action(self, state, player, action):
+            pass
+
+    class Restarter(Follower):
+        def restart_at(self, state):
+            self.history = state.history()
+
+        def step(self, state):
+            return int(self.history == state.history())
+
+    state = skull_spiel.replay("kuhn_poker", [0, 1, 0])
+    with pytest.raises(ValueError, match="Follower follows the game by inform_action"):
+        skull_spiel.analyse(state, Follower)
+    assert skull_spiel.analyse(state, Restarter, 5).table.probability.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("bot", ["ismcts", "network_search"])
+def test_no_search_sees_the_cards_that_start_at_fixes(bot):
+    history = ";".join(map(str, choice_in("truco", 0).history()))
+    with pytest.raises(ValueError, match=f"{bot} plays .*not start_at"):
+        skull_spiel.make_bot(bot, f"start_at(game=truco(),history={history})", 0)
+
+
 def test_limits_and_seeds():
     state = skull_spiel.replay(*BID)
     counted = skull_spiel.analyse(state, simulations=1e2, seconds=1000)
@@ -195,7 +277,7 @@ def test_the_result_shows_itself():
     state = skull_spiel.replay(*BID)
     assert "&lt;b&gt;" in skull_spiel.analyse(state, hostile, 2)._repr_html_()
     result = skull_spiel.analyse(state, simulations=2)
-    assert "player 1 to act, and all play as random (uniform)" in repr(result)
+    assert "player 1 to act, and all play as random" in repr(result)
     assert json.loads(as_json(result.to_dict()))["table"][0]["action"] == "pass"
 
 
@@ -204,6 +286,8 @@ def test_the_result_shows_itself():
     [
         ("truco", [], {}, "chance is, so add its moves"),
         ("kuhn_poker", [0, 1, 0, 0], {}, "the game is over"),
+        ("start_at(game=kuhn_poker(),history=1;0;0;1)", [], {}, "fixes the hidden cards"),
+        ("misere(game=start_at(game=kuhn_poker(),history=1;0))", [], {}, "fixes the hidden cards"),
         ("matrix_rps", [], {}, "not a sequential game"),
         (*BID, {"simulations": 0}, "simulations must be a whole number"),
         (*BID, {"seconds": -1}, "seconds must be a positive number"),

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -27,7 +28,9 @@ def test_it_gives_the_calls_table(actions, capsys):
 
 def test_it_prints_the_bot_and_the_columns(capsys):
     assert command("tiny_skull_roses", "--bot", "ismcts(simulations=2)", "--simulations", "2") == 0
-    assert "all play as ismcts(simulations=2)\n       probability  value" in capsys.readouterr().out
+    assert re.search(
+        r"as ismcts\(simulations=2\)\s+move probability +value", capsys.readouterr().out
+    )
 
 
 @pytest.mark.parametrize(

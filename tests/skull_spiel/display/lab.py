@@ -45,7 +45,7 @@ def jupyter_lab(folder):
         api.expect.set_options(timeout=1000 * PATIENCE_SECONDS)
         chromium = playwright.chromium.launch(executable_path=browser, args=FLAGS)
         try:
-            page = chromium.new_page(viewport={"width": 1240, "height": 1100})
+            page = chromium.new_page(viewport={"width": 1280, "height": 800})
             page.set_default_timeout(1000 * PATIENCE_SECONDS)
             page.goto(address)
             yield Lab(page)
@@ -70,7 +70,7 @@ def _server(folder):
             assert server.poll() is None and time.monotonic() < deadline, said
             time.sleep(0.2)
         (notice,) = (folder / ".jupyter").glob("jpserver-*.json")
-        yield f"{json.loads(notice.read_text())['url']}doc/tree/play.ipynb?token={token}"
+        yield f"{json.loads(notice.read_text())['url']}lab/tree/play.ipynb?token={token}"
     finally:
         server.terminate()
         server.wait()
@@ -85,7 +85,7 @@ class Lab:
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
         )
-        page.evaluate("jupyterapp.shell.collapseLeft()")
+        page.evaluate("jupyterapp.commands.execute('filebrowser:activate')")
 
     def start(self, code):
         """Runs the code in the notebook's one cell, and gives its outputs."""

@@ -101,15 +101,27 @@ def test_a_cell_is_clicked_after_a_hint_and_taken_back(lab, expect):
     expect(widget.locator(".moves button")).to_have_count(9)
 
 
-def test_a_card_in_several_moves_narrows_them(lab, expect):
-    widget = play(lab, '"mini_tichu(players=2,ranks=2,hand_size=3)", "random", seed=0')
-    rank = widget.locator(".live").nth(1).get_attribute("data-spot")
-    cards = widget.locator(f'.live[data-spot="{rank}"]')
-    cards.first.click()
-    expect(widget.locator(".chosen")).to_have_count(1)
-    for place in range(1, cards.count()):
-        cards.nth(place).click()
-    expect(widget.locator(".log")).to_contain_text(re.compile("You led (a pair of|three) "))
+def test_clicks_in_mini_tichu_narrow_the_moves_and_wait_for_the_button(lab, expect):
+    widget = play(lab, '"mini_tichu", "random", seed=3')
+    for rank in "3K":
+        widget.locator(f'.live[data-spot="{rank}"]').first.click()
+    expect(widget.locator(".moves button")).to_have_text(["Three threes with two kings"])
+    expect(widget.locator(".notes")).to_contain_text("no suit beats another")
+    widget.locator(".moves button").click()
+    expect(widget.locator(".log")).to_contain_text("You led three threes with two kings")
+
+
+@pytest.mark.parametrize("player", [0, 1])
+@pytest.mark.parametrize("game", ["koi_koi", "hanafuda", "mini_tichu", "truco"])
+def test_the_hand_the_buttons_and_the_hint_are_seen_together(lab, expect, game, player):
+    widget = play(lab, f'"{game}", "random", seed=1, player={player}')
+    button(widget, "Hint").click()
+    expect(widget.locator(".hint")).to_be_visible()
+    assert widget.bounding_box()["width"] == 848
+    for part in (".picture svg", ".moves", ".notes", ".tools"):
+        expect(widget.locator(part)).to_be_in_viewport(ratio=1, timeout=1000)
+    widget.locator(".hint button").first.click()
+    expect(widget.locator(".hint")).to_have_count(0)
 
 
 def test_two_people_each_ask_for_their_cards(lab, expect):
@@ -143,6 +155,7 @@ def test_text_stands_out_and_nothing_runs_off_the_screen(lab, expect, theme):
     games = '["tiny_piskvorky(surface=plane)", "kuhn_poker"]'
     outputs = lab.run(
         f"display(skull_spiel.compare({games}, random_games=10))\n"
+        'display(skull_spiel.analyse(skull_spiel.play("hanafuda", "random").state))\n'
         'skull_spiel.play("koi_koi", "random")'
     )
     for part in (".skull-spiel .moves button", "td"):
@@ -150,3 +163,12 @@ def test_text_stands_out_and_nothing_runs_off_the_screen(lab, expect, theme):
         assert (int(re.findall(r"\d+", colour)[0]) > 127) == (theme == "Dark")
     overflows = "all => all.map(each => each.scrollWidth - each.clientWidth)"
     assert set(outputs.locator(".jp-OutputArea-output").evaluate_all(overflows)) == {0}
+
+
+def test_a_move_after_a_restart_says_to_run_the_cell_again(lab, expect):
+    widget = play(lab, '"tiny_piskvorky", "random"')
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    button(widget, "b2").click()
+    expect(widget.locator(".problem")).to_contain_text("run this cell again")
+    expect(widget.locator(".prompt")).to_have_text("Your move.")
+    lab.run("import skull_spiel")

@@ -37,7 +37,7 @@ def test_a_round_ends_in_sentences_and_a_picture_before_the_next(play):
 
 def test_a_hint_is_a_table(play):
     said = play("tiny_piskvorky", "random", "hint\n")
-    assert re.search(r"Move +Chosen +Value\n([a-c]\d +11% +-?\d.*\n){9}Chosen is", said)
+    assert re.search(r"move +probability +value +basis\n(\* [a-c]\d +11% +1.00 +proven\n){9}", said)
 
 
 def test_a_finished_game_is_itemised(play):
@@ -61,3 +61,10 @@ def test_a_rank_is_never_read_as_a_place_in_the_list():
     playing = next(each for each in games if 1 not in each.state.legal_actions())
     assert read_move(playing, "2") is None
     assert read_move(playing, "[2]") == playing.state.legal_actions()[1]
+
+
+def test_a_ten_is_typed_as_its_card_reads():
+    playing = InteractiveGame(pyspiel.load_game("mini_tichu"), "random", 0, 3)
+    for typed, name in {"10": "T", "Ten": "T", "jack jack": "JJ", "single king": "K"}.items():
+        assert read_move(playing, typed) == playing.state.string_to_action(name)
+    assert read_move(playing, "10 10") is None

@@ -58,7 +58,7 @@ def test_a_finished_game_names_the_winner_shows_the_cards_and_steps_back():
     assert view["prompt"].startswith("You won" if table.state.returns()[0] > 0 else "Player 1 won")
     (mine, *_), (theirs, *_) = view["tables"]
     assert (mine[0], int(mine[1]) - int(theirs[1])) == ("You", table.state.returns()[0])
-    assert view["picture"] == skull_spiel.render(table.state).svg
+    assert view["picture"].replace(" (you)", "") == skull_spiel.render(table.state).svg
     first = send(table, "show", 0)
     assert "Player 1 got" in log(first)
     assert (first["wait"], first["tables"], first["moves"]) == (None, [], [])
@@ -150,15 +150,56 @@ def test_typed_moves_are_names_or_labels():
     assert table.state.history()[0] == 1
 
 
-def test_the_hint_is_analyse_under_the_buttons_labels():
-    table = skull_spiel.play("tiny_skull_roses", "random", seed=2)
-    _, *rows = send(table, "hint")["hint"]["rows"]
-    found = skull_spiel.analyse(table.state, seed=2).table
-    for label, chosen, value in rows:
-        row = found.loc[label.removeprefix("Lay a ")]
-        assert float(chosen[:-1]) == pytest.approx(100 * row.probability, abs=0.5)
-        assert float(value.split()[0]) == pytest.approx(row.value, abs=0.005)
-    assert len(rows) == 2 and not press(table, "Lay a rose")["hint"]
+@pytest.mark.parametrize(
+    ("game", "scale"), [("tiny_skull_roses", "win"), ("tiny_mini_tichu", "points")]
+)
+def test_the_hint_is_analyse_of_the_tables_state(game, scale):
+    table = skull_spiel.play(game, "random", seed=2)
+    labels = {move["action"]: move["label"] for move in run_on(table)[-1]["moves"]}
+    hint, found = send(table, "hint")["hint"], skull_spiel.analyse(table.state)
+    shown = " ".join(str(found).split())
+    for words in (*map(" ".join, hint["rows"]), *hint["notes"]):
+        assert words in shown
+    assert re.search(f"Probability is .*Value is .*Returns run from .*{scale}", shown)
+    assert [labels[each] for each in hint["actions"]] == [
+        label.removeprefix("* ") for label, *_ in hint["rows"][1:]
+    ]
+    assert not send(table, "move", hint["actions"][0])["hint"]
+
+
+def test_nothing_is_undone_while_looking_back():
+    table = skull_spiel.play("tiny_piskvorky", ["human", "human"])
+    for cell in ("a1", "b2"):
+        press(table, cell)
+    assert not send(table, "show", 1)["can_undo"]
+    send(table, "undo")
+    assert table.state.history() == [0, 4]
+    assert run_on(table)[-1]["can_undo"]
+
+
+def test_a_bot_that_cannot_go_back_refuses_undo_and_the_game_stands():
+    class Follower(pyspiel.Bot):
+        def inform_action(self, state, player, action):
+            pass
+
+        def step(self, state):
+            return state.legal_actions()[0]
+
+    table = skull_spiel.play("tiny_piskvorky", Follower())
+    press(table, "b2")
+    assert "restart_at" in send(table, "undo")["problem"]
+    assert table.state.history() == [4, 0]
+
+
+@pytest.mark.parametrize(
+    "game", ["tiny_skull_roses", "tiny_truco", "tiny_mini_tichu", "tiny_hanafuda"]
+)
+def test_you_stay_you_to_the_end_and_a_policy_is_called_one(game):
+    policy = skull_spiel.make_bot("random", game, 0).policy
+    table = skull_spiel.play(game, policy, player=1, seed=1)
+    view = play_out(table)
+    assert re.findall(r"Player \d \(you\)", view["picture"] + repr(table)) == ["Player 1 (you)"] * 2
+    assert re.match(r"Returns: player 0 \(policy\) \S+ player 1 \(you\)", view["seats"])
 
 
 def test_bots_alone_give_a_finished_game_also_of_a_foreign_game():
