@@ -55,7 +55,7 @@ _VALUES = ["value", "value_low", "value_high"]
 _WIDTH, _LARGE_RETURN = 96, 50
 _FEW = (
     "Few samples carry the weight, as few of the sampled deals explain the other players' moves. "
-    "That is why the intervals are wide."
+    "So the intervals are wide: more simulations would narrow them."
 )
 
 

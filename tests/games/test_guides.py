@@ -83,7 +83,7 @@ def test_a_taken_trick_counts_in_its_picture():
 
 
 def test_the_poet_needs_a_fourth_bright():
-    *_, state = random_states(pyspiel.load_game("koi_koi(rounds=1)"), 1)
+    *_, state = random_states(pyspiel.load_game("koi_koi(rounds=1)"), 0)
     needs = re.findall(r"brights \d/(\d)", str(skull_spiel.render(state)))
     has_poet = ["yanagi-poet" in each["pile"] for each in state.to_dict()["players"]]
     assert any(has_poet) and needs == [str(3 + each) for each in has_poet]
