@@ -9,6 +9,7 @@ from skull_spiel.algorithms.trees.arrays import arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import Array, Position, Tables
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.jit.compiling import entry_point
@@ -21,7 +22,7 @@ def terminal_chances(game: pyspiel.Game) -> Array:
     if not compiled_game.is_ours(game):
         return arrange(walk_foreign(game, histories, lambda state: [1] * players)).payoffs[0]
     real = compiled_game.engine_of(game)
-    engine = Engine(real.parameters, real.definition)
+    engine = Engine(real.parameters, real.definition, registry.is_shipped(real.parameters))
     returns = entry_point(
         _pay_one, types.void(types.voidptr, types.voidptr, types.CPointer(types.float64))
     )

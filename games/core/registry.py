@@ -53,4 +53,4 @@ def engine_for(parameters: Any) -> "Engine":
     require_sound(listing, definition)
     # An engine holds addresses, which mean nothing in another process.
     copyreg.pickle(Engine, lambda engine: (engine_for, (engine.parameters,)))
-    return Engine(parameters, definition, listing.name in shipped)
+    return Engine(parameters, definition, is_shipped(parameters))

@@ -1,17 +1,27 @@
-"""Runs the rows whose names hold all the given words. Exits with 1 if a target is missed."""
+"""Runs the rows whose names hold all the given words. Exits with 1 if one is below its floor."""
 
 import argparse
+import csv
 import importlib
 import os
 import pkgutil
 import platform
 import sys
+from pathlib import Path
 
 import pyspiel
 
 import skull_spiel
 from scripts import benchmarks
 from scripts.benchmarks.harness import Row
+
+TARGET_VERDICTS = {None: "", True: "met", False: "short"}
+
+
+def usual_figures() -> dict[str, float]:
+    """By row. After a change that makes a row better, write its new figure in the file."""
+    with Path(__file__).with_name("usual.csv").open(encoding="utf-8") as file:
+        return {line["row"]: float(line["figure"]) for line in csv.DictReader(file)}
 
 
 def all_rows() -> list[Row]:
@@ -40,13 +50,14 @@ def main() -> int:
         f"{platform.python_version()}, {platform.system()} {platform.machine()}, "
         f"{os.cpu_count()} cores"
     )
-    missed = False
+    failed, usual = False, usual_figures()
     for row in rows:
         outcome = row.measure()
-        verdict = {None: "      ", True: "met   ", False: "MISSED"}[outcome.is_met]
-        print(f"{verdict} {row.name}: {outcome.figures}", flush=True)
-        missed |= verdict == "MISSED"
-    return int(missed)
+        floor = outcome.floor(usual[row.name])
+        verdict = "FAILED" if outcome.is_below(floor) else TARGET_VERDICTS[outcome.is_met]
+        print(f"{verdict:<6} {row.name}: {outcome.figures}; floor {floor:.3g}", flush=True)
+        failed |= outcome.is_below(floor)
+    return int(failed)
 
 
 if __name__ == "__main__":

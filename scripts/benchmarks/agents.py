@@ -78,7 +78,7 @@ def _workers() -> Outcome:
     ratio = statistics.median(
         (seconds(1, 104) - seconds(1, 4)) / (seconds(2, 104) - seconds(2, 4)) for _ in range(ROUNDS)
     )
-    return Outcome(f"{ratio:.2f}x, target 1.7x", ratio >= 1.7)
+    return Outcome(f"{ratio:.2f}x, target 1.7x", ratio, ratio >= 1.7)
 
 
 def _memory() -> Outcome:
@@ -93,7 +93,8 @@ def _memory() -> Outcome:
 
     peak(10)
     short, long = peak(64_000), peak(640_000)
-    return Outcome(f"{long / 1000:,.0f} kB against {short / 1000:,.0f} kB", long < 1.2 * short)
+    figures = f"{long / short:.2f}x ({long / 1000:,.0f} kB against {short / 1000:,.0f} kB)"
+    return Outcome(figures, long / short, long < 1.2 * short, is_cost=True)
 
 
 def _strength(name: str, bot: str, rival: str, count: int) -> Outcome:
@@ -102,6 +103,7 @@ def _strength(name: str, bot: str, rival: str, count: int) -> Outcome:
     return Outcome(
         f"wins {result.win_rate:.1%} of {count:,} games of {name}, mean return "
         f"{result.mean_return}, at {milliseconds:.0f} ms a move (under {MOST_MILLISECONDS})",
+        result.win_rate.mean,
         result.win_rate.low > 0.5
         and result.mean_return.low > 0
         and milliseconds < MOST_MILLISECONDS,

@@ -91,7 +91,9 @@ def _backends(tool: str) -> Outcome:
 
 def _interrupt() -> Outcome:
     delay = _python(_INTERRUPT)
-    return Outcome(f"stops after {delay:.2f} s of wall time (under 1)", delay < 1)
+    return Outcome(
+        f"stops after {delay:.2f} s of wall time (under 1)", delay, delay < 1, is_cost=True
+    )
 
 
 def children_seconds() -> float:
@@ -121,6 +123,7 @@ def _first_run() -> Outcome:
     return Outcome(
         f"{old_wall / wall:.2f}x ({wall:.1f} against {old_wall:.1f} s of wall time; "
         f"{cpu:.1f} against {old_cpu:.1f} s of CPU time), target 2x",
+        old_wall / wall,
         old_wall >= 2 * wall,
     )
 
@@ -137,5 +140,7 @@ def _start_up(name: str) -> Outcome:
     return Outcome(
         f"first load {first:.1f} s (under 30), then {seconds:.2f} s (under 2) "
         f"and {megabytes:.0f} MB (under 300)",
+        seconds,
         first < 30 and seconds < 2 and megabytes < 300,
+        is_cost=True,
     )

@@ -135,7 +135,8 @@ def _resampling(name: str, most_replays: int) -> Outcome:
         return len([game.deserialize_state(text) for text in texts])
 
     cost = statistics.median(rate(replay) / rate(resample) for _ in range(ROUNDS))
-    return Outcome(f"{cost:.1f} replays, at most {most_replays}", cost <= most_replays)
+    figures = f"{cost:.2f} replays, at most {most_replays}"
+    return Outcome(figures, cost, cost <= most_replays, is_cost=True)
 
 
 def _late_moves(name: str) -> Outcome:

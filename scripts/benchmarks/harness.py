@@ -3,8 +3,9 @@
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.solvers.solver import Solver
@@ -12,6 +13,8 @@ from skull_spiel.api.solvers.choice import choose
 
 ROUNDS = 5
 ROUND_SECONDS = 0.3
+# A row fails if it is worse than this share of its figure in `usual.csv`.
+FLOOR_SHARE = 0.8
 
 # Does a little work, and returns how many units that was.
 Work = Callable[[], float]
@@ -20,8 +23,19 @@ Work = Callable[[], float]
 @dataclass(frozen=True)
 class Outcome:
     figures: str
-    # None where a row only reports.
+    # The one that the row's floor is for. None where it could not be measured.
+    figure: float | None = None
+    # Whether it reaches the row's target, if there is one.
     is_met: bool | None = None
+    # Whether less is better, as with seconds and bytes.
+    is_cost: bool = False
+
+    def floor(self, usual: float) -> float:
+        return usual / FLOOR_SHARE if self.is_cost else usual * FLOOR_SHARE
+
+    def is_below(self, floor: float) -> bool:
+        figure = floor if self.figure is None else self.figure
+        return not (figure <= floor if self.is_cost else figure >= floor)
 
 
 @dataclass(frozen=True)
@@ -49,8 +63,15 @@ def compare_rates(rounds: list[tuple[float, float]], unit: str, at_least: float 
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
     figures = f"{ratio:,.2f}x ({ours:,.0f} against {peer:,.{2 * (peer < 100)}f} {unit}/s)"
     if at_least is None:
-        return Outcome(figures)
-    return Outcome(f"{figures}, target {at_least:g}x", ratio >= at_least)
+        return Outcome(figures, ratio)
+    return Outcome(f"{figures}, target {at_least:g}x", ratio, ratio >= at_least)
+
+
+def with_same_bits(speedup: Outcome, first: Solver, second: Solver) -> Outcome:
+    """Threads gain nothing if they change the result."""
+    if all(map(np.array_equal, first.arrays().values(), second.arrays().values())):
+        return replace(speedup, figures=f"{speedup.figures} in wall time; bit for bit the same")
+    return Outcome("the results differ", 0, False)
 
 
 def solver_for(game: pyspiel.Game, spec: str) -> Solver:

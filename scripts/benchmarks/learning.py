@@ -168,13 +168,13 @@ def _certificate() -> Outcome:
     began = time.process_time()
     bounds = skull_spiel.certificate("skull_roses", _random_network("skull_roses", "observation"))
     seconds = time.process_time() - began
-    return Outcome(f"{bounds} in {seconds:.1f} s, target 60 s", seconds < 60)
+    return Outcome(f"{bounds} in {seconds:.1f} s, target 60 s", seconds, seconds < 60, is_cost=True)
 
 
 def _tiny_ppo() -> Outcome:
     found = skull_spiel.solve("tiny_truco", "ppo", target=0.05, seconds=PPO_SECONDS)
     figures = f"{found.exploitability:.3f} after {found.iterations} iterations, target 0.05"
-    return Outcome(figures, found.stopped_by == "target")
+    return Outcome(figures, found.exploitability, found.stopped_by == "target", is_cost=True)
 
 
 def _truco_ppo() -> Outcome:
@@ -190,12 +190,14 @@ def _responder(kind: str) -> Outcome:
     options: dict[str, Any] = {"seconds": RESPONDER_SECONDS, "response": "ppo"}
     bound = skull_spiel.exploitability_lower_bound("skull_roses", policy, **options)
     figures = f"{bound:.3f} of {truth.high:.3f}, after {bound.iterations} iterations; target 90%"
-    return Outcome(figures, 0.9 * truth.high <= bound.mean and bound.low <= truth.high)
+    share = bound.mean / truth.high if bound.low <= truth.high else 0
+    return Outcome(figures, share, share >= 0.9)
 
 
 def _wins(name: str, rival: Any, count: int, share: float, ours: Any = "network") -> Outcome:
     won = skull_spiel.match(name, [ours, rival], games=count, seed=SCORING_SEED).win_rate
-    return Outcome(f"wins {won:.1%} of {count:,} games, target {share:.0%}", won.mean >= share)
+    figures = f"wins {won:.1%} of {count:,} games, target {share:.0%}"
+    return Outcome(figures, won.mean, won.mean >= share)
 
 
 def _searching(name: str, rival: str, count: int, goal: float | None) -> Outcome:
@@ -203,7 +205,8 @@ def _searching(name: str, rival: str, count: int, goal: float | None) -> Outcome
     won, pace = result.win_rate, f"{1000 * result.seconds_per_move[0]:.0f} ms a move"
     target = f"{goal:.0%}" if goal else "clear of 50%"
     is_met = won.mean >= goal if goal else won.low > 0.5
-    return Outcome(f"wins {won:.1%} of {count:,} games at {pace}, target {target}", is_met)
+    figures = f"wins {won:.1%} of {count:,} games at {pace}, target {target}"
+    return Outcome(figures, won.mean, is_met)
 
 
 def _table(name: str, rule: rule_bots.Rule) -> Outcome:
@@ -218,4 +221,4 @@ def _truco_rule(rule: str) -> Outcome:
         for bot, count in (("network", 2000), ("ismcts", 100))
     )
     figures = f"network wins {network:.1%} and ismcts {search:.1%}, target no less than ismcts"
-    return Outcome(figures, network.mean >= search.mean)
+    return Outcome(figures, network.mean, network.mean >= search.mean)

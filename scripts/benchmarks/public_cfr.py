@@ -2,12 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pyspiel
 
-from scripts.benchmarks.harness import ROUNDS, Outcome, Row, compare_rates, rate, solver_for
+from scripts.benchmarks.harness import (
+    ROUNDS,
+    Outcome,
+    Row,
+    compare_rates,
+    rate,
+    solver_for,
+    with_same_bits,
+)
 from skull_spiel.algorithms.solvers.solver import Solver
 
 HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,fold=false,top_value={})"
@@ -43,7 +51,9 @@ def _iteration(top_value: int) -> Outcome:
     return Outcome(
         f"{ours:.3f} s for the {states:,} information states of 40 cards (at most {allowed:.1f}); "
         f"on eight cards {1000 * small:.1f} ms, against {1000 * peer:.1f} ms for cfr_plus",
+        ours,
         ours <= allowed,
+        is_cost=True,
     )
 
 
@@ -57,7 +67,6 @@ def _two_threads() -> Outcome:
         return 60 * _iterate(solver) / (time.perf_counter() - began)
 
     outcome = compare_rates([(pace(two), pace(one)) for _ in range(ROUNDS)], "iterations", 1.6)
-    is_same = all(map(np.array_equal, two.arrays().values(), one.arrays().values()))
-    verdict = "bit for bit the same" if is_same else "the results differ"
-    figures = outcome.figures.replace("/s", " a minute")
-    return Outcome(f"{figures} in wall time; {verdict}", outcome.is_met and is_same)
+    return with_same_bits(
+        replace(outcome, figures=outcome.figures.replace("/s", " a minute")), two, one
+    )

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,16 @@ import pyspiel
 
 import skull_spiel
 from scripts.benchmarks.games import TINY_CARD_GAMES
-from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race, solver_for
+from scripts.benchmarks.harness import (
+    ROUNDS,
+    Outcome,
+    Row,
+    Work,
+    compare_rates,
+    race,
+    solver_for,
+    with_same_bits,
+)
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import count_histories
@@ -85,7 +95,7 @@ def _repeating(step: Callable[[], object], times: int = 1) -> Work:
 
 
 def _with_setup(outcome: Outcome, seconds: float) -> Outcome:
-    return Outcome(f"{outcome.figures}; set-up {seconds:.2f} s", outcome.is_met)
+    return replace(outcome, figures=f"{outcome.figures}; set-up {seconds:.2f} s")
 
 
 def _cfr_plus(name: str, target: int) -> Outcome:
@@ -143,9 +153,7 @@ def _two_threads() -> Outcome:
         return THREADED_ITERATIONS / (time.perf_counter() - began)
 
     outcome = compare_rates([(pace(two), pace(one)) for _ in range(ROUNDS)], "iterations", 1.6)
-    is_same = all(map(np.array_equal, two.arrays().values(), one.arrays().values()))
-    verdict = "bit for bit the same" if is_same else "the results differ"
-    return Outcome(f"{outcome.figures} in wall time; {verdict}", outcome.is_met and is_same)
+    return with_same_bits(outcome, two, one)
 
 
 def _exact(name: str) -> Outcome:
@@ -179,15 +187,15 @@ def _quality(algorithm: str, name: str) -> Outcome:
     figures = (
         f"median exploitability {ours:.4g} against {theirs:.4g} after {iterations:,} iterations"
     )
-    return Outcome(f"{figures}, at most 20% more", ours <= 1.2 * theirs)
+    return Outcome(f"{figures}, at most 20% more", ours / theirs, ours <= 1.2 * theirs, True)
 
 
 def _lower_bound(name: str) -> Outcome:
     game = pyspiel.load_game(name)
     exact = skull_spiel.exploitability(game, pyspiel.UniformPolicy())
     bound = skull_spiel.exploitability_lower_bound(game, "random", seconds=10)
-    is_met = bound.mean >= 0.9 * exact and bound.mean - exact <= bound.high - bound.low
-    return Outcome(f"{bound:.4g} of {exact:.4g}: {bound.mean / exact:.1%}, target 90%", is_met)
+    share = bound.mean / exact if bound.mean - exact <= bound.high - bound.low else 0
+    return Outcome(f"{bound:.4g} of {exact:.4g}: {share:.1%}, target 90%", share, share >= 0.9)
 
 
 def _memory(name: str) -> Outcome:
@@ -199,5 +207,7 @@ def _memory(name: str) -> Outcome:
         f"{peak / histories:.0f} bytes for each of {histories:,} histories (at most 100); "
         f"set-up {setup:.0f} s, then {iterations} iterations in {seconds:.0f} s; "
         f"value {value:.2f}, exploitability {exploitability:.3f}",
+        peak / histories,
         peak <= 100 * histories,
+        is_cost=True,
     )

@@ -58,7 +58,7 @@ def chance_of(snapshot, moves):
 
 @pytest.mark.parametrize(("deck", "hand"), [(48, 8), (SMALL_DECK, SMALL_HAND)])
 def test_a_deal_has_the_chance_that_redealing_gives(deck, hand):
-    start = Snapshot.after(Engine(Parameters(), define(Parameters(), deck, hand)))
+    start = Snapshot.after(Engine(Parameters(), define(Parameters(), deck, hand), is_ours=True))
     deal = [TO_0, TO_1, TO_TABLE] * hand + [TO_STOCK] * (deck - 3 * hand)
     rng, deals, verdicts = random.Random(0), valid_deals(deck, hand), set()
     for attempt in range(150):
@@ -101,7 +101,7 @@ def fitting_deals(start, moves, opponent):
 
 def test_resampled_hands_follow_enumeration_in_every_round():
     """Player 1 shows only fuji cards, so in neither round can they hold the rest of that month."""
-    engine = Engine(Parameters(), define(Parameters(), SMALL_DECK, SMALL_HAND))
+    engine = Engine(Parameters(), define(Parameters(), SMALL_DECK, SMALL_HAND), is_ours=True)
     places = dict.fromkeys([3, 7, 11, 16], TO_0) | dict.fromkeys([12, 13, 14, 18], TO_1)
     places |= dict.fromkeys([2, 6, 10, 17], TO_TABLE)
     deal = [places.get(card, TO_STOCK) for card in range(SMALL_DECK)]
