@@ -28,6 +28,6 @@ prepare() {
         python=$(find_python) || exit 2
         "$python" -m venv "$venv" >&2
     fi
-    "$venv/bin/python" -m pip install --quiet --editable "$root${extra:+[$extra]}" >&2
+    "$venv/bin/python" -m pip install --editable "$root${extra:+[$extra]}" >&2
     echo "$wanted" | tee "$venv/installed" >"$stamp"
 }

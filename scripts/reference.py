@@ -8,24 +8,32 @@ from typing import Any
 from docstring_parser import Docstring, DocstringParam, DocstringStyle, parse
 
 import skull_spiel
+from skull_spiel.games.core import Definition, Listing, Rules, guide
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Reference
 
-Every public name, as `skull_spiel.NAME`. The [glossary](glossary.md) defines the words, and
-[Adding a game](adding_a_game.md) covers `skull_spiel.games.core`. `python -m scripts.reference`
-writes this page from the docstrings.
+Every public name, as `skull_spiel.NAME`, and then the classes for
+[a game of your own](adding_a_game.md), from `skull_spiel.games.core` and its `guide`. The
+[glossary](glossary.md) defines the words. `python -m scripts.reference` writes this page from the
+docstrings.
 """
+FOR_GAMES = Listing, Rules, Definition, guide.Guide, guide.Step, guide.Move, guide.Result
 
 
 def public_things() -> Iterator[tuple[str, Any]]:
     """Each call and class, and after a class its own methods and properties."""
     for name in sorted(skull_spiel.__all__, key=str.lower):
         yield name, (thing := getattr(skull_spiel, name))
-        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+        # A policy inherits its table.
+        members = {"table": thing.table} if name == "TensorPolicy" else {}
+        for member, value in (
+            (members | dict(vars(thing))).items() if inspect.isclass(thing) else ()
+        ):
             value = getattr(value, "fget", None) or getattr(value, "func", value)
             if member[0] != "_" and inspect.isfunction(value) and value.__doc__:
                 yield f"{name}.{member}", value
+    yield from ((kind.__name__, kind) for kind in FOR_GAMES)
 
 
 def docstring_of(thing: Any) -> Docstring:

@@ -1,7 +1,8 @@
 """Fails unless the cache holds code for every compiled function of the package.
 
-`.ci/run` runs the tests with bounds checks on and an empty cache, and then this. A function is
-compiled only on the way to a call, so one that is missing here was never run with the checks.
+`.ci/run` runs the tests with bounds checks on and an empty cache, and then this. One that is
+missing here was never run with the checks. One that is here was called, or else a function that can
+call it was: it may lie on a branch that no test takes.
 """
 
 import ast
@@ -31,5 +32,5 @@ def never_compiled(package, cache):
 
 if __name__ == "__main__":
     if missed := never_compiled(ROOT / "skull_spiel", cache_folder()):
-        sys.exit("\n  ".join(["No quick test runs these compiled functions:", *missed]))
-    print("Every compiled function ran with bounds checks on.")
+        sys.exit("\n  ".join(["No quick test compiles these compiled functions:", *missed]))
+    print("The tests compiled every function, with bounds checks on.")

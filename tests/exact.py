@@ -6,6 +6,9 @@ import random
 import numpy as np
 from open_spiel.python.policy import Policy
 
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.policies.foreign import as_policy
+
 
 class Quirky(Policy):
     """Uneven everywhere, so that each move says something about the hidden cards."""
@@ -66,3 +69,8 @@ def action_values(state, policy):
         for world in worlds
     ]
     return np.average(values, axis=0, weights=weights)
+
+
+def measure_on_tree(game, policy):
+    """By our walk of the whole tree, whatever shorter way there is."""
+    return best_response.measure(*best_response.on_tree(as_policy(game, policy)))

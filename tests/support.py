@@ -1,5 +1,6 @@
 """Helpers that the tests share. They reach the games through OpenSpiel alone."""
 
+import importlib.util
 import json
 import os
 import random
@@ -16,6 +17,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 RECORDS = ROOT.parent / "shared" / "data"
+NO_TORCH = "it needs PyTorch, which scripts/test --full installs"
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason=NO_TORCH)
 
 
 def recorded(name):

@@ -2,6 +2,8 @@
 
 import shutil
 import subprocess
+import sys
+import tomllib
 
 import pytest
 
@@ -72,3 +74,24 @@ def test_the_wheel_solves_a_game_outside_the_checkout(tmp_path):
 @pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
 def test_installs_and_imports_elsewhere(way, with_links, tmp_path):
     run("-I", "-c", PROGRAM, install(way, with_links, tmp_path))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the lowest versions are for Python 3.11")
+def test_the_lowest_versions_solve_and_train(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = *project["dependencies"], *project["optional-dependencies"]["learn"]
+    lowest = [each.partition(",")[0].replace(">=", "==") for each in wanted]
+    site = install("wheel", True, tmp_path)
+    run("-m", "pip", "install", "--no-compile", "--upgrade", "--target", site, *lowest)
+    program = f"""{SOLVE}
+import numpy, torch
+assert numpy.__version__.startswith("1.") and torch.__file__.startswith(sys.argv[1])
+for name in ("truco", "mini_tichu", "hanafuda", "koi_koi", "piskvorky"):
+    assert skull_spiel.check(name, histories=50).ok
+print(skull_spiel.solve("tiny_truco", "ppo(width=8,games=8)", iterations=2))
+print(solution.policy.table(), skull_spiel.match("truco", ["network", "random"], games=4).table)
+solution.plot().figure.savefig("curve.png")
+"""
+    run("-I", "-S", "-c", program, site, SKULL_SPIEL_BACKEND="", SKULL_SPIEL_CACHE=str(tmp_path))
+    shutil.rmtree(site)

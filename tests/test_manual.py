@@ -1,17 +1,23 @@
 """The manual is true: its code runs, its links lead somewhere and its tables match the code."""
 
+import importlib.util
 import re
+import shlex
+import tomllib
 from dataclasses import asdict
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from scripts.benchmarks.__main__ import all_rows
+from skull_spiel import cli
+from skull_spiel.algorithms.game_access.game_strings import as_game
 from skull_spiel.api.bots import BOTS
 from skull_spiel.api.shipped import SOLVERS
 from skull_spiel.games.core import registry
 from tests.games.every_game import FULL_SIZE
-from tests.support import ROOT, environment
+from tests.support import NO_TORCH, ROOT, environment
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
@@ -33,7 +39,38 @@ def code_of(page):
 
 @pytest.mark.parametrize("page", [str(page.relative_to(ROOT)) for page in PAGES if code_of(page)])
 def test_code_blocks_run(page):
+    if '"ppo' in code_of(ROOT / page):
+        pytest.importorskip("torch", reason=NO_TORCH)
     exec(compile(code_of(ROOT / page), page, "exec"), {"__name__": "example"})
+
+
+def commands_of(page):
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", read(page), re.DOTALL)).replace("\\\n", "")
+    return [words for line in blocks.splitlines() if (words := shlex.split(line, comments=True))]
+
+
+@pytest.mark.parametrize(
+    "words", [each for page in PAGES for each in commands_of(page)], ids=" ".join
+)
+def test_shell_blocks_parse(words, monkeypatch):
+    program, *arguments = words
+    if program == "pip":
+        extras = tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["optional-dependencies"]
+        assert arguments[0] == "install"
+        assert set(re.findall(r"\[(\w+)\]", arguments[1])) <= extras.keys()
+    elif program == "scripts/benchmark":
+        assert any(all(word in row.name for word in arguments) for row in all_rows())
+    elif program == "scripts/test":
+        assert (ROOT / program).exists() and set(arguments) <= {"--full"}
+    elif arguments[0] == "run":
+        assert importlib.util.find_spec(arguments[1])
+    else:
+        assert program in ("skull-spiel", "scripts/run")
+        monkeypatch.setattr(cli, "_import", lambda name: None)
+        given = vars(cli._parse(words))
+        games = [given["game"]] if given.get("game") else given.get("games")
+        for game in games if isinstance(games, list) and "modules" not in given else ():
+            as_game(game)
 
 
 @every_page

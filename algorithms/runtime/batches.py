@@ -16,7 +16,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.tensors import MAX_MARKS
+from skull_spiel.games.core.tensors import MAX_ONES
 from skull_spiel.games.jit.failures import RulesError
 
 # `position` is the observation without its last piece, the words of the present chapter.
@@ -36,7 +36,7 @@ def most_ones(engine: Engine, view: str) -> int:
     record = engine.record
     piece = record["history" if view == INFORMATION_STATE else "recent"]
     a_row = (view != POSITION) * (piece["width"] if piece["is_binary"] else 1)
-    return int(min(record.pieces_size, MAX_MARKS) + piece["rows"] * a_row)
+    return int(min(record.pieces_size, MAX_ONES) + piece["rows"] * a_row)
 
 
 def bytes_a_game(engine: Engine) -> int:
@@ -160,7 +160,7 @@ class GameBatch:
     def ones(self, rows: Array, view: str, players: Array | None = None) -> tuple[Array, Array]:
         """The places of the tensors' ones, joined end to end, and where each tensor's start."""
         players = self.to_act[rows] if players is None else players
-        ones = np.empty(len(rows) * most_ones(self.engine, view) + MAX_MARKS, np.int32)
+        ones = np.empty(len(rows) * most_ones(self.engine, view) + MAX_ONES, np.int32)
         starts, seen = (
             np.zeros(len(rows) + 1, np.int32),
             np.zeros(self.engine.record.pieces_size, int),

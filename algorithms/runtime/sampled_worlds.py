@@ -11,7 +11,7 @@ from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.jit.compiling import compiled
 
 
-class Knowledge(NamedTuple):
+class InformationState(NamedTuple):
     """All that a fair search is given."""
 
     player: int
@@ -20,15 +20,15 @@ class Knowledge(NamedTuple):
     history: Array
 
 
-def knowledge_of(snapshot: Snapshot, player: int) -> Knowledge:
+def information_state_of(snapshot: Snapshot, player: int) -> InformationState:
     record = snapshot.engine.record
     history = np.empty(record["max_moves"], np.int64) if record["resample"] else snapshot.history
-    return Knowledge(player, snapshot.words(player), history)
+    return InformationState(player, snapshot.words(player), history)
 
 
 @compiled
 def sample_history(
-    engine: Record, known: Knowledge, position: Array, random: Record, draws: Array
+    engine: Record, known: InformationState, position: Array, random: Record, draws: Array
 ) -> int:
     """Fills the start of `known.history` and of `draws`, and returns the history's length.
 
@@ -41,7 +41,9 @@ def sample_history(
 
 
 @compiled
-def determinize(engine: Record, known: Knowledge, stack: PositionStack, random: Record) -> None:
+def determinize(
+    engine: Record, known: InformationState, stack: PositionStack, random: Record
+) -> None:
     """Puts a sampled world on level 0."""
     length, position = len(known.history), stack.positions[0]
     if engine.resample:

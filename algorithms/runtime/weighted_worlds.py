@@ -17,7 +17,7 @@ from skull_spiel.algorithms.runtime.batch_kernels import (
     mark_legal,
 )
 from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, sample_history
+from skull_spiel.algorithms.runtime.sampled_worlds import InformationState, sample_history
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, Array, Record
 from skull_spiel.games.core.draws import UNREPORTED
@@ -32,7 +32,11 @@ _SEEDS = 2**63
 
 
 def sample_worlds(
-    batch: GameBatch, count: int, known: Knowledge, ask: PolicyFunction, rng: np.random.Generator
+    batch: GameBatch,
+    count: int,
+    known: InformationState,
+    ask: PolicyFunction,
+    rng: np.random.Generator,
 ) -> tuple[Array, int]:
     """Puts a world in each of the first rows, with random numbers of its own.
 
@@ -74,7 +78,7 @@ def _draw_weight(engine: Record, position: Array, action: int, draw: float) -> f
 @compiled
 def _sample(
     engine: Record,
-    known: Knowledge,
+    known: InformationState,
     whole_game: bool,
     random: Record,
     draws: Array,

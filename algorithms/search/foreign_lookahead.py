@@ -11,12 +11,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
 from skull_spiel.algorithms.game_access.traversal import sample_chance
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD
 from skull_spiel.algorithms.search.lookahead import Simulations, as_weights
 
-MAX_HISTORIES = 200_000
 _SEED_BITS = 63
 
 
@@ -26,11 +27,7 @@ class ForeignLookAhead:
     def __init__(self, state: pyspiel.State, policy: BatchedPolicy, seed: int) -> None:
         self._player, self._policy, self._rng = state.current_player(), policy, random.Random(seed)
         self.nodes, self._drawn = 0, [state]
-        information = state.get_game().get_type().information
-        if information == pyspiel.GameType.Information.PERFECT_INFORMATION:
-            self._worlds = [state.clone()]
-        else:
-            self._worlds = _lookalikes(state)
+        self._worlds = [state.clone()] if hides_nothing(state.get_game()) else _lookalikes(state)
         weights = np.array([self._log_weight(world) for world in self._worlds])
         self._totals = np.cumsum(as_weights(weights)).tolist()
 
@@ -102,10 +99,10 @@ def _lookalikes(state: pyspiel.State) -> list[pyspiel.State]:
             continue
         else:
             actions, turn = [done[turn]] * (done[turn] in history.legal_actions()), turn + 1
-        if (visited := visited + len(actions)) > MAX_HISTORIES:
+        if (visited := visited + len(actions)) > limits.QUICK:
             raise ValueError(
                 f"{game} is not one of skull_spiel's games, so what it hides can be guessed only "
-                f"by listing every history that fits. Here that takes over {MAX_HISTORIES:,} steps"
+                f"by listing every history that fits. Here that takes over {limits.QUICK:,} steps"
             )
         waiting += [(history.child(action), turn) for action in actions]
     return found

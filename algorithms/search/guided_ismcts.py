@@ -17,7 +17,7 @@ from skull_spiel.algorithms.runtime.batches import (
     PolicyFunction,
     games_a_batch,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
 from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
 from skull_spiel.algorithms.search.lookahead import as_weights, effective_size
 from skull_spiel.algorithms.search.sensible import sensible_actions
@@ -76,13 +76,15 @@ def search(
     engine, definition = snapshot.engine, snapshot.engine.definition
     rng = np.random.default_rng(seed)
     count = min(max(simulations // SIMULATIONS_A_WORLD, LEAST_WORLDS), games_a_batch(engine))
-    worlds, known = GameBatch(engine, count), knowledge_of(snapshot, snapshot.to_act)
+    worlds, known = GameBatch(engine, count), information_state_of(snapshot, snapshot.to_act)
     log_weights, _ = sample_worlds(worlds, count, known, heuristics.prior, rng)
     while effective_size(log_weights) < LEAST_SHARE * count:
         log_weights *= FLATTENING
     weights = as_weights(log_weights)
 
-    tree = _Tree(heuristics, exploration * (definition.max_return - definition.min_return) / 2)
+    tree = _GuidedTree(
+        heuristics, exploration * (definition.max_return - definition.min_return) / 2
+    )
     trials = GameBatch(engine, min(MAX_BATCH, simulations))
     root, done = tree.add_root(trials, trials.copy_from(worlds, worlds.rows[:1])), 0
     while done < simulations:
@@ -95,7 +97,7 @@ def search(
     return root.actions[np.lexsort((root.totals, root.ended, is_sensible))[-1]]
 
 
-class _Tree:
+class _GuidedTree:
     def __init__(self, heuristics: Heuristics, exploration: float) -> None:
         self.nodes: dict[int, Node] = {}
         self._heuristics, self._exploration, self._edges = heuristics, exploration, 0

@@ -27,7 +27,11 @@ from skull_spiel.algorithms.runtime.position_stack import (
     play,
     play_drawn,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import Knowledge, determinize, knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import (
+    InformationState,
+    determinize,
+    information_state_of,
+)
 from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
@@ -59,7 +63,7 @@ PATH = record_type(
 )
 
 
-class Tree(NamedTuple):
+class SearchTree(NamedTuple):
     # Each action's visits, then its total return. The root's come first.
     nodes: Table
     exploration: float
@@ -80,11 +84,11 @@ def tallies(
     """After each slice: a row of the visits to each legal action, and one of its total return."""
     engine, definition = snapshot.engine, snapshot.engine.definition
     edges = min(simulations * len(definition.action_names), MAX_EDGES)
-    tree = Tree(
+    tree = SearchTree(
         new_table(2 << simulations.bit_length(), 2 * edges),
         exploration * (definition.max_return - definition.min_return) / 2,
     )
-    known, stack = knowledge_of(snapshot, snapshot.to_act), new_stack(engine, 2)
+    known, stack = information_state_of(snapshot, snapshot.to_act), new_stack(engine, 2)
     reuse = min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
     for done in range(0, simulations, SLICE):
         _simulate(engine.record, known, tree, stack, min(SLICE, simulations - done), reuse, random)
@@ -94,8 +98,8 @@ def tallies(
 @compiled
 def _simulate(
     engine: Record,
-    known: Knowledge,
-    tree: Tree,
+    known: InformationState,
+    tree: SearchTree,
     stack: PositionStack,
     simulations: int,
     reuse: int,
@@ -116,7 +120,9 @@ def _simulate(
 
 
 @inlined
-def _descend(engine: Record, tree: Tree, stack: PositionStack, random: Record, path: Record) -> int:
+def _descend(
+    engine: Record, tree: SearchTree, stack: PositionStack, random: Record, path: Record
+) -> int:
     """Follows the tree until it has added a node. Returns the number of edges on the path."""
     options, position = scratch(OPTIONS), stack.positions[TRIAL]
     depth, is_in_tree = 0, True
@@ -144,7 +150,7 @@ def _descend(engine: Record, tree: Tree, stack: PositionStack, random: Record, p
 
 
 @inlined
-def _select(tree: Tree, node: int, actions: int, random: Record) -> int:
+def _select(tree: SearchTree, node: int, actions: int, random: Record) -> int:
     """An untried action if there is one, and otherwise by UCB1 (Auer et al., 2002)."""
     visits = tree.nodes.cells[node : node + actions]
     totals = tree.nodes.cells[node + actions : node + 2 * actions]

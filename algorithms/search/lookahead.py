@@ -16,7 +16,7 @@ from skull_spiel.algorithms.runtime.batches import (
     games_a_batch,
     state_after,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
 from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
@@ -60,7 +60,7 @@ class LookAhead:
         batches: tuple[GameBatch, GameBatch] | None = None,
     ) -> None:
         """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
-        self._game, self._known = policy.game, knowledge_of(snapshot, snapshot.to_act)
+        self._game, self._known = policy.game, information_state_of(snapshot, snapshot.to_act)
         self._ask, self._is_uniform, self._guess = policy.for_search(), policy.is_uniform, guess
         self._worlds, self._trials = batches or new_batches(snapshot.engine)
         self._rng, self._oversampling = np.random.default_rng(seed), 1.0

@@ -13,7 +13,7 @@ from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.building import TooLargeError
 from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
-from skull_spiel.algorithms.trees.public.walk import LEARN, LEAST_WEIGHT, Task, match_weights
+from skull_spiel.algorithms.trees.public.walk import LEARN, LEAST_WEIGHT, Traversal, match_weights
 from skull_spiel.games.core.contract import Array, require_range
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.system.cores import MAX_THREADS, all_cores
@@ -68,7 +68,7 @@ class PublicCfr(Solver):
                 self._iterations, self._rounded, self._best = self._iterations + 1, None, None
                 weight = self._iterations**GAMMA
                 for player in range(PLAYERS):
-                    self._passes.run(Task(LEARN, player, self._regrets, self._average, weight))
+                    self._passes.run(Traversal(LEARN, player, self._regrets, self._average, weight))
                 self._passes.in_shares(self._discount, [self._regrets])
 
     def _discount(self, regrets: Array) -> None:

@@ -25,7 +25,8 @@ class Definition:
     Attributes:
         rules: The compiled functions.
         tables: The record that the rules get as `tables`, from `new_record`.
-        teams: Each player's team. Without teams, everyone has their own.
+        teams: Each player's team, which also gives their number. By default `(0, 1)`; use
+            `range(players)` where all play alone.
         action_names: The name of each action id.
         chance_names: The name of each chance outcome.
         told_words: The text of each word that the rules tell, by its number. Texts are distinct
@@ -33,15 +34,17 @@ class Definition:
         shown_words: The same for the words that only `summarise` shows, or only the onlooker is
             told. They have no place in a tensor.
         pieces: The name and shape of each piece that `write_tensor` fills, in order.
-        max_marks: The most entries that it sets at once. By default, all of them.
-        seat_axes: For the pieces that run over the seats, the axis that does. An axis of another
-            length starts with the teams. `ppo` then counts seats from the player who acts. The
-            first piece must be `player`, which says whose view it is.
+        max_marks: The most entries that it sets at once. Needed if the pieces have over 4,096.
+        seat_axes: For the pieces that run over the seats, the axis that does: `{"piles": 0}`. An
+            axis of another length starts with the teams. `ppo` then counts seats from the player
+            who acts. The first piece must be `player`, from `one_hot_viewer`.
         seat_actions: The action that names each seat, if there are such.
         max_decisions: The most moves by players in one game.
         max_chance_nodes: The most moves by chance.
-        max_words: The most words that one player, or the onlooker, is told in a game.
-        max_recent_words: The most in one chapter. With 0, the observation is the summary alone.
+        max_words: The most words that one player, or the onlooker, is told in a game. Count
+            those of chance's moves and of the last one.
+        max_recent_words: The most in one chapter, which without `new_chapter` is the whole game.
+            With 0, the observation is the summary alone.
         secrets_outlive_chapters: False if a chapter's hidden cards have no bearing on later ones,
             as where each hand is dealt afresh. A search then weighs only this chapter's moves.
         min_return: The least return.

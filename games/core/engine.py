@@ -7,7 +7,7 @@ import functools
 import inspect
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
@@ -158,7 +158,7 @@ def _entry_points(rules: Rules, registration: type, payoffs: int | None) -> dict
         name: entry_point(rule, signatures[name]) for name, rule in functions.items() if rule
     }
     if resample := _source_of("resample", rules.resample):
-        deferred = Deferred(lambda: _resample_entry_point(rules.resample, game))
+        deferred = Deferred(lambda: _resample_entry_point(rules, game))
         entries["resample"] = deferred
         if not is_shipped(resample):
             deferred()  # its mistakes show at once, and a notebook's constants may change later
@@ -220,8 +220,13 @@ def _named_after(rule: Any, wrapper: Any) -> Any:
     return wrapper
 
 
-def _resample_entry_point(resample: Any, game: tuple[Any, Any]) -> Any:
-    reports = len(inspect.signature(resample.py_func).parameters) > _PLAIN_RESAMPLE_ARGUMENTS
+def reports_draws(rules: Rules) -> bool:
+    arguments = inspect.signature(_source_of("resample", rules.resample)).parameters
+    return len(arguments) > _PLAIN_RESAMPLE_ARGUMENTS
+
+
+def _resample_entry_point(rules: Rules, game: tuple[Any, Any]) -> Any:
+    resample, reports = cast(Callable[..., int], rules.resample), reports_draws(rules)
 
     def entry(
         position: Position,

@@ -33,12 +33,20 @@ class Reader(NamedTuple):
 class Step:
     """One move by a player or by chance. Its positions hold the hidden cards too: ask `sees`.
 
+    `sees(seat)` says if the reader may be told that seat's secrets. `name(seat)` is "you" or
+    "player 1", `whose(seat)` is "your" or "player 1's", and `side(team)` names a team.
+    `after_with(max_rounds=3)` is the position had the tables said so, which suits an `Ending`.
+
     Attributes:
         before: The position in which it was made.
         after: The position that it led to.
         player: Who made it: a seat, or `CHANCE`.
         action: Its id.
         words: The text of the words that it told the reader.
+        reader: Whom the sentences are for.
+        tables: The game's tables.
+        teams: Each player's team.
+        engine: The compiled rules, for `after_with`.
     """
 
     before: Position
@@ -71,7 +79,7 @@ class Step:
         return "your team" if self.reader.seat in seats else f"team {team}"
 
     def after_with(self, **changes: int) -> Position:
-        """What `after` would be, with these fields of the tables changed.
+        """What `after` would be, with these fields of the tables changed, such as `max_rounds=3`.
 
         Rules clear the table in the very move that ends a round. With a cap on the rounds that this
         one reaches, they stop there instead, and leave its cards in sight.
@@ -99,7 +107,8 @@ class Move(NamedTuple):
 
     Attributes:
         label: The words on its button.
-        spots: The spots of the picture that choose it, such as the cards that it plays.
+        spots: The spots of the picture that choose it, such as the cards that it plays. A spot is
+            an SVG shape with the attribute `data-spot="NAME"`.
         note: What to know before making it. If there is one, clicks only lead to its button.
     """
 
@@ -127,13 +136,14 @@ class Guide:
 
     Attributes:
         rules: A short account of the rules, in paragraphs.
-        sentences: `(step)`: what the reader learns from a step, if anything, and any `Ending`.
+        sentences: `(step)`: what the reader learns from a step, if anything. If the step clears
+            the table, yield `Ending(position)` after them: `play` draws that, and waits.
         result: `(steps)`: the `Result` of a finished game, as far as the reader knows it.
         move: `(position, tables, action)`: the `Move` of a legal action. By default, its name.
         marks: `(step)`: the spots that show where a step happened.
         draws_onlooker: Whether `draw` takes `ONLOOKER` as its viewer, and then shows no secrets.
         scale: What the range of returns means, such as `a loss to a win`.
-        spellings: Words that a person may type, each for a part of an action's name.
+        spellings: Words that a person may type for parts of an action's name: `{"10": "T"}`.
         needless: `(position, tables)`: actions that everyone can see are no better than some other.
             `ismcts` and `network_search` never take them.
     """

@@ -8,7 +8,7 @@ import numpy as np
 from skull_spiel.games.core.contract import Listing, require_range
 from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.core.options import MAX_OPTIONS
-from skull_spiel.games.core.tensors import MAX_MARKS
+from skull_spiel.games.core.tensors import MAX_ONES
 from skull_spiel.games.core.words import ONLOOKER, WORD_NUMBERS
 
 
@@ -47,9 +47,9 @@ def _require_sizes(definition: Definition) -> None:
         raise ValueError("pieces must name at least one piece, and none as history or recent")
     entries = sum(map(math.prod, definition.pieces.values()))
     marks = entries if definition.max_marks is None else definition.max_marks
-    if marks > MAX_MARKS:
+    if marks > MAX_ONES:
         raise ValueError(
-            f"a tensor may have at most {MAX_MARKS} marks, and this one could have {marks}. "
+            f"a tensor may have at most {MAX_ONES} marks, and this one could have {marks}. "
             "If fewer entries are ever set at once, say how many in max_marks"
         )
 

@@ -7,18 +7,18 @@ from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import lowest_bit
 
-MAX_MARKS = 4096
-_TOO_MANY = f"a tensor may have at most {MAX_MARKS} marks"
+MAX_ONES = 4096
+_TOO_MANY = f"a tensor may have at most {MAX_ONES} marks"
 
-TENSOR = record_type(offset=np.int64, count=np.int64, marks=(np.int32, MAX_MARKS))
+TENSOR = record_type(offset=np.int64, count=np.int64, ones=(np.int32, MAX_ONES))
 
 
 @compiled
 def mark(tensor: Record, index: int) -> None:
     """Sets one entry of the current row."""
-    if tensor.count >= MAX_MARKS:
+    if tensor.count >= MAX_ONES:
         raise IndexError(_TOO_MANY)
-    tensor.marks[tensor.count] = tensor.offset + index
+    tensor.ones[tensor.count] = tensor.offset + index
     tensor.count += 1
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.draws import UNREPORTED
-from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
+from skull_spiel.games.core.tensors import MAX_ONES, TENSOR
 from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, WORD_BITS, hears, word_of
 from skull_spiel.games.jit.compiling import allocating, compiled
 from skull_spiel.games.jit.deferred import resolve
@@ -65,7 +65,7 @@ def list_ones(
 ) -> int:
     """Writes the places of a tensor's ones, and returns how many, or `MISFIT`.
 
-    A place that the rules mark twice is listed twice. `ones` has room for `MAX_MARKS` and for the
+    A place that the rules mark twice is listed twice. `ones` has room for `MAX_ONES` and for the
     ones of the last piece.
     """
     marked = scratch(TENSOR)
@@ -74,9 +74,9 @@ def list_ones(
     if marked.offset != engine.pieces_size:
         return MISFIT
     for index in range(marked.count):
-        if not 0 <= marked.marks[index] < engine.pieces_size:
+        if not 0 <= marked.ones[index] < engine.pieces_size:
             return MISFIT
-        ones[index] = marked.marks[index]
+        ones[index] = marked.ones[index]
 
     piece = engine.history if perfect_recall else engine.recent
     count, row = marked.count, engine.pieces_size
@@ -102,7 +102,7 @@ def write_tensor(
     engine: Record, position: Array, log: Array, player: int, perfect_recall: bool, tensor: Array
 ) -> bool:
     """Fills a zeroed tensor. False means that the game broke the sizes it declared."""
-    ones = np.empty(MAX_MARKS + len(log) * WORD_BITS, np.int32)
+    ones = np.empty(MAX_ONES + len(log) * WORD_BITS, np.int32)
     count = list_ones(engine, position, log, player, perfect_recall, ones)
     for index in range(count):
         tensor[ones[index]] = 1

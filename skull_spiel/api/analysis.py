@@ -1,13 +1,11 @@
 """`analyse`: what each action is worth to the player who must choose."""
 
 import html
-import math
+import random
 import textwrap
 import time
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,41 +13,26 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, require_positive
 from skull_spiel.algorithms.bots.basic import PolicyAgent
-from skull_spiel.algorithms.bots.entrants import EntrantLike, label
+from skull_spiel.algorithms.bots.entrants import EntrantLike
+from skull_spiel.algorithms.evaluation.action_analysis import (
+    FEW_SIMULATIONS,
+    Searching,
+    Simulating,
+    are_few,
+)
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.requirements import require_playable
-from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
-from skull_spiel.algorithms.search.action_values import ActionValues
-from skull_spiel.algorithms.search.foreign_lookahead import ForeignLookAhead
-from skull_spiel.algorithms.search.lookahead import LookAhead, Simulator
-from skull_spiel.algorithms.search.scores import better_scores
 from skull_spiel.api.bots import default_bot, enter
 from skull_spiel.api.narrate import guide_of, moves_of
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import reports_draws
 from skull_spiel.system import stopping
-from skull_spiel.system.interrupts import interrupt_deferred
 
 UNIFORM = "random"
 
-# With no limit given, the run ends after so many simulations, or once it has asked for so many
-# moves: of a table or a network, of another policy, or of a bot.
-DEFAULT_SIMULATIONS = 2000
-QUICK_NODES, PYTHON_NODES, BOT_NODES = 500_000, 50_000, 5_000
-# It goes on until the simulations are worth this many, for up to so many times that work.
-ENOUGH_SIMULATIONS, MOST_WORK, MOST_BOT_WORK = 100, 50, 5
-# A batch does about this share of that work, so that limits and Ctrl-C are heard soon.
-BATCH_SHARE = 0.1
-# Each batch is at most so many times the one before.
-GROWTH = 4
-# They are few if they are worth less than this many, and less than this share of those made.
-FEW_SIMULATIONS, FEW_SHARE = 50, 1 / 3
-# A bot that searches at random is asked for its choice this often, at most.
-BOT_SAMPLES = 100
-# A search's scores are too close to call within this share of the best return.
-CLOSE_SCORES = 0.005
-
+# So many resampled worlds show whether a rule invents moves.
+TRIAL_WORLDS = 200
 _VALUES = ["value", "value_low", "value_high"]
 _WIDTH, _LARGE_RETURN = 96, 50
 _FEW = (
@@ -94,6 +77,12 @@ class Analysis(Printable):
     effective_simulations: float
     seconds: float
     stopped_by: str
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Stored pickles may lack the fields that follow from the table."""
+        table: pd.DataFrame = state["table"]
+        best = table.index[table.value_high >= table.value_low.iloc[table.value.argmax()]]
+        vars(self).update({"best": [*best], "labels": [*table.index], "is_search": False, **state})
 
     def to_dict(self) -> dict[str, object]:
         """Gives the facts, for JSON.
@@ -160,13 +149,9 @@ def notes_of(found: Analysis) -> list[str]:
         f"run from {game.min_utility():+zg} to {game.max_utility():+zg} ({guide_of(game).scale}).",
         "No trained bot plays this game, and random play is a poor guide." * (found.bot == UNIFORM),
         "Stopped by Ctrl-C." * (found.stopped_by == stopping.INTERRUPT),
-        _FEW * _are_few(found.simulations, found.effective_simulations, FEW_SIMULATIONS),
+        _FEW * are_few(found.simulations, found.effective_simulations, FEW_SIMULATIONS),
     ]
     return list(filter(None, notes))
-
-
-def _are_few(simulations: int, effective: float, least: int) -> bool:
-    return effective < min(least, FEW_SHARE * simulations)
 
 
 def analyse(
@@ -198,16 +183,15 @@ def analyse(
         An `Analysis`.
     """
     _require_decision(state)
+    _require_weighable(state)
     game, seed = state.get_game(), as_count("seed", seed, least=0)
     if simulations is not None:
         simulations = as_count("simulations", simulations)
     if seconds is not None:
         require_positive("seconds", seconds)
-    began, is_open = (
-        time.perf_counter(),
-        compiled_game.is_ours(game) and compiled_game.hides_nothing(game),
-    )
-    run = _Search(state, seed) if bot is None and is_open else _Run(state, bot, seed)
+    began, entrant = time.perf_counter(), default_bot(game, PolicyAgent) if bot is None else bot
+    searches = bot is None and compiled_game.is_ours(game) and compiled_game.hides_nothing(game)
+    run = Searching(state, seed) if searches else Simulating(state, enter(game, entrant), seed)
     with stopping.until_interrupted() as stop:
         stopped_by = run.until(simulations, seconds)
     if stop.was_interrupted:
@@ -217,7 +201,7 @@ def analyse(
         stopping.warn_stopped("analyse", stopped_by, f"{run.simulations:,} simulations")
     found = run.found()
     names = pd.Index(map(state.action_to_string, state.legal_actions()), name="action")
-    if _are_few(run.simulations, found.effective_simulations, FEW_SIMULATIONS):
+    if are_few(run.simulations, found.effective_simulations, FEW_SIMULATIONS):
         warnings.warn(_FEW, RuntimeWarning, stacklevel=2)
     return Analysis(
         game=game,
@@ -226,7 +210,7 @@ def analyse(
         table=pd.DataFrame(np.transpose(found.columns), names, ["probability", *_VALUES]),
         best=names[found.is_best].tolist(),
         labels=[move.label for move in moves_of(state).values()],
-        is_search=isinstance(run, _Search),
+        is_search=searches,
         simulations=run.simulations,
         effective_simulations=found.effective_simulations,
         seconds=time.perf_counter() - began,
@@ -254,120 +238,18 @@ def _require_decision(state: pyspiel.State) -> None:
         )
 
 
-class _Found(NamedTuple):
-    bot: str
-    # Those of the table.
-    columns: list[Array]
-    is_best: Array
-    effective_simulations: float
-
-
-class _Search:
-    """Where nothing is hidden and no policy ships, playing at random would miss a plain threat."""
-
-    def __init__(self, state: pyspiel.State, seed: int) -> None:
-        self._game = state.get_game()
-        self._better = better_scores(self._game, compiled_game.snapshot_of(state), seed)
-        self._scores = next(self._better)
-
-    @property
-    def simulations(self) -> int:
-        return self._scores.simulations
-
-    def until(self, simulations: int | None, seconds: float | None) -> str:
-        deadline = time.perf_counter() + (seconds or math.inf)
-        for scores in self._better:
-            self._scores = scores
-            if self.simulations >= (simulations or (math.inf if seconds else DEFAULT_SIMULATIONS)):
-                return "simulations"
-            if time.perf_counter() >= deadline:
-                return "seconds"
-        return "proof" if self._scores.is_proven.all() else "work"
-
-    def found(self) -> _Found:
-        name, simulations, values, is_proven, is_chosen = self._scores
-        least, most = self._game.min_utility(), self._game.max_utility()
-        ends = (np.where(is_proven, values, end) for end in (least, most))
-        is_best = values >= values[is_chosen].min() - CLOSE_SCORES * most
-        return _Found(name, [is_chosen / is_chosen.sum(), values, *ends], is_best, simulations)
-
-
-class _Run:
-    """Simulates in batches. Their sizes depend on the time only as a time limit nears."""
-
-    def __init__(self, state: pyspiel.State, bot: EntrantLike | None, seed: int) -> None:
-        self._game = game = state.get_game()
-        entrant = enter(game, default_bot(game, PolicyAgent) if bot is None else bot)
-        self._name, policy = label(entrant.name, entrant.trial), entrant.as_policy(seed)
-        is_bot = policy.is_sampled
-        self.actions, self.values, self._policy = state.legal_actions(), ActionValues(), policy
-        # The bot's probabilities, each time that it was asked.
-        self.choices: list[dict[int, float]] = []
-        self._choices_wanted = BOT_SAMPLES if is_bot else 1
-        self._default_nodes = BOT_NODES if is_bot else PYTHON_NODES
-        self._most_work = MOST_BOT_WORK if is_bot else MOST_WORK
-        self._simulator: Simulator
-        if compiled_game.is_ours(game):
-            self._simulator = LookAhead(policy, compiled_game.snapshot_of(state), seed)
-            self._default_nodes = QUICK_NODES if policy.is_quick else self._default_nodes
-        else:
-            self._simulator = ForeignLookAhead(state, policy, seed)
-
-    @property
-    def simulations(self) -> int:
-        return self.values.simulations
-
-    def found(self) -> _Found:
-        values = self.values.estimate(self._game.min_utility(), self._game.max_utility())
-        mean, low, high = np.array([values.mean, values.low, values.high])
-        is_best = high >= low[mean.argmax()]
-        columns = [np.mean([[*each.values()] for each in self.choices], axis=0), mean, low, high]
-        return _Found(self._name, columns, is_best, self.values.effective_simulations)
-
-    def until(self, simulations: int | None, seconds: float | None) -> str:
-        """Returns the name of the limit that it reached."""
-        self._simulate(1)
-        if simulations or seconds:
-            return self._go_on(simulations, seconds, lambda: False)
-        stopped_by = self._go_on(DEFAULT_SIMULATIONS, None, lambda: self._work >= 1)
-        if not self._has_enough():
-            self._go_on(None, None, lambda: self._has_enough() or self._work >= self._most_work)
-            return "simulations" if self._has_enough() else "work"
-        return stopped_by
-
-    @property
-    def _work(self) -> float:
-        return self._simulator.nodes / self._default_nodes
-
-    def _has_enough(self) -> bool:
-        return not _are_few(self.simulations, self.values.effective_simulations, ENOUGH_SIMULATIONS)
-
-    def _go_on(
-        self, simulations: int | None, seconds: float | None, is_done: Callable[[], bool]
-    ) -> str:
-        # The clock starts only now, as the first simulation may have had to compile the rules.
-        began = before = time.perf_counter()
-        count = 0
-        with progress_bar("analyse", simulations, " simulations", seconds) as bar:
-            bar.update(self.simulations)
-            while (done := self.simulations) != simulations:
-                now = time.perf_counter()
-                if (left := began + (seconds or math.inf) - now) <= 0:
-                    return "seconds"
-                if is_done():
-                    return "work"
-                by_work = BATCH_SHARE * done / self._work
-                by_time = left * count / (now - before) if count and now > before else math.inf
-                wanted = min(GROWTH * count, by_work, by_time, (simulations or math.inf) - done)
-                before, count = now, self._simulate(max(1, int(wanted)))
-                bar.update(count)
-        return "simulations"
-
-    def _simulate(self, count: int) -> int:
-        batch = self._simulator.simulate(self.actions, count)
-        # Even here the bot is shown a sampled world, and never the true one.
-        for world in range(min(len(batch.returns), self._choices_wanted - len(self.choices))):
-            self.choices.append(self._policy.action_probabilities(self._simulator.state(world)))
-        with interrupt_deferred():
-            self.values.add(batch)
-        return len(batch.returns)
+def _require_weighable(state: pyspiel.State) -> None:
+    """Unreported, the moves that a resampler invents most often would count for too much."""
+    if not compiled_game.is_ours(state.get_game()):
+        return
+    engine = compiled_game.engine_of(state.get_game())
+    if engine.code is None or not engine.record.resample or reports_draws(engine.definition.rules):
+        return
+    sampler, player = random.Random(0).random, state.current_player()
+    worlds = (state.resample_from_infostate(player, sampler) for _ in range(TRIAL_WORLDS))
+    plays = {tuple(m.action for m in each.full_history() if m.player >= 0) for each in worlds}
+    if len(plays) > 1:
+        raise ValueError(
+            "this game's rule resample invents other players' moves, so analyse must know how "
+            "likely each was: give the rule the argument draws, and call report_draw"
+        )

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.bots.entrants import SEED_BITS
 from skull_spiel.algorithms.game_access import compiled_game, limits, requirements
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.checking import round_trips
+from skull_spiel.checking import random_moves, round_trips
 from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import CheckReport, Findings
 from skull_spiel.checking.resampling import Deal, ResamplingCheck
@@ -29,6 +30,8 @@ SAMPLED_HISTORIES = 5_000
 LEAST_GAMES = 2
 # Round trips and illegal actions are slow, so about this many histories get them, or this share.
 ROUND_TRIPS, ROUND_TRIP_SHARE = 25, 0.1
+# A user's rules that draw a random move are tried at about this many.
+DRAWN_AT = 200
 # A resampled history is replayed in Python, so beyond this length only some are resampled.
 ALWAYS_RESAMPLED_DEPTH = 40
 # A sample gives a fifth of its histories to openings this short, where hidden states meet often.
@@ -205,6 +208,8 @@ class _Checker:
                 self._resampling.inspect(state, history, player, view, node.pasts[player])
             if self._whole_tree and player == acting and view.string is not None:
                 self._resampling.note_deal(view.string, history, node.deal, node.deal_chance)
+        if self._is_from_outside and (not history or rng.random() * self._budget < DRAWN_AT):
+            random_moves.inspect_state(state, self._findings, rng.getrandbits(SEED_BITS))
         if not history or rng.random() < min(ROUND_TRIPS / self._budget, ROUND_TRIP_SHARE):
             round_trips.inspect_state(self._game, state, self._findings)
             if self._is_ours:

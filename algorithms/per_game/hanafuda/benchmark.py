@@ -91,7 +91,7 @@ def benchmark(
     play(deals)
     with (
         ThreadPoolExecutor(workers) as pool,
-        progress_bar(" v ".join(bots), deals * PLAYERS, " games") as bar,
+        progress_bar(" v ".join(bot.name for bot in bots), deals * PLAYERS, " games") as bar,
     ):
         for start in range(0, len(firsts), BATCHES_A_ROUND):
             try:
@@ -108,7 +108,9 @@ def _strategy_of(agent: pyspiel.Bot) -> Record:
     if isinstance(agent, RandomAgent):
         return new_record(STRATEGY, kind=RANDOM_WALK)
     if not isinstance(agent, StrategyAgent):
-        raise ValueError(f"the benchmark plays only the Amê authors' bots; use match for {agent!r}")
+        raise ValueError(
+            f"the benchmark plays only the Amê authors' bots; use match for {agent.name}"
+        )
     return agent.strategy
 
 

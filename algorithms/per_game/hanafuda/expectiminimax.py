@@ -10,7 +10,7 @@ from skull_spiel.algorithms.per_game.hanafuda.lookahead import (
     unseen_at_start,
 )
 from skull_spiel.algorithms.runtime.position_stack import new_stack
-from skull_spiel.algorithms.runtime.sampled_worlds import determinize, knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import determinize, information_state_of
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.snapshot import Snapshot
@@ -35,7 +35,11 @@ def expected_leaves(parameters: Parameters, depth: int, samples: int) -> float:
 def expected_values(snapshot: Snapshot, depth: int, samples: int, random: Record) -> Array:
     """For each legal action, the mean over `samples` hands that the opponent might hold."""
     engine, seat, actions = snapshot.engine, snapshot.to_act, snapshot.legal_actions()
-    known, stack, totals = knowledge_of(snapshot, seat), new_stack(engine), np.zeros(len(actions))
+    known, stack, totals = (
+        information_state_of(snapshot, seat),
+        new_stack(engine),
+        np.zeros(len(actions)),
+    )
     fields, tables = engine.fields(stack.positions[0]), engine.definition.tables
     for _ in range(samples):
         determinize(engine.record, known, stack, random)

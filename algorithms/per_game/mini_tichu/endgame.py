@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.runtime.position_stack import make_child, new_stack
-from skull_spiel.algorithms.runtime.sampled_worlds import determinize, knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import determinize, information_state_of
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, new_record
 from skull_spiel.games.core.options import OPTIONS
@@ -66,7 +66,7 @@ def action_values(snapshot: Snapshot, samples: int, random: Record) -> dict[int,
         new_record(NEWS),
         np.empty(MAX_PLAYERS),
     )
-    known, totals = knowledge_of(snapshot, player), np.zeros(len(actions))
+    known, totals = information_state_of(snapshot, player), np.zeros(len(actions))
     for _ in range(deals):
         determinize(engine.record, known, stack, random)
         _search_a_deal(engine.record, search, totals)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from skull_spiel.algorithms.per_game.truco.public_states import CALLS
-from skull_spiel.algorithms.trees.public.hands import Hands, removal_of
+from skull_spiel.algorithms.trees.public.hands import HandIndex, removal_of
 from skull_spiel.algorithms.trees.public.infostates import Infostates, Weigher
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.games.core.contract import GAME_OVER, Array
@@ -29,7 +29,7 @@ ROUNDING = 1e-6
 
 
 class _Lines(NamedTuple):
-    """A row for each deal and order of play so far. Hands are numbered as in `Hands`."""
+    """A row for each deal and order of play so far. Hands are numbered as in `HandIndex`."""
 
     nodes: Array
     chances: Array
@@ -63,7 +63,7 @@ def by_hand(tree: PublicTree, weigh: Weigher, names: list[str]) -> pd.DataFrame:
 
 class _Tally:
     def __init__(self, tree: PublicTree, weigh: Weigher) -> None:
-        self._tree, self._weigh, self.hands = tree, weigh, Hands(len(tree.deck), MAX_CARDS)
+        self._tree, self._weigh, self.hands = tree, weigh, HandIndex(len(tree.deck), MAX_CARDS)
         self._counts = self.hands.counts.astype(np.int8)
         self._children = tree.edges["child"][tree.edge_of].astype(np.int32)
         self._without_card = np.zeros(self._counts.shape, np.int16)
@@ -78,8 +78,8 @@ class _Tally:
         players = nodes["player"][lines.nodes]
         if (is_over := players == GAME_OVER).any():
             ends, (shown, last) = lines.nodes[is_over], lines.histories[is_over, -2:].T
-            knower_wins = last + nodes["wins_ties"][ends] > shown
-            winners[is_over] = np.sign(nodes["payoffs"][ends, knower_wins.astype(int)])
+            follower_wins = last + nodes["wins_ties"][ends] > shown
+            winners[is_over] = np.sign(nodes["payoffs"][ends, follower_wins.astype(int)])
         for player in range(PLAYERS):
             if (acts := players == player).any():
                 winners[acts] = self._take_turn(player, lines.take(acts))

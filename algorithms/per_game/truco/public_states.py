@@ -105,7 +105,7 @@ class _Explorer:
         return self._numbers.setdefault(state, len(self._numbers))
 
     def _visit(self, now: Snapshot, state: PublicState) -> int:
-        """`state` has the cards and the knower. Returns the number of the whole state."""
+        """`state` has the cards and the follower. Returns the number of the whole state."""
         state = state._replace(player=now.to_act)
         if now.to_act == GAME_OVER:
             return self._number(state._replace(payoffs=(now.returns()[0],) * 2))
@@ -122,7 +122,7 @@ class _Explorer:
         fewer = tuple(held - (player == now.to_act) for player, held in enumerate(state.cards))
         if not cards or state.cards[now.to_act] > 1:
             edges = [self._edge(now, card, state._replace(cards=fewer)) for card in cards]
-        elif state.knower == NOBODY:
+        elif state.follower == NOBODY:
             edges = [(self._strengths, self._show_last(now, state._replace(cards=fewer)))]
         else:
             payoffs = now.child(_WEAKER).returns()[0], now.child(_STRONGER).returns()[0]
@@ -139,4 +139,4 @@ class _Explorer:
     def _show_last(self, now: Snapshot, after: PublicState) -> int:
         shown = now.child(_LAST_CARD)
         wins_ties = shown.child(_LAST_CARD).returns()[shown.to_act] > 0
-        return self._visit(shown, after._replace(knower=shown.to_act, wins_ties=wins_ties))
+        return self._visit(shown, after._replace(follower=shown.to_act, wins_ties=wins_ties))

@@ -75,7 +75,7 @@ def _write_histories(
     for row in range(len(held)):
         history, own, other = games.histories[row], 0, 0
         last = tree.nodes[_node_after(tree, histories[row])]
-        player = last.knower if last.player == GAME_OVER else last.player
+        player = last.follower if last.player == GAME_OVER else last.player
         for is_own in (True, False):
             number, length = len(tree.nodes) - 1, DEAL
             for move in histories[row]:

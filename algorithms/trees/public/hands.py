@@ -9,7 +9,7 @@ import numpy as np
 from skull_spiel.games.core.contract import Array
 
 
-class Hands:
+class HandIndex:
     """Every multiset of strengths, numbered by size and then in order.
 
     A vector over the hands of one size has room for all of them, even those that the deck or the
@@ -62,7 +62,7 @@ class Removal(NamedTuple):
 
 def removal_of(deck: Array, cards: int) -> Removal:
     """`deck` has the number of cards of each strength. Each player is dealt `cards` of them."""
-    hands = Hands(len(deck), most_cards=2 * cards - 2)
+    hands = HandIndex(len(deck), most_cards=2 * cards - 2)
     left = np.maximum(deck - hands.counts, 0).astype(np.float32)
     starts, matrices = np.zeros((len(left), 2), np.int64), [np.empty(0, np.float32)]
     # With one card each the walk needs no matrix.

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from skull_spiel.algorithms.reporting.progress import progress_bar
-from skull_spiel.algorithms.trees.public.hands import Hands
+from skull_spiel.algorithms.trees.public.hands import HandIndex
 from skull_spiel.algorithms.trees.public.tree import (
     NO_EDGE,
     NOBODY,
@@ -48,10 +48,10 @@ def slots_of(tree: PublicTree, states: Infostates) -> Array:
 def tabulate(tree: PublicTree, weigh: Weigher) -> Array:
     """A table that plays as the policy does. It asks only where the player's own moves lead.
 
-    A slot gets the weight with which chance and its player lead there. So where a knower's hands
+    A slot gets the weight with which chance and its player lead there. So where a follower's hands
     share a slot, the opponent meets the very mixture of them that the policy plays.
     """
-    table, hands = np.zeros(tree.size, np.float32), Hands(len(tree.deck), tree.cards)
+    table, hands = np.zeros(tree.size, np.float32), HandIndex(len(tree.deck), tree.cards)
     dealt = [hand for hand in hands.counts[hands.of_size(tree.cards)] if (hand <= tree.deck).all()]
     with progress_bar("asking the policy", PLAYERS * len(dealt), " hands") as bar:
         for player in range(PLAYERS):
@@ -103,9 +103,9 @@ def _find_slots(tree: PublicTree, held: Array, histories: Array, slots: Array) -
                 last_card = move if edge.kind == SHOW_LAST else last_card
         node = tree.nodes[number]
         place = _place_of(tree, held[row], NO_MOVE)
-        if node.knower == node.player:
+        if node.follower == node.player:
             place = last_card + strengths * (place + node.wins_ties > last_card)
-        elif node.knower != NOBODY:
+        elif node.follower != NOBODY:
             place = last_card
         for move in range(slots.shape[1]):
             index, is_card = tree.edge_of[number, move], move < strengths

@@ -17,7 +17,7 @@ from skull_spiel.algorithms.trees.public.walk import (
     FOLLOW,
     RESPOND,
     Frames,
-    Task,
+    Traversal,
     new_frames,
     walk,
 )
@@ -43,20 +43,24 @@ class Passes:
         self._hands = len(self._removal.unordered)
         self._root.reach[0, : self._hands] = self._removal.unordered / self._removal.deals
 
-    def run(self, task: Task) -> float:
+    def run(self, traversal: Traversal) -> float:
         """Returns the player's expected return."""
-        count = self._walk(task._replace(mode=FOLLOW), self._root, self._part_size)
-        self.in_shares(functools.partial(self._walk_parts, task), [f[:count] for f in self._parts])
-        self._walk(task, self._root, self._part_size)
+        count = self._walk(traversal._replace(mode=FOLLOW), self._root, self._part_size)
+        self.in_shares(
+            functools.partial(self._walk_parts, traversal), [f[:count] for f in self._parts]
+        )
+        self._walk(traversal, self._root, self._part_size)
         return float(self._root.values[0, : self._hands] @ self._removal.unordered)
 
     def value(self, strategy: Array) -> float:
         """Player 0's return when both follow a table."""
-        return self.run(Task(FOLLOW, 0, strategy, strategy, 0.0))
+        return self.run(Traversal(FOLLOW, 0, strategy, strategy, 0.0))
 
     def best_returns(self, strategy: Array) -> list[float]:
         """By player, the most that they can win against a table."""
-        return [self.run(Task(RESPOND, each, strategy, strategy, 0.0)) for each in range(PLAYERS)]
+        return [
+            self.run(Traversal(RESPOND, each, strategy, strategy, 0.0)) for each in range(PLAYERS)
+        ]
 
     def in_shares(self, work: Callable[..., Any], arrays: Sequence[Array]) -> None:
         """Calls `work` with pieces of the arrays, which are cut alike."""
@@ -67,14 +71,14 @@ class Passes:
         with ThreadPoolExecutor(self._threads) as pool:
             list(pool.map(work, *shares))
 
-    def _walk_parts(self, task: Task, *fields: Array) -> None:
-        self._walk(task, Frames(*fields), 0)
+    def _walk_parts(self, traversal: Traversal, *fields: Array) -> None:
+        self._walk(traversal, Frames(*fields), 0)
 
-    def _walk(self, task: Task, roots: Frames, part_size: int) -> int:
+    def _walk(self, traversal: Traversal, roots: Frames, part_size: int) -> int:
         tree = self.tree
         stack = new_frames(tree, self._depth)
         by_slot = np.empty((self._depth, self._most_slots), np.float32)
-        return walk(tree, self._removal, task, roots, self._parts, part_size, stack, by_slot)
+        return walk(tree, self._removal, traversal, roots, self._parts, part_size, stack, by_slot)
 
 
 def _depth_and_parts(tree: PublicTree, part_size: int) -> tuple[int, int]:

@@ -16,16 +16,16 @@ def pay(
 ) -> None:
     """The counterfactual value of each of the player's hands, where the game is over."""
     sign = ONE if player == 0 else -ONE
-    payoff, if_knower_wins = sign * node.payoffs[0], sign * node.payoffs[1]
+    payoff, if_follower_wins = sign * node.payoffs[0], sign * node.payoffs[1]
     width, left = node.widths[player], removal.left[shown]
-    if node.knower == player:
+    if node.follower == player:
         winning = values[len(left) :]
         for card in range(len(left)):
-            values[card], winning[card] = payoff * reach[card], if_knower_wins * reach[card]
-    elif node.knower != NOBODY:
+            values[card], winning[card] = payoff * reach[card], if_follower_wins * reach[card]
+    elif node.follower != NOBODY:
         winning = reach[len(left) :]
         for card in range(len(left)):
-            values[card] = payoff * reach[card] + if_knower_wins * winning[card]
+            values[card] = payoff * reach[card] + if_follower_wins * winning[card]
     elif node.cards[0] == node.cards[1] == 1:
         total = ZERO
         for card in range(len(left)):
@@ -45,7 +45,7 @@ def pay(
 
 @inlined
 def merge_reach(left: Array, wins_ties: int, reach: Array, merged: Array) -> None:
-    """From the knower's reach by card, to that of losing and of winning against each card."""
+    """From the follower's reach by card, to that of losing and of winning against each card."""
     strengths, weaker, stronger = len(left), ZERO, ZERO
     for low in range(strengths):
         high = strengths - 1 - low
@@ -59,7 +59,7 @@ def merge_reach(left: Array, wins_ties: int, reach: Array, merged: Array) -> Non
 
 @inlined
 def add_unmerged(left: Array, wins_ties: int, merged: Array, values: Array) -> None:
-    """The way back: adds the knower's values of losing and of winning to those of their cards."""
+    """The way back: adds the follower's values of losing and of winning to those of their cards."""
     strengths, beaten, unbeaten = len(left), ZERO, ZERO
     tying = merged[wins_ties * strengths :]
     for low in range(strengths):

@@ -5,8 +5,8 @@ another. Public states from which the game goes on alike share a *node*, so the 
 what tells them apart is where their part of a *table* starts. A table has a *slot* for each hand
 and move of each public state with a choice. A state's slots come first, then its children's parts.
 
-Once one player's last card is shown, the other *knows* who has the better one, and nothing else
-matters. So one state stands for every last card shown, and has a vector over those. The knower's
+Once one player's last card is shown, the *follower* knows who has the better one, and nothing else
+matters. So one state stands for every last card shown, and has a vector over those. The follower's
 vector is twice as long: for each card shown a losing hand, and then for each a winning one.
 """
 
@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.hands import Hands
+from skull_spiel.algorithms.trees.public.hands import HandIndex
 from skull_spiel.games.core.contract import Array, record_type
 
 PLAYERS = 2
@@ -25,7 +25,7 @@ PLAIN, SHOW, SHOW_LAST = range(3)
 
 NODE = record_type(
     player=np.int64,
-    knower=np.int64,
+    follower=np.int64,
     wins_ties=np.int64,
     cards=(np.int64, PLAYERS),
     widths=(np.int64, PLAYERS),
@@ -51,10 +51,10 @@ class PublicState(NamedTuple):
     player: int
     # How many each player still holds.
     cards: tuple[int, ...]
-    knower: int = NOBODY
+    follower: int = NOBODY
     wins_ties: bool = False
     edges: tuple[Edge, ...] = ()
-    # Player 0's, if the knower's card loses and if it wins. Without a knower they are equal.
+    # Player 0's, if the follower's card loses and if it wins. Without a follower they are equal.
     payoffs: tuple[float, float] = (0, 0)
 
 
@@ -69,7 +69,7 @@ class PublicTree(NamedTuple):
     edge_of: Array
     # By strength: how many cards the deck has.
     deck: Array
-    # As in `Hands`.
+    # As in `HandIndex`.
     with_card: Array
     first_hand: Array
 
@@ -89,7 +89,7 @@ class PublicTree(NamedTuple):
 
 def assemble(states: Sequence[PublicState], deck: Array, moves: int) -> PublicTree:
     """The states are in the order of the nodes."""
-    hands = Hands(len(deck), max(states[-1].cards))
+    hands = HandIndex(len(deck), max(states[-1].cards))
     nodes, edges = np.zeros(len(states), NODE), list[tuple[int, ...]]()
     edge_of = np.full((len(states), moves), NO_EDGE)
     # Nodes with the same owners share them, which keeps them in the processor's cache.
@@ -107,7 +107,7 @@ def assemble(states: Sequence[PublicState], deck: Array, moves: int) -> PublicTr
             edges.append((kind, own[0], child, slot, size))
             slot, size = slot + len(each), size + nodes["size"][child]
         nodes[number] = (
-            *(state.player, state.knower, state.wins_ties, state.cards, widths),
+            *(state.player, state.follower, state.wins_ties, state.cards, widths),
             *(len(edges) - len(ways), len(edges)),
             *(first_slots[slots], first_slots[slots] + len(slots), stored, size, state.payoffs),
         )
@@ -122,16 +122,18 @@ def assemble(states: Sequence[PublicState], deck: Array, moves: int) -> PublicTr
     )
 
 
-def _widths(state: PublicState, hands: Hands, strengths: int) -> list[int]:
-    if state.knower == NOBODY:
+def _widths(state: PublicState, hands: HandIndex, strengths: int) -> list[int]:
+    if state.follower == NOBODY:
         return [len(hands.cards[size]) for size in state.cards]
-    return [strengths * (1 + (player == state.knower)) for player in range(PLAYERS)]
+    return [strengths * (1 + (player == state.follower)) for player in range(PLAYERS)]
 
 
-def _way_on(state: PublicState, move: int, hands: Hands, width: int) -> tuple[int, Sequence[int]]:
+def _way_on(
+    state: PublicState, move: int, hands: HandIndex, width: int
+) -> tuple[int, Sequence[int]]:
     """An edge's kind, and the hand that owns each of its slots."""
     size = state.cards[state.player]
-    if move >= hands.with_card.shape[1] or state.knower != NOBODY:
+    if move >= hands.with_card.shape[1] or state.follower != NOBODY:
         return PLAIN, range(width)
     if size == 1:
         return SHOW_LAST, range(width)

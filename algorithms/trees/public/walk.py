@@ -26,7 +26,7 @@ LOWEST = np.float32(-np.inf)
 FRAME = record_type(node=np.int64, start=np.int64, shown=np.int64, edge=np.int64)
 
 
-class Task(NamedTuple):
+class Traversal(NamedTuple):
     mode: int
     player: int
     # Both players choose in proportion to its positive entries. To learn is to add regrets to it.
@@ -53,7 +53,7 @@ def new_frames(tree: PublicTree, count: int) -> Frames:
 def walk(
     tree: PublicTree,
     removal: Removal,
-    task: Task,
+    traversal: Traversal,
     roots: Frames,
     parts: Frames,
     part_size: int,
@@ -75,18 +75,18 @@ def walk(
             if is_new:
                 state.edge = node.end_edge
                 if node.player == GAME_OVER:
-                    pay(removal, node, state.shown, task.player, reach, values)
+                    pay(removal, node, state.shown, traversal.player, reach, values)
                 elif 0 < node.size <= part_size:
                     _copy_state(stack, depth, parts, met)
                     _copy(parts.values[met], values, len(values))
                     met += 1
                 else:
                     state.edge = node.first_edge
-                    _enter(tree, task, state, reach, values, by_slot[depth])
+                    _enter(tree, traversal, state, reach, values, by_slot[depth])
             else:
-                _take_back(tree, removal, task, stack, depth, by_slot[depth])
+                _take_back(tree, removal, traversal, stack, depth, by_slot[depth])
             if state.edge < node.end_edge:
-                is_new = _go_down(tree, removal, task, stack, depth, by_slot[depth])
+                is_new = _go_down(tree, removal, traversal, stack, depth, by_slot[depth])
                 depth += is_new
             else:
                 depth, is_new = depth - 1, False
@@ -112,38 +112,48 @@ def match_weights(weights: Array, owners: Array, totals: Array, chances: Array) 
 
 @inlined
 def _enter(
-    tree: PublicTree, task: Task, state: Record, reach: Array, values: Array, by_slot: Array
+    tree: PublicTree,
+    traversal: Traversal,
+    state: Record,
+    reach: Array,
+    values: Array,
+    by_slot: Array,
 ) -> None:
     """Fills `by_slot` with the player's own probabilities, or with the opponent's reach."""
     node = tree.nodes[state.node]
-    owners, is_own = tree.owners[node.first_slot : node.end_slot], node.player == task.player
-    maximises = is_own and task.mode == RESPOND
+    owners, is_own = tree.owners[node.first_slot : node.end_slot], node.player == traversal.player
+    maximises = is_own and traversal.mode == RESPOND
     if not node.stored:
         for slot in range(len(owners)):
             by_slot[slot] = ONE if is_own else reach[slot]
     elif not maximises:
-        weights = task.table[state.start : state.start + node.stored]
+        weights = traversal.table[state.start : state.start + node.stored]
         match_weights(weights, owners, values[: node.widths[node.player]], by_slot)
         if not is_own:
             for slot in range(len(owners)):
                 by_slot[slot] *= reach[owners[slot]]
-        if not is_own and task.mode == LEARN:
-            average, weight = task.average[state.start :], np.float32(task.weight)
+        if not is_own and traversal.mode == LEARN:
+            average, weight = traversal.average[state.start :], np.float32(traversal.weight)
             for slot in range(len(owners)):
                 average[slot] += weight * by_slot[slot]
-    for hand in range(node.widths[task.player]):
+    for hand in range(node.widths[traversal.player]):
         values[hand] = LOWEST if maximises else ZERO
 
 
 @inlined
 def _go_down(
-    tree: PublicTree, removal: Removal, task: Task, stack: Frames, depth: int, by_slot: Array
+    tree: PublicTree,
+    removal: Removal,
+    traversal: Traversal,
+    stack: Frames,
+    depth: int,
+    by_slot: Array,
 ) -> bool:
     """Sets up the next edge's child. If the opponent never gets there, its values are final."""
     state, below = stack.states[depth], stack.states[depth + 1]
-    edge, opponent = tree.edges[state.edge], 1 - task.player
+    edge, opponent = tree.edges[state.edge], 1 - traversal.player
     child, left = tree.nodes[edge.child], removal.left[state.shown]
-    is_own = tree.nodes[state.node].player == task.player
+    is_own = tree.nodes[state.node].player == traversal.player
     source = stack.reach[depth] if is_own else by_slot[edge.slot :]
     reach, width = stack.reach[depth + 1], child.widths[opponent]
     below.node, below.start, below.shown = edge.child, state.start + edge.offset, state.shown
@@ -161,36 +171,41 @@ def _go_down(
         if reach[hand]:
             return True
     values = stack.values[depth + 1]
-    for hand in range(child.widths[task.player]):
+    for hand in range(child.widths[traversal.player]):
         values[hand] = ZERO
     return False
 
 
 @inlined
 def _take_back(
-    tree: PublicTree, removal: Removal, task: Task, stack: Frames, depth: int, by_slot: Array
+    tree: PublicTree,
+    removal: Removal,
+    traversal: Traversal,
+    stack: Frames,
+    depth: int,
+    by_slot: Array,
 ) -> None:
     """Counts the child's values in. In `by_slot` they take the place of their probabilities."""
     state = stack.states[depth]
     node, edge = tree.nodes[state.node], tree.edges[state.edge]
     child, values, below = tree.nodes[edge.child], stack.values[depth], stack.values[depth + 1]
-    owners, width = tree.owners[node.first_slot : node.end_slot], child.widths[task.player]
+    owners, width = tree.owners[node.first_slot : node.end_slot], child.widths[traversal.player]
     hands, chances = owners[edge.slot :], by_slot[edge.slot :]
     state.edge += 1
-    if node.player != task.player and edge.kind == SHOW_LAST:
+    if node.player != traversal.player and edge.kind == SHOW_LAST:
         add_unmerged(removal.left[state.shown], child.wins_ties, below, values)
-    elif node.player != task.player:
+    elif node.player != traversal.player:
         for hand in range(width):
             values[hand] += below[hand]
-    elif task.mode == RESPOND:
+    elif traversal.mode == RESPOND:
         for slot in range(width):
             values[hands[slot]] = max(values[hands[slot]], below[slot])
     else:
         for slot in range(width):
             values[hands[slot]] += chances[slot] * below[slot]
             chances[slot] = below[slot]
-        if task.mode == LEARN and state.edge == node.end_edge:
-            regrets = task.table[state.start :]
+        if traversal.mode == LEARN and state.edge == node.end_edge:
+            regrets = traversal.table[state.start :]
             for slot in range(node.stored):
                 regrets[slot] += by_slot[slot] - values[owners[slot]]
 

@@ -17,7 +17,7 @@ from tests.games.every_game import FULL_SIZE
 from tests.support import random_states
 
 # Small budgets for those that have one.
-BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2}
+BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2, "peek": "true"}
 NEEDS_A_FILE = {"policy"}
 # Its other games take too long, and have a slow test.
 ONLY_IN = {"network_search": ["hanafuda"]}

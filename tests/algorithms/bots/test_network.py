@@ -24,7 +24,7 @@ def test_it_beats_random_play_and_its_file_says_how_it_was_made(name):
 
 
 def test_the_files_are_small_and_all_in_use():
-    sizes = [path.stat().st_size for path in network.FOLDER.iterdir()]
+    sizes = [path.stat().st_size for path in network.FILES.values()]
     assert len(sizes) == len(GAMES) and max(sizes) < 2e6
 
 
@@ -63,3 +63,8 @@ def test_it_agrees_with_recorded_koi_koi_players_more_than_chance_does():
         chance = by_chance.sum() / total.sum()
         print(f"{kind}: {tally.proportion():.1%} of {total.sum():.0f}; by chance {chance:.1%}")
         assert tally.proportion().low > chance
+
+
+def test_it_plays_from_any_score():
+    result = skull_spiel.match("truco(score0=5,score1=8)", ["network", "random"], games=200)
+    assert result.win_rate.low > 0.5

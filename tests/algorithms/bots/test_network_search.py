@@ -99,7 +99,7 @@ def test_a_scores_value_is_what_play_from_it_earns():
 @pytest.mark.parametrize(
     ("spec", "game", "cause"),
     [
-        ("network_search", "tiny_truco", "network_search plays truco, mini_tichu"),
+        ("network_search", "tiny_truco", "network_search plays hanafuda, koi_koi"),
         ("network_search(nodes=-1)", "truco", "nodes must be from 0"),
         ("network_search(temperature=0)", "truco", "temperature must be a positive"),
     ],

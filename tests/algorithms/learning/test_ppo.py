@@ -5,18 +5,14 @@ from pathlib import Path
 import numpy as np
 import pyspiel
 import pytest
-import torch
 
 import skull_spiel
-from skull_spiel.algorithms.learning import networks, options, ppo, rollouts
-from tests.support import ROOT, random_states, run_code
+from tests.support import NO_TORCH, ROOT, random_states, run_code
+
+torch = pytest.importorskip("torch", reason=NO_TORCH)
+from skull_spiel.algorithms.learning import factories, networks, ppo, rollouts  # noqa: E402
 
 SMALL = "ppo(width=16,games=64,steps=8,magnet=0.1,earlier=0.25)"
-
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    torch.set_num_threads(1)
 
 
 def same_play(first, second):
@@ -75,7 +71,7 @@ def test_a_centred_step_is_a_plain_step_of_a_network_with_centred_inputs():
 
 @pytest.mark.parametrize("name", ["skull_roses(players=4)", "truco(players=4)", "mini_tichu"])
 def test_the_policy_plays_as_the_actor_did_in_training(name):
-    solver = options.ppo(pyspiel.load_game(name), 0, width=16, games=64, learning_rate=0.1)
+    solver = factories.ppo(pyspiel.load_game(name), 0, width=16, games=64, learning_rate=0.1)
     for _ in range(3):
         solver.advance(1)
     playground, policy = solver._ppo.playground, solver.average_policy()
@@ -84,12 +80,12 @@ def test_the_policy_plays_as_the_actor_did_in_training(name):
     chances = rollouts.log_policy(solver._ppo.average, observation, legal).exp().numpy()
     expected = np.zeros(batch.games.legal.shape)
     expected[np.repeat(batch.rows, np.diff(legal.starts)), actions] = chances[legal.padded() >= 0]
-    for found in (policy.in_batch, policy.unchecked_in_batch):
+    for found in (policy.in_batch, policy.for_search()):
         np.testing.assert_allclose(found(batch, batch.rows), expected, atol=1e-5)
 
 
 def test_earlier_versions_take_the_other_seats_in_their_share_of_the_games():
-    solver = options.ppo(pyspiel.load_game("hanafuda"), 0, width=8, games=8, earlier=0.5)
+    solver = factories.ppo(pyspiel.load_game("hanafuda"), 0, width=8, games=8, earlier=0.5)
     for _ in range(5):
         solver.advance(1)
     assert len({name.split(".")[0] for name in solver.arrays() if "earlier" in name}) == 4
@@ -188,3 +184,34 @@ def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):
 def test_bad_options_are_refused(game, spec, cause):
     with pytest.raises(ValueError, match=cause):
         skull_spiel.solve(pyspiel.load_game(game), spec, iterations=1)
+
+
+def test_a_run_that_diverges_says_so_and_keeps_its_checkpoint(monkeypatch):
+    skull_spiel.solve("tiny_truco", SMALL, iterations=1, checkpoint="run.npz")
+    kept = Path("run.npz").read_bytes()
+    monkeypatch.setattr(ppo, "TINY", float("nan"))
+    with pytest.raises(ValueError, match="diverged in iteration 2"):
+        skull_spiel.solve("tiny_truco", iterations=3, checkpoint="run.npz")
+    assert Path("run.npz").read_bytes() == kept
+    monkeypatch.setattr(ppo, "TINY", 1e-8)
+    with pytest.raises(ValueError, match="diverged"):
+        skull_spiel.solve("truco", "ppo(width=8,games=8,learning_rate=1e30)", iterations=3)
+
+
+def test_it_trains_on_one_thread_and_leaves_pytorchs_setting(monkeypatch):
+    used, before = [], torch.get_num_threads()
+    monkeypatch.setattr(ppo.Ppo, "_update", lambda _: used.append(torch.get_num_threads()))
+    torch.set_num_threads(3)
+    for spec in ("ppo(games=2)", "ppo(games=2,threads=2)"):
+        skull_spiel.make_solver(spec, "truco").evaluate_and_update_policy()
+    assert (used, torch.get_num_threads()) == ([1, 2], 3)
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize("kind", ["bfloat16", "float16"])
+def test_a_network_in_half_precision_is_told_the_cure(kind):
+    def uniform(seen, legal):
+        return torch.tensor(legal / legal.sum(axis=1, keepdims=True)).to(getattr(torch, kind))
+
+    with pytest.raises(ValueError, match="softmax in float32"):
+        skull_spiel.exploitability("tiny_truco", skull_spiel.TensorPolicy("tiny_truco", uniform))

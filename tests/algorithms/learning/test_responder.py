@@ -1,16 +1,16 @@
+import signal
+
 import pytest
-import torch
 
 import skull_spiel
 from skull_spiel import TensorPolicy
 from tests.networks import Linear
+from tests.support import needs_torch
 
 SMALL = "ppo(width=32,games=256,steps=8)"
 
 
-@pytest.fixture(autouse=True)
-def one_thread():
-    torch.set_num_threads(1)
+pytestmark = needs_torch
 
 
 def test_it_finds_most_of_the_exact_figure_and_no_more():
@@ -34,7 +34,7 @@ def test_it_responds_to_a_bot_and_repeats():
     def bound():
         options = {"iterations": 2, "response": "PPO(width=8, games=6)", "seed": 1}
         return skull_spiel.exploitability_lower_bound(
-            "tiny_truco", "mcts(simulations=2)", **options
+            "tiny_truco", "mcts(simulations=2,peek=true)", **options
         )
 
     first = bound()
@@ -60,3 +60,31 @@ def test_a_network_in_a_large_game_is_answered_in_batches():
 def test_a_bad_response_is_refused(response, cause):
     with pytest.raises(ValueError, match=cause):
         skull_spiel.exploitability_lower_bound("tiny_truco", "random", response=response)
+
+
+def test_a_responder_that_cannot_fit_is_refused_first(monkeypatch):
+    monkeypatch.setattr("skull_spiel.system.memory.available_bytes", lambda: 4 * 10**9)
+    with pytest.raises(ValueError, match="ppo needs about"):
+        skull_spiel.exploitability_lower_bound(
+            "truco", "random", response="ppo(width=8192,depth=16)"
+        )
+
+
+def test_ctrl_c_in_the_scoring_keeps_the_training():
+    calls, last = 0, None
+
+    def uniform(seen, legal):
+        nonlocal calls
+        if (calls := calls + 1) == last:
+            signal.raise_signal(signal.SIGINT)
+        return legal / legal.sum(axis=1, keepdims=True)
+
+    def bound():
+        policy = skull_spiel.TensorPolicy("truco", uniform, view="position")
+        return skull_spiel.exploitability_lower_bound("truco", policy, iterations=2, response=SMALL)
+
+    bound()
+    calls, last = 0, calls - 1
+    with pytest.warns(RuntimeWarning, match="stopped by interrupt"):
+        stopped = bound()
+    assert (stopped.stopped_by, stopped.iterations) == ("interrupt", 2) and stopped.games

@@ -76,7 +76,7 @@ def with_batch_statistics(observation, mask):
 @pytest.mark.parametrize("function", [with_dropout, with_batch_statistics])
 @pytest.mark.parametrize("call", [skull_spiel.certificate, skull_spiel.exploitability])
 def test_a_function_with_two_answers_gets_no_exact_figure(function, call):
-    with pytest.raises(ValueError, match="same answer each time"):
+    with pytest.raises(ValueError, match="same each time"):
         call("tiny_skull_roses", TensorPolicy("tiny_skull_roses", function, "position"))
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.runtime import position_stack
-from skull_spiel.algorithms.runtime.keys import key_of
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION, key_of
 from tests.games.every_game import FULL_SIZE
 from tests.support import random_states
 
@@ -18,11 +18,9 @@ def test_compiled_keys_equal_the_keys_of_the_strings(name):
     position_stack.begin(engine.record, stack)
     for state, action in zip(states, states[-1].history(), strict=False):
         if state.is_player_node():
-            for recall, text in (
-                (True, state.information_state_string),
-                (False, state.observation_string),
+            for key, text in (
+                (BY_INFORMATION_STATE, state.information_state_string),
+                (BY_OBSERVATION, state.observation_string),
             ):
-                assert position_stack.key_at(engine.record, stack, 0, recall, 3) == key_of(
-                    text(), 3
-                )
+                assert position_stack.key_at(engine.record, stack, 0, key, 3) == key_of(text(), 3)
         position_stack.play(engine.record, stack, 0, action)

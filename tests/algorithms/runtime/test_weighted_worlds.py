@@ -10,7 +10,7 @@ import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.runtime.sampled_worlds import knowledge_of
+from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
 from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD, sample_worlds
 from tests import exact
 from tests.support import random_states
@@ -20,7 +20,10 @@ SUITED_TICHU = "mini_tichu(players=2,ranks=5,suits=3,hand_size=5)"
 
 def sample(state, policy, count):
     snapshot, ask = snapshot_of(state), as_policy(state.get_game(), policy).for_search()
-    batch, known = GameBatch(snapshot.engine, count), knowledge_of(snapshot, snapshot.to_act)
+    batch, known = (
+        GameBatch(snapshot.engine, count),
+        information_state_of(snapshot, snapshot.to_act),
+    )
     log_weights, _ = sample_worlds(batch, count, known, ask, np.random.default_rng(0))
     return [tuple(batch.history(row).tolist()) for row in batch.rows], np.exp(log_weights)
 

@@ -119,7 +119,8 @@ def test_the_linear_program_is_exact(name, value):
 
 
 def test_the_linear_program_keeps_to_its_limits(monkeypatch):
-    assert skull_spiel.solve("tiny_truco", "lp", seconds=0.05).stopped_by == "seconds"
+    with pytest.raises(ValueError, match=r"lp did not solve .* in 0\.05 seconds"):
+        skull_spiel.solve("tiny_truco", "lp", seconds=0.05)
     for name in ("kuhn_poker(players=3)", "tiny_hanabi"):
         with pytest.raises(ValueError, match="two-player zero-sum"):
             skull_spiel.solve(name, "lp")

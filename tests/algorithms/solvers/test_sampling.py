@@ -78,8 +78,8 @@ def test_exploration_changes_the_samples_and_not_the_answer(algorithm):
             skull_spiel.solve(game, f"{algorithm}(exploration={share})")
 
 
-def test_a_large_game_just_works_and_says_how():
-    solution = skull_spiel.solve("skull_roses(players=3)", iterations=50_000)
+def test_a_key_picks_the_sampler_for_a_large_game():
+    solution = skull_spiel.solve("skull_roses(players=3)", key="observation", iterations=50_000)
     assert (solution.algorithm, solution.key) == ("outcome_mccfr", "observation")
     assert solution.exploitability is None
     # The same share, counted through OpenSpiel's interface.

@@ -18,7 +18,7 @@ from skull_spiel.games.core import (
 )
 from skull_spiel.games.core.limits import require_sound
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
-from skull_spiel.games.core.tensors import MAX_MARKS, TENSOR
+from skull_spiel.games.core.tensors import MAX_ONES, TENSOR
 from skull_spiel.games.core.words import MAX_NEWS, NEWS, WORD_NUMBERS
 from tests.support import ROOT, random_states
 
@@ -59,7 +59,7 @@ def test_a_definition_past_a_limit_is_refused(changes, message):
         (offer, OPTIONS, MAX_OPTIONS, (0,)),
         (offer_chance, OPTIONS, MAX_OPTIONS, (0, 0.5)),
         (tell, NEWS, MAX_NEWS, (EVERYONE, 0)),
-        (mark, TENSOR, MAX_MARKS, (0,)),
+        (mark, TENSOR, MAX_ONES, (0,)),
     ],
 )
 def test_a_buffer_fills_to_its_limit_and_no_further(write, kind, room, arguments):
@@ -102,4 +102,4 @@ def test_many_hot_marks_only_the_members_within_its_row(members, size):
 def test_our_largest_games_keep_within_the_limits(largest):
     game = pyspiel.load_game(largest)
     state = next(state for state in random_states(game, 0) if state.is_player_node())
-    assert 0 < sum(state.observation_tensor()) <= MAX_MARKS
+    assert 0 < sum(state.observation_tensor()) <= MAX_ONES

@@ -138,7 +138,11 @@ def test_a_game_whose_resampler_reports_nothing(monkeypatch):
         ("mini_tichu", None, "network"),
         ("hanafuda", None, "network"),
         ("hanafuda", "greedy", "greedy"),
-        ("tiny_truco", "mcts(simulations=5)", "mcts(simulations=5) [sees hidden cards]"),
+        (
+            "tiny_truco",
+            "mcts(simulations=5,peek=true)",
+            "mcts(simulations=5,peek=true) [sees hidden cards]",
+        ),
         ("koi_koi", None, "network"),
         ("leduc_poker", None, "random"),
     ],
@@ -174,11 +178,11 @@ def test_by_default_it_goes_on_until_the_simulations_are_enough():
 
 
 def test_going_on_has_a_limit(monkeypatch):
-    monkeypatch.setattr("skull_spiel.api.analysis.QUICK_NODES", 5000)
+    monkeypatch.setattr("skull_spiel.algorithms.evaluation.action_analysis.QUICK_NODES", 5000)
     state = choice_in("mini_tichu", 8)
     enough = skull_spiel.analyse(state)
     assert (enough.stopped_by, enough.effective_simulations >= 100) == ("simulations", True)
-    monkeypatch.setattr("skull_spiel.api.analysis.MOST_WORK", 2)
+    monkeypatch.setattr("skull_spiel.algorithms.evaluation.action_analysis.MOST_WORK", 2)
     with pytest.warns(RuntimeWarning, match="Few samples"):
         assert skull_spiel.analyse(state).stopped_by == "work"
 
@@ -306,7 +310,7 @@ def test_it_takes_only_a_state():
 
 
 def test_a_large_game_of_openspiels_is_refused(monkeypatch):
-    monkeypatch.setattr("skull_spiel.algorithms.search.foreign_lookahead.MAX_HISTORIES", 2000)
+    monkeypatch.setattr("skull_spiel.algorithms.game_access.limits.QUICK", 2000)
     with pytest.raises(ValueError, match="listing every history that fits"):
         skull_spiel.analyse(choice_in("hearts", 0))
 

@@ -278,3 +278,42 @@ def test_a_bad_index_is_an_error_with_its_line_by_default(old, monkeypatch):
     report = run_code(code).stdout
     assert "FAILED" in report and "IndexError" in report
     assert BAD_INDEXES[old].strip() in report
+
+
+def with_rule(name, body):
+    rule = f"@compiled\ndef {name}(position, tables, random, drawn):\n    {body}\n\n\ndef define"
+    text = KUHN.replace("def define", rule).replace("start=start,", f"start=start, {name}={name},")
+    Path("kuhn.py").write_text(text)
+    return "kuhn.py"
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "faults"),
+    [
+        ("random_action", "offer(drawn, below(random, 2)); return 2", []),
+        ("random_action", "offer(drawn, below(random, 5) % 2); return 2", ["does not draw by"]),
+        pytest.param(
+            "random_action",
+            "offer(drawn, below(random, 2)); return 3",
+            ["miscounts"],
+            marks=pytest.mark.slow,
+        ),
+        (
+            "random_outcomes",
+            "card = below(random, 3)\n    if position.cards[0] < 0:\n"
+            "        offer(drawn, card); offer(drawn, (card + 1) % 3)",
+            ["does not draw by"],
+        ),
+    ],
+)
+def test_check_finds_a_rule_that_draws_unfairly(name, body, faults):
+    skull_spiel.register_game(with_rule(name, body))
+    found = skull_spiel.check("example_kuhn").faults
+    assert len(found) == len(faults)
+    assert all(f"{name} {text}" in each.message for text, each in zip(faults, found, strict=True))
+
+
+def test_analyse_refuses_a_resampler_that_invents_moves_and_does_not_say():
+    skull_spiel.register_game(write("words[1 + move] - SAYS", "below(random, 2)"))
+    with pytest.raises(ValueError, match="call report_draw"):
+        skull_spiel.analyse(skull_spiel.replay("example_kuhn", ["deal K", "deal J", "bet"]))

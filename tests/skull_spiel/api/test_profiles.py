@@ -77,4 +77,4 @@ def test_convergence_is_scaled_by_the_payoff_range():
     ]
     assert lines[0].get_ydata()[-1] == solutions[0].exploitability / 4
     with pytest.raises(ValueError, match="no curve"):
-        skull_spiel.solve("truco", iterations=1).plot()
+        skull_spiel.solve("truco", "outcome_mccfr", iterations=1).plot()

@@ -1,5 +1,6 @@
 """How results look, at a prompt and in a notebook."""
 
+import io
 import pickle
 import re
 
@@ -95,3 +96,37 @@ def test_a_plot_shows_as_one_picture_and_a_bar_leaves_nothing():
         shown = [each for each in cell.outputs if each.get("data") != {}]
         if pictures is not None:
             assert ["image/png" in each.get("data", ()) for each in shown] == [True] * pictures
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="png")
+    assert figure.get_figwidth() * figure.dpi <= 848
+    return figure
+
+
+def test_an_exact_solution_and_any_label_are_drawn():
+    drawn(skull_spiel.solve("kuhn_poker", "lp").plot().figure)
+    drawn(skull_spiel.plot_convergence({"$a^$": [(1, 0.5), (2, 0.3)]}).figure)
+
+
+def test_every_line_has_its_own_look_and_label():
+    runs = [skull_spiel.solve("kuhn_poker", "cfr", iterations=3)] * 12
+    lines = skull_spiel.plot_convergence(runs).lines
+    assert len({(line.get_color(), line.get_linestyle()) for line in lines}) == 12
+    assert len({line.get_label() for line in lines}) == 12
+
+
+def test_results_fit_a_hundred_characters():
+    games, bots = ["kuhn_poker", "leduc_poker", "tiny_truco"], dict.fromkeys("abcdef", "random")
+    policy = skull_spiel.solve("tiny_hanafuda", iterations=2).policy
+    swept = skull_spiel.experiment(games, ["cfr", "dcfr"], iterations=2, seeds=2, workers=1)
+    drawn(swept.plot())
+    for shown in (
+        skull_spiel.match("kuhn_poker", ["random", "random"], games=20).table,
+        skull_spiel.tournament("kuhn_poker", bots, games=20),
+        skull_spiel.solve("kuhn_poker", "lp").policy.table(values=True, reach=True),
+        swept,
+    ):
+        assert max(map(len, repr(shown).splitlines())) <= 100 and "..." not in repr(shown)
+    cells = policy.table()._cells()
+    assert list(cells.columns) == ["probability"] and (cells.probability != "").all()

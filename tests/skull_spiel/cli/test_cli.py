@@ -53,3 +53,12 @@ def test_a_mistake_is_one_line_and_status_2(line, cause):
     (message,) = [said for said in done.stderr.splitlines() if "compiling" not in said]
     assert cause in message
     assert done.stdout == ""
+
+
+def test_options_as_people_type_them():
+    found = command("solve tiny_truco --key Observation --iterations 1e2 --json")
+    assert json.loads(found.stdout)["key"] == "observation"
+    found = command(
+        "experiment kuhn_poker --algorithms CFR,dcfr(alpha=2,beta=1) --iterations 2 --json"
+    )
+    assert len(json.loads(found.stdout)["summary"]) == 2

@@ -6,7 +6,7 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.display.seating import strongest_bot
+from skull_spiel.api.bots import default_bot
 
 
 def send(table, deed, value=None, position=None):
@@ -203,7 +203,7 @@ def test_you_stay_you_to_the_end_and_a_policy_is_called_one(game):
 
 
 def test_bots_alone_give_a_finished_game_also_of_a_foreign_game():
-    table = skull_spiel.play("kuhn_poker", ["random", "mcts"])
+    table = skull_spiel.play("kuhn_poker", ["random", "mcts(peek=true)"])
     assert table.state.is_terminal() and " won" in table.view["prompt"]
 
 
@@ -224,4 +224,4 @@ def test_a_foreign_game_is_played_from_the_deal_to_the_end():
     ],
 )
 def test_the_default_opponent_is_the_strongest_that_does_not_peek(name, bot):
-    assert strongest_bot(pyspiel.load_game(name)) == bot
+    assert default_bot(pyspiel.load_game(name)) == bot

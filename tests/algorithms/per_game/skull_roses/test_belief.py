@@ -13,7 +13,7 @@ from skull_spiel.algorithms.per_game.skull_roses.equilibrium import STRATEGY
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
 from skull_spiel.algorithms.policies.listing import choices
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
-from skull_spiel.algorithms.runtime.keys import key_of
+from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION, key_of
 from tests.support import ROOT
 
 # Each size that can be walked. With one win and a cap of three or more rounds, it is the tiny game.
@@ -59,7 +59,7 @@ def haphazard(game):
         rows[key_of(state.observation_string(), count)] = weights / weights.sum()
     starts = np.cumsum([0, *map(len, rows.values())])[:-1]
     arrays = np.array(list(rows)), starts, np.concatenate(list(rows.values()))
-    return KeyedPolicy(game, Rows.sorted(*arrays), "observation")
+    return KeyedPolicy(game, Rows.sorted(*arrays), BY_OBSERVATION)
 
 
 def test_the_tiny_game():

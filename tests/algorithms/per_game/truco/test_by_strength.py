@@ -15,7 +15,7 @@ from skull_spiel.algorithms.per_game.truco.public_states import ONE_HAND
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.runtime.batches import VIEWS, view_size
-from skull_spiel.api.evaluation.exact import measure_on_tree
+from tests.exact import measure_on_tree
 from tests.support import random_states
 
 FOLDS = "tiny_truco(deck=3e_3b_3o_7b_7c_4c_1e,fold=true)"

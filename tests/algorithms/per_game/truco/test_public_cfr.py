@@ -23,9 +23,9 @@ from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.public import passes
 from skull_spiel.algorithms.trees.public.hands import removal_of
 from skull_spiel.algorithms.trees.public.tree import NOBODY, PLAIN, SHOW
-from skull_spiel.api.evaluation.exact import measure_on_tree
 from skull_spiel.cli.solving import evaluate
 from skull_spiel.games.core.contract import GAME_OVER
+from tests.exact import measure_on_tree
 from tests.support import ROOT, random_states
 
 # It has equal cards, and one card is never dealt.
@@ -55,9 +55,9 @@ def count_states(tree):
     pairs = kinds * kinds - (removal.left == 1).sum(axis=1)
     for node, here in zip(tree.nodes[::-1], paths[::-1], strict=True):
         is_over, first = node["player"] == GAME_OVER, removal.first_hand
-        if node["knower"] != NOBODY and not is_over:
+        if node["follower"] != NOBODY and not is_over:
             public += here @ kinds
-            private += here @ (pairs if node["knower"] == node["player"] else kinds)
+            private += here @ (pairs if node["follower"] == node["player"] else kinds)
         elif not is_over:
             size = node["cards"][node["player"]]
             public += here.sum()

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skull_spiel.algorithms.trees.public.hands import Hands, removal_of
+from skull_spiel.algorithms.trees.public.hands import HandIndex, removal_of
 
 
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=4).filter(lambda deck: 6 <= sum(deck) <= 9))
@@ -17,7 +17,7 @@ def test_two_hands_weigh_as_many_as_the_ways_to_deal_them(deck):
         for second in itertools.combinations(sorted({*range(len(strengths))} - {*first}), 3):
             deals[tuple(tuple(strengths[card] for card in hand) for hand in (first, second))] += 1
     removal = removal_of(np.array(deck), 3)
-    hands = list(map(tuple, Hands(len(deck), 3).cards[3].tolist()))
+    hands = list(map(tuple, HandIndex(len(deck), 3).cards[3].tolist()))
     ways = removal.ways[removal.matrix_starts[0, 0] :][: len(hands) ** 2].reshape(len(hands), -1)
     weights = ways * np.outer(removal.unordered, removal.unordered)
     assert np.allclose(weights, [[deals[first, second] for second in hands] for first in hands])

@@ -73,7 +73,7 @@ def test_the_bound_keeps_each_seats_own_policy():
 
 def test_a_bound_that_found_nothing_says_so_and_names_a_peeking_bot():
     found = skull_spiel.exploitability_lower_bound(
-        "tiny_truco", "mcts(simulations=50)", iterations=2
+        "tiny_truco", "mcts(simulations=50,peek=true)", iterations=2
     )
     assert "does not show that none can" in str(found)
     assert "sees hidden cards" in str(found)

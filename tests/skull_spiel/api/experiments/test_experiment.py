@@ -3,6 +3,9 @@
 import json
 import os
 import shutil
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -15,6 +18,7 @@ import skull_spiel
 from skull_spiel.algorithms.parallel import workers
 from skull_spiel.algorithms.solvers.run import Run
 from skull_spiel.algorithms.trees import building
+from skull_spiel.api.experiments import runs
 from skull_spiel.cli import solving
 from tests.skull_spiel.api.solvers.test_stopping import parse
 from tests.support import ROOT
@@ -167,7 +171,7 @@ RATE = 1
         exec(code.replace(*edit), cell := {"__name__": "__main__"})
         skull_spiel.register_solver("mine", cell["Mine"])
         skull_spiel.experiment("kuhn_poker", "mine", iterations=2, folder="runs", workers=1)
-        counts.append(len(made))
+        counts.append(len(list(Path("runs").iterdir())))
     assert counts == [1, 1, 2, 3, 4]
 
 
@@ -256,3 +260,39 @@ def test_the_command(capsys, made):
     assert [row["failed"] for row in facts["summary"]] == [0, 2]
     assert list(pd.read_csv("a.csv").seed) == [row["seed"] for row in facts["table"]]
     assert "<svg" in Path("a.svg").read_text()
+
+
+def test_ctrl_c_keeps_finished_runs_behind_an_unfinished_one():
+    def slow(game, seed):
+        if seed == 0:
+            assert released.wait(60)
+        return pyspiel.CFRSolver(game)
+
+    def write_then_press(folder, outcome):
+        real(folder, outcome)
+        if len(os.listdir("runs")) == 2:
+            signal.raise_signal(signal.SIGINT)
+
+    released, real = threading.Event(), runs.Folder.write
+    skull_spiel.register_solver("slow", slow)
+    with ThreadPoolExecutor(2) as pool, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runs.Folder, "write", write_then_press)
+        with pytest.warns(RuntimeWarning, match="2 of 3 runs"):
+            result = skull_spiel.experiment(
+                "kuhn_poker", "slow", seeds=3, iterations=2, folder="runs", executor=pool
+            )
+        released.set()
+    assert set(result.table.seed) == {1, 2}
+
+
+@pytest.mark.parametrize(
+    ("words", "seeds"),
+    [(["3"], 3), (["1e3"], 1000), (["100", "200"], [100, 200]), (["1,2", "3"], [1, 2, 3])],
+)
+def test_seeds_as_people_type_them(words, seeds):
+    assert solving._read_seeds(words) == seeds
+
+
+def test_seeds_that_may_be_one_number_or_two_are_refused():
+    with pytest.raises(ValueError, match="write 100200 or 100 200"):
+        solving._read_seeds(["100,200"])

@@ -7,6 +7,7 @@ from pettingzoo.test import api_test, seed_test
 
 import skull_spiel
 from tests.games.every_game import NAMES
+from tests.support import needs_torch
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
@@ -31,6 +32,7 @@ def test_each_agent_is_paid_its_return_once(name):
 
 
 @pytest.mark.slow
+@needs_torch
 def test_openspiels_dqn_learns_to_beat_random_play():
     import torch
     from open_spiel.python import rl_environment
@@ -62,3 +64,10 @@ def test_openspiels_dqn_learns_to_beat_random_play():
         play(is_evaluation=False)
     # Random play earns 0.056 in this seat.
     assert np.mean([play(is_evaluation=True) for _ in range(1000)]) > 0.3
+
+
+def test_a_game_that_a_flor_ends_at_once_is_dealt_again():
+    env = skull_spiel.pettingzoo_env("truco(players=4,target=3)")
+    for seed in range(60):
+        env.reset(seed=seed)
+        assert env.last()[1] == 0 and not any(env.terminations.values())

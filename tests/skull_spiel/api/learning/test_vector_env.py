@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pyspiel
 import pytest
@@ -121,3 +124,12 @@ def test_bad_requests_are_refused(game, games, options, cause):
 def test_it_must_be_reset_first():
     with pytest.raises(RuntimeError, match="reset"):
         skull_spiel.VectorEnv("truco", 1, view=" Information State").step([0])
+
+
+@pytest.mark.parametrize("twin_of", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_with_two_threads_plays_on_alike(twin_of):
+    env = skull_spiel.VectorEnv("truco", 4, seed=3, view="position", threads=2)
+    batch, twin = env.reset(), twin_of(env)
+    for _ in range(50):
+        batch = env.step(actions := batch.legal_action_mask.argmax(axis=1))
+        assert (twin.step(actions).observation == batch.observation).all()

@@ -80,7 +80,9 @@ def test_draws_are_left_out_of_the_win_rate():
 
 
 def test_a_peeking_bot_is_labelled():
-    result = skull_spiel.match("kuhn_poker", {"search": "mcts", "dice": "random"}, games=2)
+    result = skull_spiel.match(
+        "kuhn_poker", {"search": "mcts(peek=true)", "dice": "random"}, games=2
+    )
     assert result.bots == ("search [sees hidden cards]", "dice")
 
 

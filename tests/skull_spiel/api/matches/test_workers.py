@@ -21,7 +21,7 @@ import skull_spiel
 from skull_spiel.algorithms.parallel import workers
 from skull_spiel.algorithms.parallel.jobs import Job, WorkerError
 from skull_spiel.system import cores
-from tests.support import environment, run, run_code
+from tests.support import environment, needs_torch, run, run_code
 
 GAME = "kuhn_poker"
 LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
@@ -232,6 +232,7 @@ def test_a_script_without_a_guard_works_and_leaves_nothing_when_stopped(how, tmp
 
 
 @pytest.mark.slow
+@needs_torch
 def test_a_torch_policy_plays_after_torch_has_started_its_threads():
     run_code(
         """

@@ -1,5 +1,6 @@
 """Saved policies and checkpoints."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -76,11 +78,11 @@ def test_a_policy_of_format_1_still_opens_and_plays():
 
 
 def test_a_saved_policy_reads_back_whatever_its_name():
-    solution = skull_spiel.solve("skull_roses", iterations=300)
+    solution = skull_spiel.solve("skull_roses", key="observation", iterations=300)
     solution.save("my, policy (1)")
     loaded = skull_spiel.make_bot("policy(path=my, policy (1))", "skull_roses", 0).policy
     assert same(loaded, solution.policy)
-    assert loaded.key == "observation"
+    assert loaded.key.name == "observation"
 
 
 def test_a_policy_refuses_another_games_states():
@@ -231,7 +233,24 @@ def test_the_commands_save_and_evaluate():
     solved = command("solve tiny_truco --target 0.01 --output small.npz --plot curve.png")
     assert command("evaluate small.npz")["exploitability"] == solved["exploitability"] <= 0.01
     assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
-    skull_spiel.solve("skull_roses(players=3)", iterations=10).save("large.npz")
+    skull_spiel.solve("skull_roses(players=3)", key="observation", iterations=10).save("large.npz")
     found = command("evaluate large.npz --iterations 20")
     assert found["exact"] is False
     assert found["lower_bound"]["low"] > 0
+
+
+@pytest.mark.parametrize("name", ["extra", "keys"])
+def test_an_array_of_zeros_is_never_inflated(name):
+    arrays = dict(np.load(POLICY)) | {name: np.zeros(10**7, np.int64)}
+    np.savez_compressed("policy.npz", **arrays)
+    skull_spiel.load_policy(POLICY)
+    tracemalloc.start()
+    with (
+        contextlib.nullcontext()
+        if name == "extra"
+        else pytest.raises(ValueError, match="too large")
+    ):
+        skull_spiel.load_policy("policy.npz")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10**7

@@ -96,7 +96,7 @@ def test_a_callback_that_fails_or_would_never_be_called_is_an_error():
         skull_spiel.solve("kuhn_poker", callback=lambda at: 1 / (3 - at.iterations), checkpoint="a")
     assert np.load("a")["iterations"] == [3]
     with pytest.raises(ValueError, match="no points for a callback"):
-        skull_spiel.solve("skull_roses", callback=print)
+        skull_spiel.solve("skull_roses", "outcome_mccfr", callback=print)
 
 
 def test_a_table_gives_the_opening_of_a_large_game_by_reach():

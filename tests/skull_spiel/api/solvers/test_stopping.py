@@ -77,7 +77,7 @@ def test_ctrl_c_in_the_set_up_gives_the_uniform_policy(strike):
 
 
 def test_ctrl_c_in_the_final_sampling_keeps_the_policy(strike):
-    whole = skull_spiel.solve("skull_roses", iterations=100)
+    whole = skull_spiel.solve("skull_roses", key="observation", iterations=100)
     strike(self_play, "sample_self_play")
     found = stopped(skull_spiel.solve, "skull_roses", iterations=100)
     assert list(found.policy.rows.probabilities) == list(whole.policy.rows.probabilities)
@@ -128,7 +128,7 @@ def test_a_disk_that_was_full_is_tried_again(strike, monkeypatch):
 def test_under_ulimit_it_stops_by_memory():
     code = """
         import psutil, resource, skull_spiel
-        skull_spiel.solve("skull_roses", iterations=1)
+        skull_spiel.solve("skull_roses", key="observation", iterations=1)
         limit = psutil.Process().memory_info().vms + 60_000_000
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
         found = skull_spiel.solve("skull_roses", "outcome_mccfr", seconds=60)
