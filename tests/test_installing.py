@@ -78,18 +78,17 @@ def test_installs_and_imports_elsewhere(way, with_links, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="the lowest versions are for Python 3.11")
-def test_the_lowest_versions_solve_and_train(tmp_path):
+def test_the_lowest_versions_solve(tmp_path):
+    """PyTorch is left out, as its lowest version comes with 3 GB of CUDA libraries."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    wanted = *project["dependencies"], *project["optional-dependencies"]["learn"]
-    lowest = [each.partition(",")[0].replace(">=", "==") for each in wanted]
+    lowest = [each.partition(",")[0].replace(">=", "==") for each in project["dependencies"]]
     site = install("wheel", True, tmp_path)
     run("-m", "pip", "install", "--no-compile", "--upgrade", "--target", site, *lowest)
     program = f"""{SOLVE}
-import numpy, torch
-assert numpy.__version__.startswith("1.") and torch.__file__.startswith(sys.argv[1])
+import numpy
+assert numpy.__version__.startswith("1.")
 for name in ("truco", "mini_tichu", "hanafuda", "koi_koi", "piskvorky"):
     assert skull_spiel.check(name, histories=50).ok
-print(skull_spiel.solve("tiny_truco", "ppo(width=8,games=8)", iterations=2))
 print(solution.policy.table(), skull_spiel.match("truco", ["network", "random"], games=4).table)
 solution.plot().figure.savefig("curve.png")
 """

@@ -28,7 +28,7 @@ def attempts(message, retry=False):
         compiler.chmod(0o700)
     with pytest.raises(BuildError, match=message):
         load_bridge(retry)
-    return len(Path("log").read_text().splitlines())
+    return Path("log").read_text().count("bridge.cc")
 
 
 def test_a_failed_build_is_remembered_until_the_compiler_changes(folder):
@@ -69,3 +69,26 @@ def test_a_struct_of_another_size_is_refused(monkeypatch):
     monkeypatch.setattr(native, "OPTIONS", native.NEWS)
     with pytest.raises(BuildError, match=r"size of Options is 16392 in bridge\.cc, and 4104"):
         native._require_same_layout(library, host_size)
+
+
+@pytest.mark.parametrize(
+    ("is_sound", "version", "cure"),
+    [
+        (False, "2.0.2", "Install a C"),
+        (True, "2.1.0", "does not fit OpenSpiel 2.1.0"),
+        (True, "2.0.2", "name another in CXX"),
+    ],
+)
+def test_a_failed_build_names_its_cure(is_sound, version, cure, folder, monkeypatch):
+    monkeypatch.setattr(bridge_build.pyspiel, "__version__", version)
+    status = f'case "$*" in *syntax-only*) exit {int(not is_sound)};; esac; false'
+    Path("compiler").write_text(f"#!/bin/sh\necho error: no >&2; {status}")
+    Path("compiler").chmod(0o700)
+    with pytest.raises(BuildError, match=cure):
+        load_bridge()
+
+
+def test_windows_is_not_told_to_install_a_compiler(monkeypatch):
+    monkeypatch.setattr(bridge_build.sys, "platform", "win32")
+    with pytest.raises(BuildError, match="under WSL"):
+        bridge_build._find_compiler()
