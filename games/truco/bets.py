@@ -5,17 +5,14 @@ import numpy as np
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.truco.calls import await_answer, stake_hand
 from skull_spiel.games.truco.position import (
-    ANSWERING,
     CONTRA_FLOR,
     CONTRA_FLOR_RESTO,
     ENVIDO,
     FALTA_ENVIDO,
     FIRST_CALL,
     FLOR,
-    NO_CALL,
-    NOBODY,
-    PLAYING,
     REAL_ENVIDO,
     RETRUCO,
     TRUCO,
@@ -54,17 +51,14 @@ def is_envido_call(call: int) -> bool:
 def make_call(position: Position, tables: Tables, call: int, caller: int, answerer: int) -> None:
     falta = tables.target - max(position.score[0], position.score[1])
     if is_truco_call(call):
-        # A raise accepts the bet below it.
-        position.hand_value = 1 + call - TRUCO
-        position.if_accepted, position.if_refused = position.hand_value + 1, position.hand_value
+        value = 1 + call - TRUCO
+        stake_hand(position, value, value + 1)
     elif is_envido_call(call):
         stake_envido(position, call, falta)
     else:
         stake_flor(position, tables, call, team_of(caller), falta)
-    position.called_by[call - FIRST_CALL] = position.caller = caller
-    position.pending = call
-    position.phase = ANSWERING
-    position.to_act = answerer
+    position.called_by[call - FIRST_CALL] = caller
+    await_answer(position, call, caller, answerer)
 
 
 @compiled
@@ -89,12 +83,3 @@ def stake_flor(position: Position, tables: Tables, call: int, team: int, falta: 
         position.if_accepted, position.if_refused = all_flors + falta, all_flors
     else:
         position.if_accepted, position.if_refused = all_flors, on_refusal
-
-
-@compiled
-def return_to_turn(position: Position) -> None:
-    """No bet is pending."""
-    position.pending, position.caller = NO_CALL, NOBODY
-    position.if_accepted = position.if_refused = 0
-    position.phase = PLAYING
-    position.to_act = position.turn

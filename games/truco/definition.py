@@ -5,9 +5,9 @@ from functools import partial
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core.contract import Position, Rules, Tables, new_record
 from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.truco import drawing, guide, resampling, rules, text, view, words
+from skull_spiel.games.truco import drawing, guide, match, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
-from skull_spiel.games.truco.parameters import Parameters
+from skull_spiel.games.truco.parameters import Match, Parameters
 from skull_spiel.games.truco.position import (
     ACCEPT,
     ACTION_NAMES,
@@ -34,7 +34,7 @@ RULES = Rules(
     random_outcomes=rules.random_outcomes,
     random_action=rules.random_action,
     apply=rules.apply,
-    returns=rules.returns,
+    returns=match.returns,
     summarise=view.summarise,
     write_tensor=view.write_tensor,
     resample=resampling.resample,
@@ -56,19 +56,15 @@ def define(parameters: Parameters) -> Definition:
     decisions_a_hand = players * cards + 2 * len(truco_calls) + side_bet
     # The hand's opening, one's own cards, and each player's flor and count.
     words_a_hand = 1 + cards + (2 * players if side_bet else 0) + decisions_a_hand
-    max_return = _max_return(parameters, has_falta=side_bet > 0)
+    # A falta can win the whole match in one hand.
+    max_return = parameters.max_return(parameters.target if side_bet else parameters.top_value)
     return Definition(
         rules=RULES,
         tables=new_record(
             TABLES,
-            players=players,
-            target=parameters.target,
-            starting_score=(parameters.score0, parameters.score1),
-            max_hands=parameters.max_hands,
+            **match_tables(parameters),
             cards=cards,
             flor=parameters.flor_is_possible,
-            pays_points=parameters.payoff == "points",
-            deck=card_set(parameters.card_ids),
             actions=card_set(actions),
         ),
         teams=[player % TEAMS for player in range(players)],
@@ -89,16 +85,20 @@ def define(parameters: Parameters) -> Definition:
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
-        cards_to_deal=_cards_to_deal,
+        cards_to_deal=cards_to_deal,
     )
 
 
-def _max_return(parameters: Parameters, has_falta: bool) -> int:
-    if parameters.payoff == "win":
-        return 1
-    to_go = parameters.target - min(parameters.score0, parameters.score1)
-    return to_go if has_falta else min(to_go, parameters.most_hands * parameters.top_value)
+def match_tables(parameters: Match) -> dict[str, object]:
+    return {
+        "players": parameters.players,
+        "target": parameters.target,
+        "starting_score": (parameters.score0, parameters.score1),
+        "max_hands": parameters.max_hands,
+        "pays_points": parameters.payoff == "points",
+        "deck": card_set(parameters.card_ids),
+    }
 
 
-def _cards_to_deal(position: Position, tables: Tables) -> int:
+def cards_to_deal(position: Position, tables: Tables) -> int:
     return int(tables.cards) - int(position.dealt[position.receiver]).bit_count()

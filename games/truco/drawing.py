@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 from skull_spiel.games.core.contract import Position, Tables
@@ -11,7 +12,7 @@ from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, card_back, 
 from skull_spiel.games.truco import text
 from skull_spiel.games.truco.counts import envido_count
 from skull_spiel.games.truco.deck import CARD_NAMES, STRENGTH
-from skull_spiel.games.truco.parameters import Parameters
+from skull_spiel.games.truco.parameters import Match, Parameters
 from skull_spiel.games.truco.position import CALL_NAMES, FIRST_CALL, TEAMS
 
 WIDTH, HEIGHT = 46, 72
@@ -44,16 +45,17 @@ def ranking(parameters: Parameters) -> list[list[str]]:
 @functools.lru_cache(maxsize=4)
 def _faces(parameters: Parameters) -> dict[str, Card]:
     levels = enumerate(ranking(parameters), start=1)
-    return {name: _card(name, place) for place, level in levels for name in level}
+    return {
+        name: face(name, *SUITS[name[-1]], f"#{place}") for place, level in levels for name in level
+    }
 
 
-def _card(name: str, place: int) -> Card:
-    colour, outline = SUITS[name[-1]]
+def face(name: str, colour: str, outline: str, footnote: str, paper: str = svg.CHALK) -> Card:
     art = (
-        svg.box(WIDTH, HEIGHT, svg.CHALK),
+        svg.box(WIDTH, HEIGHT, paper),
         svg.label(name, 4, 15, 14, colour, font_weight="bold"),
         svg.at(WIDTH / 2, 37, svg.shape(outline, colour)),
-        svg.centred(f"#{place}", WIDTH / 2, HEIGHT - 5, 11, svg.INK),
+        svg.centred(footnote, WIDTH / 2, HEIGHT - 5, 11, svg.INK),
     )
     return Card(name, WIDTH, HEIGHT, "".join(art)).as_spot(name)
 
@@ -70,10 +72,10 @@ def draw(
             f"{bet['if_accepted']} if accepted, {bet['if_refused']} if refused"
         ]
     rows = [[Panel("Table", notes, {})], seats[:2], seats[2:][::-1]]  # so that play goes round
-    return lay_out(_headline(parameters, facts), rows, PAGE_WIDTH)
+    return lay_out(headline(parameters, facts), rows, PAGE_WIDTH)
 
 
-def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
+def headline(parameters: Match, facts: dict[str, Any]) -> str:
     played, score = facts["hands_played"], "{} to {}".format(*facts["score"])
     if facts["phase"] != "finished":
         worth = counted(facts["hand_value"], "point")
@@ -81,6 +83,13 @@ def _headline(parameters: Parameters, facts: dict[str, Any]) -> str:
     if max(facts["score"]) == parameters.target or played == parameters.max_hands:
         return f"The match is over. Score {score}"
     return f"Hand {played} is over. Score {score}, playing to {parameters.target}"
+
+
+def by_trick(facts: dict[str, Any], team: int, played: Sequence[Card]) -> dict[str, Sequence[Card]]:
+    """A player's cards, each captioned with how its trick went."""
+    outcomes = {None: "trick", "tied": "tied", team: "won"}
+    tricks = zip(("1st", "2nd", "3rd"), played, [*facts["trick_winners"], None], strict=False)
+    return {f"{place} {outcomes.get(winner, 'lost')}": [card] for place, card, winner in tricks}
 
 
 def _seat(
@@ -91,10 +100,6 @@ def _seat(
     groups = {"hand": [faces[name] if is_shown else BACK for name in player["hand"]]}
     if facts["phase"] == "dealing" and viewer is not None:
         groups = {}  # a hand is picked up whole
-    tricks = itertools.zip_longest(player["played"], facts["trick_winners"])
-    for place, (name, winner) in zip(("1st", "2nd", "3rd"), tricks, strict=False):
-        outcome = {None: "trick", "tied": "tied", team: "won"}.get(winner, "lost")
-        groups[f"{place} {outcome}"] = [faces[name]]
     calls = enumerate(position.called_by.tolist(), start=FIRST_CALL)
     said = [call_name(call) for call, caller in calls if caller == seat]
     said += ["flor"] * (player["flor"] and "flor" not in said)
@@ -107,6 +112,6 @@ def _seat(
     return Panel(
         seat_title(seat, viewer, in_team, "leads" * (seat == facts["mao"] and not position.trick)),
         [note, f"Said: {', '.join(said)}" * bool(said)],
-        {**groups},
+        {**groups, **by_trick(facts, team, [faces[name] for name in player["played"]])},
         seat == position.to_act,
     )

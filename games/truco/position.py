@@ -43,44 +43,51 @@ MAX_COUNT = 38
 # In place of an announced count.
 CANNOT_BEAT = MAX_COUNT + 1
 
+# The shared rules read these tables and these fields, which both Trucos have.
+SHARED_TABLES = {
+    "players": np.int64,
+    "target": np.int64,
+    "starting_score": (np.int64, TEAMS),
+    "max_hands": np.int64,
+    "cards": np.int64,
+    "pays_points": np.int64,
+    "deck": np.int64,  # a set of cards
+}
+SHARED_FIELDS = {
+    # Hidden from the other players. These are sets of cards.
+    "dealt": (np.int64, MAX_PLAYERS),
+    "hand": (np.int64, MAX_PLAYERS),  # those not yet played; empty until the whole deal ends
+    "undealt": np.int64,
+    "receiver": np.int8,  # who is being dealt to
+    "last_dealt": np.int8,  # their highest card so far
+    # The match.
+    "phase": np.int8,
+    "mao": np.int8,
+    "score": (np.int8, TEAMS),
+    "hands_played": np.int16,
+    # The tricks.
+    "turn": np.int8,  # who plays the next card, once any bet is settled
+    "trick": np.int8,  # how many are finished
+    "leader": (np.int8, MAX_CARDS),
+    "played": (np.int8, (MAX_CARDS, MAX_PLAYERS)),
+    "trick_winner": (np.int8, MAX_CARDS),  # a team, TIED, or NOBODY yet
+    # The bet that `to_act` must answer.
+    "pending": np.int8,  # a call, or NO_CALL
+    "caller": np.int8,
+    "if_accepted": np.int16,
+    "if_refused": np.int16,
+    # What has been said in this hand.
+    "hand_value": np.int8,
+    "accepted_last": np.int8,  # the team that alone may raise the hand's value, or NOBODY
+}
+
 TABLES = record_type(
-    players=np.int64,
-    target=np.int64,
-    starting_score=(np.int64, TEAMS),
-    max_hands=np.int64,
-    cards=np.int64,
+    **SHARED_TABLES,
     flor=np.int64,
-    pays_points=np.int64,
-    deck=np.int64,  # a set of cards
     actions=np.int64,  # the set that the parameters leave in the game
 )
-
 POSITION = position_type(
-    # Hidden from the other players. These are sets of cards.
-    dealt=(np.int64, MAX_PLAYERS),
-    hand=(np.int64, MAX_PLAYERS),  # those not yet played; empty until the whole deal ends
-    undealt=np.int64,
-    receiver=np.int8,  # who is being dealt to
-    last_dealt=np.int8,  # their highest card so far
-    # The match.
-    phase=np.int8,
-    mao=np.int8,
-    score=(np.int8, TEAMS),
-    hands_played=np.int16,
-    # The tricks.
-    turn=np.int8,  # who plays the next card, once any bet is settled
-    trick=np.int8,  # how many are finished
-    leader=(np.int8, MAX_CARDS),
-    played=(np.int8, (MAX_CARDS, MAX_PLAYERS)),
-    trick_winner=(np.int8, MAX_CARDS),  # a team, TIED, or NOBODY yet
-    # The bet that `to_act` must answer.
-    pending=np.int8,  # a call, or NO_CALL
-    caller=np.int8,
-    if_accepted=np.int16,
-    if_refused=np.int16,
-    # What has been said in this hand.
-    hand_value=np.int8,
-    accepted_last=np.int8,  # the team that alone may raise the hand's value, or NOBODY
+    **SHARED_FIELDS,
     envido_is_open=np.int8,  # neither called yet nor cancelled by a flor
     called_by=(np.int8, len(CALL_NAMES)),  # a player or NOBODY, at `call - FIRST_CALL`
     has_flor=(np.int8, MAX_PLAYERS),

@@ -6,13 +6,11 @@ from skull_spiel.games.cards.dealing import (
     offer_any_card,
     offer_cards,
     offer_next_card,
-    tell_cards,
 )
 from skull_spiel.games.cards.sets import holds
-from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
-from skull_spiel.games.core.words import EVERYONE, ONLOOKER, new_chapter, only, tell
+from skull_spiel.games.core.contract import Position, Record, Tables
+from skull_spiel.games.core.words import EVERYONE, tell
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.truco.bets import (
     ENVIDO_CALLS,
     FLOR_POINTS,
@@ -20,20 +18,26 @@ from skull_spiel.games.truco.bets import (
     is_envido_call,
     is_truco_call,
     make_call,
-    return_to_turn,
 )
+from skull_spiel.games.truco.calls import accept_raise, may_raise, return_to_turn
 from skull_spiel.games.truco.counts import is_flor, showdown
+from skull_spiel.games.truco.match import (
+    award,
+    cards_needed,
+    clear_table,
+    deal_card,
+    pick_up_hands,
+    score_hand,
+)
 from skull_spiel.games.truco.parameters import MAX_HAND_VALUE
 from skull_spiel.games.truco.position import (
     ACCEPT,
     ANSWERING,
-    CALL_NAMES,
     DEALING,
     FINISHED,
     FIRST_CALL,
     FLOR,
     FOLD,
-    NO_CARD,
     NOBODY,
     REFUSE,
     SILENT,
@@ -44,7 +48,7 @@ from skull_spiel.games.truco.position import (
     team_of,
 )
 from skull_spiel.games.truco.tricks import play_card
-from skull_spiel.games.truco.words import DEALT, NEW_HAND, OWN_CARD, said_of
+from skull_spiel.games.truco.words import said_of
 
 
 @compiled
@@ -62,8 +66,7 @@ def choices(position: Position, tables: Tables) -> int:
         actions = 1 << ACCEPT | 1 << REFUSE | RAISES[position.pending]
     else:
         actions = position.hand[player] | 1 << FOLD
-        is_entitled = position.accepted_last != other_team(team_of(player))
-        if is_entitled and position.hand_value < MAX_HAND_VALUE:
+        if may_raise(position, player) and position.hand_value < MAX_HAND_VALUE:
             actions |= 1 << (TRUCO + position.hand_value - 1)
     has_played = position.hand[player] != position.dealt[player]
     if position.envido_is_open and position.hand_value == 1 and not has_played:
@@ -103,7 +106,10 @@ def random_outcomes(position: Position, tables: Tables, random: Record, drawn: R
 @compiled
 def apply(position: Position, tables: Tables, action: int, news: Record) -> None:
     if position.phase == DEALING:
-        deal_card(position, tables, action, news)
+        if deal_card(position, tables, action):
+            pick_up_hands(position, tables, news)
+            if tables.flor:
+                declare_flors(position, tables, news)
         return
     player, winner = position.to_act, NOBODY
     tell(news, EVERYONE, said_of(player, action))
@@ -118,9 +124,7 @@ def apply(position: Position, tables: Tables, action: int, news: Record) -> None
     elif not is_truco_call(position.pending):
         settle_envido_or_flor(position, tables, action, news)
     elif action == ACCEPT:
-        position.hand_value = position.if_accepted
-        position.accepted_last = team_of(player)
-        return_to_turn(position)
+        accept_raise(position, player)
     else:
         winner = team_of(position.caller)
     if winner != NOBODY:
@@ -128,59 +132,12 @@ def apply(position: Position, tables: Tables, action: int, news: Record) -> None
 
 
 @compiled
-def returns(position: Position, tables: Tables, payoffs: Array) -> None:
-    lead = position.score[0] - position.score[1]
-    if tables.pays_points:
-        payoff = lead - (tables.starting_score[0] - tables.starting_score[1])
-    else:
-        payoff = max(-1, min(lead, 1))
-    for player in range(tables.players):
-        payoffs[player] = payoff if team_of(player) == 0 else -payoff
-
-
-@compiled
 def begin_hand(position: Position, tables: Tables, mao: int, news: Record) -> None:
     for player in range(tables.players):
-        position.dealt[player] = position.hand[player] = 0
         position.has_flor[player] = False
         position.announced[player] = SILENT
-        for trick in range(tables.cards):
-            position.played[trick, player] = NO_CARD
-    for trick in range(tables.cards):
-        position.leader[trick] = position.trick_winner[trick] = NOBODY
-    for call in range(len(CALL_NAMES)):
-        position.called_by[call] = NOBODY
-    position.mao = position.turn = position.leader[0] = position.receiver = mao
-    position.undealt, position.last_dealt = tables.deck, NO_CARD
-    position.trick, position.hand_value, position.accepted_last = 0, 1, NOBODY
     position.envido_is_open = True
-    return_to_turn(position)
-    position.phase, position.to_act = DEALING, CHANCE
-    new_chapter(news)
-    tell(news, EVERYONE, NEW_HAND)
-
-
-@compiled
-def cards_needed(position: Position, tables: Tables) -> int:
-    return tables.cards - count_bits(position.dealt[position.receiver])
-
-
-@compiled
-def deal_card(position: Position, tables: Tables, card: int, news: Record) -> None:
-    position.dealt[position.receiver] |= 1 << card
-    position.undealt ^= 1 << card
-    position.last_dealt = card
-    if cards_needed(position, tables) > 0:
-        return
-    position.receiver, position.last_dealt = seats_after(tables, position.receiver, 1), NO_CARD
-    if position.receiver == position.mao:
-        for player in range(tables.players):
-            position.hand[player] = position.dealt[player]
-            tell_cards(news, only(player), OWN_CARD, position.hand[player])
-        tell(news, only(ONLOOKER), DEALT)
-        return_to_turn(position)
-        if tables.flor:
-            declare_flors(position, tables, news)
+    clear_table(position, tables, mao, news)
 
 
 @compiled
@@ -220,23 +177,6 @@ def settle_envido_or_flor(position: Position, tables: Tables, answer: int, news:
 
 @compiled
 def end_hand(position: Position, tables: Tables, winner: int, news: Record) -> None:
-    return_to_turn(position)
-    position.hands_played += 1
-    award(position, tables, winner, position.hand_value)
-    if position.hands_played == tables.max_hands:
-        finish(position)
-    elif position.phase != FINISHED:
+    score_hand(position, tables, winner)
+    if position.phase != FINISHED:
         begin_hand(position, tables, seats_after(tables, position.mao, 1), news)
-
-
-@compiled
-def award(position: Position, tables: Tables, team: int, points: int) -> None:
-    """Reaching the target ends the match at once, even in mid-hand."""
-    position.score[team] = min(position.score[team] + points, tables.target)
-    if position.score[team] == tables.target:
-        finish(position)
-
-
-@compiled
-def finish(position: Position) -> None:
-    position.phase, position.to_act = FINISHED, GAME_OVER

@@ -1,5 +1,6 @@
 """A Truco position as text and as plain data, hidden cards included."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from skull_spiel.games.cards.sets import cards_in
@@ -21,7 +22,13 @@ _ANNOUNCEMENTS = {SILENT: None, CANNOT_BEAT: "cannot beat"}
 
 
 def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
-    callers = zip(CALL_NAMES, position.called_by.tolist(), strict=True)
+    players = [_player(position, tables, player) for player in range(tables.players)]
+    return {**open_facts(position, dict(enumerate(CALL_NAMES, FIRST_CALL))), "players": players}
+
+
+def open_facts(position: Position, calls: dict[int, str]) -> dict[str, Any]:
+    """The score, the bets and the tricks, in either Truco. `calls` names each call."""
+    callers = zip(calls.values(), position.called_by.tolist(), strict=True)
     winners = position.trick_winner[: position.trick].tolist()
     return {
         "phase": PHASES[position.phase],
@@ -31,17 +38,16 @@ def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
         "turn": int(position.turn),
         "hand_value": int(position.hand_value),
         "calls": {call: player for call, player in callers if player != NOBODY},
-        "pending": _pending(position),
+        "pending": _pending(position, calls),
         "trick_winners": ["tied" if team == TIED else team for team in winners],
-        "players": [_player(position, tables, player) for player in range(tables.players)],
     }
 
 
-def _pending(position: Position) -> dict[str, Any] | None:
+def _pending(position: Position, calls: dict[int, str]) -> dict[str, Any] | None:
     if position.pending == NO_CALL:
         return None
     return {
-        "call": CALL_NAMES[position.pending - FIRST_CALL],
+        "call": calls[position.pending],
         "caller": int(position.caller),
         "if_accepted": int(position.if_accepted),
         "if_refused": int(position.if_refused),
@@ -62,19 +68,22 @@ def _player(position: Position, tables: Tables, player: int) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [headline(facts, int(tables.target))]
+    lines = [headline(facts, int(tables.target)), *seat_lines(facts, position.to_act)]
+    return "\n".join(lines + table_talk(facts))
+
+
+def seat_lines(facts: dict[str, Any], to_act: int) -> Iterator[str]:
     for number, player in enumerate(facts["players"]):
         parts = [f"holds {' '.join(player['hand']) or 'nothing'}"]
         if player["played"]:
             parts.append(f"played {' '.join(player['played'])}")
-        if player["flor"]:
+        if player.get("flor"):
             parts.append("flor")
-        if player["announced"] is not None:
+        if player.get("announced") is not None:
             parts.append(f"count: {player['announced']}")
-        pointer = ">" if number == position.to_act else " "
+        pointer = ">" if number == to_act else " "
         title = f"Player {number}{' (mao)' if number == facts['mao'] else ''}"
-        lines.append(f"{pointer} {title}: {', '.join(parts)}")
-    return "\n".join(lines + table_talk(facts))
+        yield f"{pointer} {title}: {', '.join(parts)}"
 
 
 def table_talk(facts: dict[str, Any]) -> list[str]:

@@ -1,21 +1,29 @@
-"""Playing cards, and who wins a trick and a hand."""
+"""Playing cards, and who wins a trick and a hand. Both Trucos share them."""
 
-from skull_spiel.games.core.contract import Position, Tables
-from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.core.contract import Array, Position, Tables
+from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.truco.deck import STRENGTH
 from skull_spiel.games.truco.position import NOBODY, TIED, seats_after, team_of
 
 
 @compiled
 def play_card(position: Position, tables: Tables, card: int) -> int:
-    """Returns the team that has won the hand with this, or NOBODY."""
+    """In Gaudério, where every card lies face up and keeps its strength."""
+    return play_to_trick(position, tables, card, card, STRENGTH)
+
+
+@inlined
+def play_to_trick(
+    position: Position, tables: Tables, card: int, action: int, strengths: Array
+) -> int:
+    """Returns the team that has won the hand with this, or NOBODY. `strengths` go by action."""
     player = position.turn
     position.hand[player] ^= 1 << card
-    position.played[position.trick, player] = card
+    position.played[position.trick, player] = action
     position.turn = seats_after(tables, player, 1)
     winner = NOBODY
     if position.turn == position.leader[position.trick]:
-        finish_trick(position, tables)
+        finish_trick(position, tables, strengths)
         winner = hand_winner(position, tables)
         if winner == NOBODY:
             position.leader[position.trick] = position.turn
@@ -23,16 +31,16 @@ def play_card(position: Position, tables: Tables, card: int) -> int:
     return winner
 
 
-@compiled
-def finish_trick(position: Position, tables: Tables) -> None:
+@inlined
+def finish_trick(position: Position, tables: Tables, strengths: Array) -> None:
     """The first of the strongest cards leads next. After a tie, the same player leads again."""
     trick = position.trick
     leader = strongest = position.leader[trick]
     is_tied = False
     for seat in range(1, tables.players):
         player = seats_after(tables, leader, seat)
-        strength = STRENGTH[position.played[trick, player]]
-        to_beat = STRENGTH[position.played[trick, strongest]]
+        strength = strengths[position.played[trick, player]]
+        to_beat = strengths[position.played[trick, strongest]]
         if strength > to_beat:
             strongest, is_tied = player, False
         elif strength == to_beat and team_of(player) != team_of(strongest):

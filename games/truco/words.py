@@ -2,8 +2,8 @@
 
 from skull_spiel.games.core.words import Numbering
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.truco.deck import CARD_NAMES, DECK_SIZE
-from skull_spiel.games.truco.parameters import MAX_HANDS, MAX_PLAYERS, Parameters
+from skull_spiel.games.truco.deck import DECK_SIZE
+from skull_spiel.games.truco.parameters import MAX_HANDS, MAX_PLAYERS, Match, Parameters
 from skull_spiel.games.truco.position import ACTION_NAMES, CANNOT_BEAT, FLOR
 
 # Deeds. An action is its own deed, and so is FLOR, which follows them.
@@ -20,6 +20,8 @@ MAO = _words.block(MAX_PLAYERS)
 NUMBER = _words.block(MAX_HANDS + 1)
 # For the onlooker, who has no cards to mark the end of the deal.
 DEALT = _words.block()
+# Only Paulista turns up a card.
+VIRA = _words.block(DECK_SIZE)
 
 
 @compiled
@@ -35,9 +37,14 @@ def told_words(parameters: Parameters, actions: list[int]) -> dict[int, str]:
     if parameters.flor_is_possible or parameters.envido:
         deeds |= {ANNOUNCES + count: f"has{count}" for count in range(CANNOT_BEAT)}
         deeds[ANNOUNCES + CANNOT_BEAT] = "cannot-beat"
+    return words_for(parameters, deeds)
+
+
+def words_for(parameters: Match, deeds: dict[int, str]) -> dict[int, str]:
+    """A hand's opening, the cards, and each of these deeds by each player."""
     return {
         NEW_HAND: "|",
-        **{OWN_CARD + card: CARD_NAMES[card] for card in parameters.card_ids},
+        **{OWN_CARD + card: parameters.card_names[card] for card in parameters.card_ids},
         **{
             player * DEEDS + deed: f"{player}:{text}"
             for player in range(parameters.players)
@@ -46,7 +53,7 @@ def told_words(parameters: Parameters, actions: list[int]) -> dict[int, str]:
     }
 
 
-def shown_words(parameters: Parameters) -> dict[int, str]:
+def shown_words(parameters: Match) -> dict[int, str]:
     largest = max(parameters.target, parameters.most_hands)
     return {
         DEALT: "dealt",
