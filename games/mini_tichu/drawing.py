@@ -5,6 +5,7 @@ from typing import Any
 from skull_spiel.games.core.contract import Position, Tables
 from skull_spiel.games.drawing import svg
 from skull_spiel.games.drawing.scene import PAGE_WIDTH, Card, Panel, card_back, lay_out, seat_title
+from skull_spiel.games.drawing.suits import CLUB, DIAMOND, HEART, SPADE
 from skull_spiel.games.mini_tichu import text
 from skull_spiel.games.mini_tichu.parameters import Parameters
 from skull_spiel.games.mini_tichu.position import TEAMS
@@ -15,13 +16,10 @@ BACK = card_back(22, 32)
 # The cards to beat. A card in a hand is a spot by its rank, as a play names ranks alone.
 TOP_SPOT = "top"
 SUITS = {
-    "c": (
-        "#2e7d3a",
-        "M0-10a4.6 4.6 0 1 0 .1 0M-5-3a4.6 4.6 0 1 0 .1 0M5-3a4.6 4.6 0 1 0 .1 0M0-3L-3 10H3Z",
-    ),
-    "d": ("#2f5fb3", "M0-10L8 0L0 10L-8 0Z"),
-    "h": (svg.RED, "M0 10C-16-2-6-14 0-5C6-14 16-2 0 10Z"),
-    "s": (svg.INK, "M0-10C-16 1-6 10-1 4L-3 10H3L1 4C6 10 16 1 0-10Z"),
+    "c": ("#2e7d3a", CLUB),
+    "d": ("#2f5fb3", DIAMOND),
+    "h": (svg.RED, HEART),
+    "s": (svg.INK, SPADE),
 }
 
 

@@ -3,11 +3,12 @@
 from functools import partial
 
 from skull_spiel.games.cards.sets import card_set
-from skull_spiel.games.core.contract import Position, Rules, Tables, new_record
+from skull_spiel.games.core.contract import Rules, new_record
 from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.truco import drawing, guide, match, resampling, rules, text, view, words
+from skull_spiel.games.truco import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
-from skull_spiel.games.truco.parameters import Match, Parameters
+from skull_spiel.games.truco.match import cards_to_deal, match_tables, returns
+from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.position import (
     ACCEPT,
     ACTION_NAMES,
@@ -34,7 +35,7 @@ RULES = Rules(
     random_outcomes=rules.random_outcomes,
     random_action=rules.random_action,
     apply=rules.apply,
-    returns=match.returns,
+    returns=returns,
     summarise=view.summarise,
     write_tensor=view.write_tensor,
     resample=resampling.resample,
@@ -87,18 +88,3 @@ def define(parameters: Parameters) -> Definition:
         guide=guide.guide(parameters),
         cards_to_deal=cards_to_deal,
     )
-
-
-def match_tables(parameters: Match) -> dict[str, object]:
-    return {
-        "players": parameters.players,
-        "target": parameters.target,
-        "starting_score": (parameters.score0, parameters.score1),
-        "max_hands": parameters.max_hands,
-        "pays_points": parameters.payoff == "points",
-        "deck": card_set(parameters.card_ids),
-    }
-
-
-def cards_to_deal(position: Position, tables: Tables) -> int:
-    return int(tables.cards) - int(position.dealt[position.receiver]).bit_count()

@@ -46,7 +46,9 @@ def ranking(parameters: Parameters) -> list[list[str]]:
 def _faces(parameters: Parameters) -> dict[str, Card]:
     levels = enumerate(ranking(parameters), start=1)
     return {
-        name: face(name, *SUITS[name[-1]], f"#{place}") for place, level in levels for name in level
+        name: face(name, *SUITS[name[-1]], f"#{place}").as_spot(name)
+        for place, level in levels
+        for name in level
     }
 
 
@@ -57,7 +59,7 @@ def face(name: str, colour: str, outline: str, footnote: str, paper: str = svg.C
         svg.at(WIDTH / 2, 37, svg.shape(outline, colour)),
         svg.centred(footnote, WIDTH / 2, HEIGHT - 5, 11, svg.INK),
     )
-    return Card(name, WIDTH, HEIGHT, "".join(art)).as_spot(name)
+    return Card(name, WIDTH, HEIGHT, "".join(art))
 
 
 def draw(

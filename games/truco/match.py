@@ -1,11 +1,13 @@
 """Dealing a hand and scoring it. Both Trucos share them."""
 
 from skull_spiel.games.cards.dealing import tell_cards
+from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Position, Record, Tables
 from skull_spiel.games.core.words import EVERYONE, ONLOOKER, new_chapter, only, tell
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.truco.calls import return_to_turn
+from skull_spiel.games.truco.parameters import Match
 from skull_spiel.games.truco.position import (
     DEALING,
     FINISHED,
@@ -15,6 +17,21 @@ from skull_spiel.games.truco.position import (
     team_of,
 )
 from skull_spiel.games.truco.words import DEALT, NEW_HAND, OWN_CARD
+
+
+def match_tables(parameters: Match) -> dict[str, object]:
+    return {
+        "players": parameters.players,
+        "target": parameters.target,
+        "starting_score": (parameters.score0, parameters.score1),
+        "max_hands": parameters.max_hands,
+        "pays_points": parameters.payoff == "points",
+        "deck": card_set(parameters.card_ids),
+    }
+
+
+def cards_to_deal(position: Position, tables: Tables) -> int:
+    return int(tables.cards) - int(position.dealt[position.receiver]).bit_count()
 
 
 @compiled

@@ -6,7 +6,7 @@ from skull_spiel.games.core.words import own, show
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.truco import words
 from skull_spiel.games.truco.deck import DECK_SIZE
-from skull_spiel.games.truco.parameters import MAX_HAND_VALUE, Parameters
+from skull_spiel.games.truco.parameters import MAX_HAND_VALUE, Match, Parameters
 from skull_spiel.games.truco.position import (
     CALL_NAMES,
     CANNOT_BEAT,
@@ -29,6 +29,31 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
     show(summary, words.MAO + position.mao)
 
 
+def match_pieces(parameters: Match) -> dict[str, tuple[int, ...]]:
+    """Those with which the tensors of both Trucos begin."""
+    players = parameters.players
+    return {
+        "player": (players,),
+        "to_act": (players,),
+        "mao": (players,),
+        "turn": (players,),
+        "phase": (len(PHASES),),
+        "score": (TEAMS, parameters.target + 1),
+    }
+
+
+@compiled
+def write_match(position: Position, tables: Tables, player: int, tensor: Record) -> None:
+    players = tables.players
+    one_hot_viewer(tensor, player, players)
+    one_hot(tensor, position.to_act, players)
+    one_hot(tensor, position.mao, players)
+    one_hot(tensor, position.turn, players)
+    one_hot(tensor, position.phase, len(PHASES))
+    for team in range(TEAMS):
+        one_hot(tensor, position.score[team], tables.target + 1)
+
+
 SEAT_AXES = {
     **dict.fromkeys(("to_act", "mao", "turn", "score", "accepted_last", "flor", "announced"), 0),
     **dict.fromkeys(("played", "trick_winners", "calls"), 1),
@@ -38,12 +63,7 @@ SEAT_AXES = {
 def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
     players, tricks = parameters.players, parameters.cards
     return {
-        "player": (players,),
-        "to_act": (players,),
-        "mao": (players,),
-        "turn": (players,),
-        "phase": (len(PHASES),),
-        "score": (TEAMS, parameters.target + 1),
+        **match_pieces(parameters),
         "hand": (DECK_SIZE,),
         "played": (tricks, players, DECK_SIZE),
         "trick_winners": (tricks, TIED + 1),
@@ -60,13 +80,7 @@ def pieces(parameters: Parameters) -> dict[str, tuple[int, ...]]:
 @compiled
 def write_tensor(position: Position, tables: Tables, player: int, tensor: Record) -> None:
     players = tables.players
-    one_hot_viewer(tensor, player, players)
-    one_hot(tensor, position.to_act, players)
-    one_hot(tensor, position.mao, players)
-    one_hot(tensor, position.turn, players)
-    one_hot(tensor, position.phase, len(PHASES))
-    for team in range(TEAMS):
-        one_hot(tensor, position.score[team], tables.target + 1)
+    write_match(position, tables, player, tensor)
     many_hot(tensor, own(position.hand, player, 0), DECK_SIZE)
     for trick in range(tables.cards):
         for owner in range(players):

@@ -19,6 +19,7 @@ from tests.support import random_states
 WITH_ROUNDS = [
     "skull_roses(players=3)",
     "truco(players=4,envido=false)",
+    "truco_paulista(top_value=3)",
     "mini_tichu",
     "koi_koi(rounds=3)",
 ]
@@ -179,6 +180,8 @@ def test_the_onlooker_is_shown_nobodys_secrets(name):
             "team",
         ),
         ("tiny_truco", "#3 the 3 of swords or clubs.*truco \\(2\\)", "nvido|flor|retruco|Fold"),
+        ("truco_paulista", "vira.*face down.*doze \\(12\\).*alone has 11", "nvido|Fold"),
+        ("truco_paulista(target=6,top_value=3,face_down=false)", "has 5", "seis|face down"),
         ("mini_tichu(double_victory=7)", "full house.*bomb.*score 7 more", "200"),
         ("tiny_mini_tichu", "from jack up.*a pair", "bomb|team|triple|double|suits"),
         ("hanafuda", "wild.*Aotan.*Shiko or Nanatan", "last stock card"),

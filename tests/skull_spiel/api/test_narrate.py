@@ -21,6 +21,7 @@ HIDING = [
     *(name for name in TINY if "piskvorky" not in name),
     *("skull_roses", "skull_roses(players=3)", "truco", "truco(players=4)", "mini_tichu"),
     *("mini_tichu(hand_size=6)", "mini_tichu(hand_size=3)", "hanafuda", "koi_koi(rounds=2)"),
+    "truco_paulista",
 ]
 ALL = Reader(None, sees_all=True)
 
@@ -53,7 +54,9 @@ def test_twins_are_told_alike_all_through_many_games(name):
     assert_twins_are_told_alike(name, range(2, 10), 12)
 
 
-@pytest.mark.parametrize("name", ["mini_tichu", "truco", "skull_roses", "koi_koi(rounds=1)"])
+@pytest.mark.parametrize(
+    "name", ["mini_tichu", "truco", "truco_paulista", "skull_roses", "koi_koi(rounds=1)"]
+)
 def test_a_step_that_tells_a_player_no_word_tells_them_no_sentence(name):
     """Deals and suit steps would otherwise show in the number of sentences."""
     told = {}
@@ -126,6 +129,7 @@ def test_a_double_victory_is_explained():
         *("mini_tichu", "mini_tichu(players=2)", "tiny_mini_tichu", "tiny_truco"),
         *("truco(payoff=points)", "truco(players=4,payoff=points,max_hands=3)"),
         *("hanafuda(payoff=points)", "koi_koi(payoff=points,rounds=3,points=6)"),
+        "truco_paulista(payoff=points)",
     ],
 )
 def test_the_itemised_points_add_up_to_the_return(name):

@@ -1,0 +1,1 @@
+"""Truco Paulista. It plays with Gaudério's tricks and calls, and holds only what differs."""
