@@ -63,7 +63,7 @@ def draw(
 
 def _notes(parameters: Parameters, facts: dict[str, Any], position: Position) -> list[str]:
     rank = RANKS[manilha_rank(position.vira)]
-    notes = [f"Any {rank} is a manilha. A card's # is its strength: #1 beats all others."]
+    notes = [f"Any {rank} is a manilha. A card's # is its strength: #1 is best."]
     if bet := facts["pending"]:
         is_onze = position.pending == MAO_DE_ONZE
         what = "Mão de onze" if is_onze else f"Player {bet['caller']} called {bet['call']}"

@@ -86,6 +86,16 @@ def test_hanafuda_with_cards_to_choose_from():
     assert_exact(choices_in("tiny_hanafuda(months=susuki_yanagi_kiri,hand_size=2)", 1)[2])
 
 
+def test_paulistas_hidden_card():
+    deal = [*(f"deal {card}" for card in ("4o", "5p", "3e", "5o", "Kc", "2p")), "vira 4c"]
+    game = "truco_paulista(deck=4o_4c_5o_5p_7e_Kc_2p_3e)"
+    state = skull_spiel.replay(game, [*deal, "3e", "Kc", "hide 4o"])
+    assert len(assert_exact(state)) == 6
+    # With equal chances for the two cards that could be hidden, the draw doubles each weight.
+    _, weights = sample(state, pyspiel.UniformPolicy(), 10)
+    assert weights == pytest.approx(2 * (1 / 4) * (1 / 5))
+
+
 def test_koi_koi():
     assert_exact(choices_in("koi_koi(rounds=1)", 3)[-3], 2000)
 
