@@ -31,7 +31,7 @@ WALKABLE = [
 SHORT = {
     "skull_roses": "skull_roses(wins=1,max_rounds=1)",
     "truco": "truco(max_hands=1,payoff=points)",
-    "truco_paulista": "truco_paulista(max_hands=1,payoff=points)",
+    "truco_paulista": "truco_paulista(max_hands=1)",
     "mini_tichu": "tiny_mini_tichu",
     "hanafuda": "hanafuda(hand_size=2,payoff=points)",
     "koi_koi": "koi_koi(rounds=1,payoff=points)",

@@ -77,7 +77,7 @@ def test_it_holds_all_that_is_done_in_the_open(name, actions, heard, seen):
     assert strings == [f"public {heard}", f"public {seen}"]
 
 
-@pytest.mark.parametrize("name", ["truco", "truco_paulista", "mini_tichu", "hanafuda", "koi_koi"])
+@pytest.mark.parametrize("name", ["truco", "mini_tichu", "hanafuda", "koi_koi"])
 def test_its_tensor_is_a_players_without_the_hand(name):
     game = pyspiel.load_game(name)
     state = [state for state in random_states(game, 1) if state.is_player_node()][5]

@@ -39,7 +39,7 @@ def assert_twins_are_told_alike(name, seeds, states_a_game):
             for player in range(state.num_players()):
                 twin = state.resample_from_infostate(player, sampler)
                 assert skull_spiel.narrate(twin, player) == skull_spiel.narrate(state, player)
-            truths_differ |= skull_spiel.narrate(twin) != skull_spiel.narrate(state)
+                truths_differ |= skull_spiel.narrate(twin) != skull_spiel.narrate(state)
     assert truths_differ
 
 

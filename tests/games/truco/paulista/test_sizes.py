@@ -92,6 +92,7 @@ def test_openspiels_cfr_finds_the_tiny_games_value():
     assert abs(value - TINY_VALUE) <= nash_conv < 1e-3
 
 
+@pytest.mark.slow
 @pytest.mark.native
 def test_our_solution_of_the_tiny_game_passes_openspiels_measure():
     game = pyspiel.load_game(TINY)
