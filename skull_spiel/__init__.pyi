@@ -22,7 +22,6 @@ from .api.games import register_game as register_game
 from .api.learning.pettingzoo import pettingzoo_env as pettingzoo_env
 from .api.learning.vector_env import Batch as Batch
 from .api.learning.vector_env import VectorEnv as VectorEnv
-from .api.loading import replay as replay
 from .api.matches.match import match as match
 from .api.matches.match_result import MatchResult as MatchResult
 from .api.matches.tournament import TournamentResult as TournamentResult
@@ -33,6 +32,7 @@ from .api.profiles import compare as compare
 from .api.profiles import profile as profile
 from .api.render import Picture as Picture
 from .api.render import render as render
+from .api.replay import replay as replay
 from .api.saved_policies import load_policy as load_policy
 from .api.solvers.convergence import plot_convergence as plot_convergence
 from .api.solvers.registering import register_solver as register_solver

@@ -19,7 +19,7 @@ HOMES = {
     "algorithms.per_game.skull_roses.policy": ("BeliefPolicy",),
     "algorithms.per_game.truco.stand_ins": ("StandInPolicy",),
     "algorithms.per_game.truco.strength_policy": ("SolvedPolicy",),
-    "algorithms.policies.foreign": ("ForeignPolicy",),
+    "algorithms.policies.base": ("ForeignPolicy",),
     "algorithms.policies.native": ("NativePolicy",),
     "algorithms.policies.network": ("Layer", "NetworkPolicy", "Perceptron"),
     "algorithms.policies.rows": ("Rows",),

@@ -10,8 +10,8 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, as_seat
 from skull_spiel.algorithms.bots.basic import PolicyAgent
-from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
-from skull_spiel.algorithms.policies.foreign import as_policy, checked_answer, is_policy
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, by_legal_action
+from skull_spiel.algorithms.policies.foreign import as_policy, is_policy
 
 BotFactory: TypeAlias = Callable[[pyspiel.Game, int, int], pyspiel.Bot]
 EntrantLike: TypeAlias = str | AnyPolicy | BotFactory
@@ -81,8 +81,8 @@ class BotPolicy(BatchedPolicy):
         bot = self._bots[state.current_player()]
         restart_at(bot, state.clone())
         if inspect.isfunction(type(bot).step_with_policy) or bot.provides_policy():
-            return checked_answer(dict(bot.step_with_policy(state.clone())[0]), state)
-        return checked_answer({bot.step(state.clone()): 1.0}, state)
+            return by_legal_action(dict(bot.step_with_policy(state.clone())[0]), state)
+        return by_legal_action({bot.step(state.clone()): 1.0}, state)
 
 
 def label(name: str, bot: pyspiel.Bot) -> str:

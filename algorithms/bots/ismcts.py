@@ -8,8 +8,13 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import CompiledAgent
-from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, remembering
-from skull_spiel.algorithms.policies.foreign import checked_answer, is_policy
+from skull_spiel.algorithms.policies.base import (
+    AnyPolicy,
+    BatchedPolicy,
+    by_legal_action,
+    remembering,
+)
+from skull_spiel.algorithms.policies.foreign import is_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch, state_after
 from skull_spiel.algorithms.search import guided_ismcts, ismcts
 from skull_spiel.algorithms.search.guided_ismcts import Evaluator, Heuristics
@@ -92,7 +97,7 @@ class _Prior(BatchedPolicy):
         self._function = function
 
     def at_state(self, state: pyspiel.State) -> list[float]:
-        return checked_answer(dict(self._function(state)), state)
+        return by_legal_action(dict(self._function(state)), state)
 
 
 def _by_playing(policy: BatchedPolicy) -> Evaluator:

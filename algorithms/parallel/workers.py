@@ -76,10 +76,12 @@ def run_tasks(
         yield from _on_executor(job, left, executor, in_order)
     # A daemon, such as a worker of Dask's, may not have children.
     elif cores > 1 and not multiprocessing.current_process().daemon:
-        began = work_clock()
+        began, untimed = work_clock(), 0
         for done, task in enumerate(tasks if workers is None else ()):
+            if done == 1 and work_clock() - began < START_SECONDS:  # the first also warms up
+                began, untimed = work_clock(), 1
             seconds = work_clock() - began
-            work = seconds / max(done, 1) * (len(left) + runs_to_come * len(tasks))
+            work = seconds / max(done - untimed, 1) * (len(left) + runs_to_come * len(tasks))
             if seconds > TRIAL_SECONDS and work * (1 - 1 / min(cores, len(left))) > START_SECONDS:
                 break
             del left[done]
@@ -188,9 +190,11 @@ def _on_executor(
     size = (lambda: sum(dask.nthreads().values())) if dask else all_cores
     outcomes = _gather(send, left, size, in_order, pending)
     try:
-        while left:
+        while True:
             try:
                 outcome = next(outcomes)
+            except StopIteration:
+                return
             except ImportError as error:
                 raise NotSentError(f"a worker lacks this version of skull_spiel: {error}") from None
             except Exception as error:
@@ -208,13 +212,12 @@ def _gather(
     in_order: bool,
     pending: dict[int, Future[bytes]],
 ) -> Iterator[bytes]:
-    """Keeps all workers busy. A task stays in `left` until a worker has answered it."""
+    """Keeps all workers busy. A task stays in `left` until its answer has been taken."""
     unsent = iter(list(left.items()))
     while left:
         room = max(LEAST_TASKS_AHEAD, TASKS_AHEAD * workers()) - len(pending)
         pending |= {number: send(task) for number, task in itertools.islice(unsent, max(room, 0))}
         while not (ready := [n for n, future in pending.items() if in_order or future.done()]):
             time.sleep(_POLL_SECONDS)
-        outcome = pending[ready[0]].result()
+        yield pending[ready[0]].result()
         del pending[ready[0]], left[ready[0]]
-        yield outcome

@@ -1,5 +1,6 @@
-"""The base of all our policies. Anyone else's is wrapped as one: see `foreign.py`."""
+"""The base of all our policies. Anyone else's is wrapped as one, by `foreign.as_policy`."""
 
+import functools
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
@@ -11,7 +12,8 @@ from open_spiel.python.policy import Policy
 from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.game_identity import same_game
 from skull_spiel.algorithms.policies import listing
-from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction, state_after
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
@@ -39,7 +41,8 @@ class BatchedPolicy(Policy):
     """An OpenSpiel policy that also answers a batch of games, and lists itself.
 
     A subclass needs only `at_state`. If it can answer many states at once, it also gives `in_batch`
-    and sets `is_quick`. A policy is never asked where only one action is legal.
+    and sets `is_quick`. A policy is never asked where only one action is legal. One that forgets
+    all but the observation may say so in `key`.
     """
 
     # What the rows of `tabulate` are keyed by.
@@ -48,6 +51,16 @@ class BatchedPolicy(Policy):
     is_quick = False
     # Whether each answer is only a sample, as that of a bot that searches at random is.
     is_sampled = False
+    # Whether it answers otherwise than the class it extends, whose quicker ways then do not hold.
+    is_overridden = False
+
+    def __init_subclass__(cls) -> None:
+        has_parent = super(cls, cls).at_state is not BatchedPolicy.at_state  # type: ignore[misc]
+        overrides = "action_probabilities" in vars(cls) or (has_parent and "at_state" in vars(cls))
+        if overrides and "is_overridden" not in vars(cls):
+            cls.is_overridden = True
+            for name in {"table", "save"} - vars(cls).keys():
+                setattr(cls, name, functools.partialmethod(_state_by_state, name))
 
     def __init__(self, game: pyspiel.Game) -> None:
         super().__init__(game, list(range(game.num_players())))
@@ -56,15 +69,30 @@ class BatchedPolicy(Policy):
     def is_uniform(self) -> bool:
         return False
 
+    @property
+    def gains_from_batches(self) -> bool:
+        """Whether a batch takes it far less time than its states one by one."""
+        return self.is_quick
+
     def at_state(self, state: pyspiel.State) -> Sequence[float]:
         """The probability of each legal action, in their order."""
         raise NotImplementedError
+
+    def checked_at(self, state: pyspiel.State) -> Sequence[float]:
+        chances, legal = self.at_state(state), state.legal_actions()
+        fits = len(chances) == len(legal) and not isinstance(chances, dict)
+        if not (fits and abs(sum(chances) - 1) < TOLERANCE and min(chances) >= 0):
+            raise ValueError(
+                f"the policy's probabilities for the legal actions {legal} must sum to 1, with none "
+                f"negative, but after {state.history()} it gave {chances}"
+            )
+        return chances
 
     def at_states(self, states: Sequence[pyspiel.State]) -> Array:
         """The probabilities by state and action id."""
         chances = np.zeros((len(states), self.game.num_distinct_actions()))
         for row, state in zip(chances, states, strict=True):
-            row[state.legal_actions()] = self.at_state(state)
+            row[state.legal_actions()] = self.checked_at(state)
         return chances
 
     def in_batch(self, batch: GameBatch, rows: Array) -> Array:
@@ -78,7 +106,7 @@ class BatchedPolicy(Policy):
         if len(actions) < 2 or state.is_chance_node():
             return {action: 1 / len(actions) for action in actions}
         # Another game's states may have the same strings, and would get plausible answers.
-        return dict(zip(actions, self.for_game(state.get_game()).at_state(state), strict=True))
+        return dict(zip(actions, self.for_game(state.get_game()).checked_at(state), strict=True))
 
     def probabilities(self, batch: GameBatch, rows: Array) -> Array:
         """Like `in_batch`, for games that need not offer a choice."""
@@ -104,7 +132,7 @@ class BatchedPolicy(Policy):
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:
         """Its answers in a game that can be walked, for at least these players."""
-        keys, answers = list[int](), list[Array]()
+        answers: dict[int, Array] = {}
         waiting = listing.choices(self.game, players)
         while states := list(itertools.islice(waiting, STATES_A_CALL)):
             chances = self.asked_twice(
@@ -112,11 +140,15 @@ class BatchedPolicy(Policy):
                 len(states),
                 lambda place: repr(states[place].information_state_string()),
             )
-            answers += [
-                row[state.legal_actions()] for row, state in zip(chances, states, strict=True)
-            ]
-            keys += map(BY_INFORMATION_STATE.of, states)
-        return Rows.joined(keys, list(map(len, answers)), answers)
+            for row, state in zip(chances, states, strict=True):
+                answer = row[state.legal_actions()]
+                known = answers.setdefault(self.key.of(state), answer)
+                if known is not answer and abs(known - answer).max() > ROUNDING:
+                    raise ValueError(
+                        f"the policy is keyed by {self.key.name}, but gave two answers at "
+                        f"{self.key.string(state)!r}"
+                    )
+        return Rows.joined(list(answers), list(map(len, answers.values())), answers.values())
 
     def asked_twice(
         self, ask: Callable[[Array], Array], count: int, name_of: Callable[[int], str]
@@ -150,7 +182,7 @@ class BatchedPolicy(Policy):
         Returns:
             A row for each state with a choice, and a column for each action; illegal ones are NaN.
         """
-        numbers_at: listing.NumbersAt = self.at_state
+        numbers_at: listing.NumbersAt = self.checked_at
         if self.is_quick and histories_within(self.game, limits.LISTED):
             numbers_at = listing.reader_of(self.tabulate(), self.key)
         return listing.table(self.game, self.key, numbers_at, "probability", reach, values, depth)
@@ -158,6 +190,36 @@ class BatchedPolicy(Policy):
     def save(self, path: PathLike) -> None:
         """Writes it for `load_policy`: as a table, unless it has a format of its own."""
         self.tabulate().save(path, self.game, self.key)
+
+
+@pickled_by_name
+class ForeignPolicy(BatchedPolicy):
+    def __init__(self, game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> None:
+        super().__init__(game)
+        self.wrapped, self._owner = policy, owner
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Stored pickles may have the policy as `_average`."""
+        vars(self).update({"wrapped": state.get("_average"), **state})
+
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        return by_legal_action(self.wrapped.action_probabilities(state), state)
+
+
+def by_legal_action(answer: Mapping[int, float], state: pyspiel.State) -> list[float]:
+    """The probability of each legal action, in their order."""
+    legal = state.legal_actions()
+    for action in answer.keys() - legal:
+        if answer[action] != 0:
+            raise ValueError(
+                f"the policy gives {answer[action]} to the action {action!r}, which is illegal "
+                f"in the state after {state.history()}; the legal actions are {legal}"
+            )
+    return [float(answer.get(action, 0)) for action in legal]
+
+
+def _state_by_state(policy: BatchedPolicy, method: str, *given: object, **named: object) -> object:
+    return getattr(ForeignPolicy(policy.game, policy), method)(*given, **named)
 
 
 class StoredKind(Protocol):

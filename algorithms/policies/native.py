@@ -18,6 +18,8 @@ from skull_spiel.algorithms.runtime.keys import Key
 
 @pickled_by_name
 class NativePolicy(KeyedPolicy, pyspiel.TabularPolicy):
+    is_overridden = False
+
     def __init__(self, policy: BatchedPolicy) -> None:
         KeyedPolicy.__init__(self, policy.game, policy.tabulate(), policy.key)
         table = {

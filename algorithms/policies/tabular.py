@@ -27,7 +27,7 @@ class KeyedPolicy(BatchedPolicy):
     """A table of probabilities by information state or by observation. The rest is uniform."""
 
     FORMAT, VERSION = FORMAT, VERSION
-    is_quick = True
+    is_quick, gains_from_batches = True, False
 
     def __init__(
         self, game: pyspiel.Game, rows: Rows = NO_ROWS, key: Key = BY_INFORMATION_STATE

@@ -9,7 +9,10 @@ Kind = TypeVar("Kind", bound=type)
 
 
 def pickled_by_name(kind: Kind) -> Kind:
-    """Pickles name the class as `skull_spiel.NAME`, so that it can move. See `stored.py`."""
+    """Pickles name the class as `skull_spiel.NAME`, so that it can move.
+
+    A class that is not public must then be listed in `HOMES`, in `stored.py`.
+    """
     kind.__module__ = "skull_spiel"
     return kind
 

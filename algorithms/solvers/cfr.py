@@ -91,7 +91,7 @@ class WholeTreeCfr(TreeSolver):
         super().__init__(game, memory_mb)
         blocks, self._places, parts = lay_out(self._tree)
         self._learning = Learning(np.zeros(1, np.int64), *np.zeros((5, self._tree.sequences)))
-        self._take = functools.partial(take_steps, blocks, self._learning, rule)
+        self._take_steps = functools.partial(take_steps, blocks, self._learning, rule)
         self._stages = list(map(_as_steps, _stages(parts, alternating)))
         self._steps = np.concatenate(self._stages)
         work = self._tree.sequences + len(blocks.payoffs)
@@ -102,7 +102,7 @@ class WholeTreeCfr(TreeSolver):
     def _spread_reach(self) -> None:
         """From no reach at all, which adds nothing to the average."""
         self._learning.reach[0], self._learning.reach[1:] = 1, 0
-        self._take(self._steps[self._steps[:, 0] == SPREAD], 1)
+        self._take_steps(self._steps[self._steps[:, 0] == SPREAD], 1)
 
     @property
     def iterations(self) -> int:
@@ -111,12 +111,12 @@ class WholeTreeCfr(TreeSolver):
     def advance(self, most: int) -> None:
         times = min(most, self._slice)
         if self._threads == 1:
-            self._take(self._steps, times)
+            self._take_steps(self._steps, times)
             return
         with interrupt_deferred(), ThreadPoolExecutor(self._threads) as pool:
             for stage in filter(len, self._stages * times):
                 shares = np.array_split(stage, min(len(stage), SHARES_A_THREAD * self._threads))
-                list((pool.map if shares[1:] else map)(self._take, shares, [1] * len(shares)))
+                list((pool.map if shares[1:] else map)(self._take_steps, shares, [1] * len(shares)))
 
     def _answer(self, each_player: best_response.Mapper = map) -> Array:
         tree, strategy = self._tree, np.empty(self._tree.sequences)

@@ -8,8 +8,8 @@ import pyspiel
 
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.game_access import limits
-from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
-from skull_spiel.algorithms.policies.foreign import ForeignPolicy, as_policy
+from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, ForeignPolicy
+from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.storage.files import Saved
@@ -72,7 +72,7 @@ class ForeignSolver(Solver):
             return as_policy(self.game, self._solver.current_policy(), self._solver)
         return None
 
-    def kept(self, policy: BatchedPolicy) -> AnyPolicy:
+    def for_caller(self, policy: BatchedPolicy) -> AnyPolicy:
         """One with a `save` of its own stays as it is. Any other is copied, if it can be."""
         if not isinstance(policy, ForeignPolicy):
             return policy

@@ -80,7 +80,7 @@ class Solver(ABC):
     def can_save(self) -> bool:
         return True
 
-    def kept(self, policy: BatchedPolicy) -> AnyPolicy:
+    def for_caller(self, policy: BatchedPolicy) -> AnyPolicy:
         """One of its policies, in the form that the caller gets."""
         return policy
 

@@ -7,8 +7,8 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.specs import did_you_mean
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
-from skull_spiel.api.loading import find_action
 from skull_spiel.api.narrate import moves_of
+from skull_spiel.api.replay import find_action
 from skull_spiel.display.interactive_game import InteractiveGame
 
 

@@ -15,13 +15,13 @@ from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.learning.factories import trained_responder
 from skull_spiel.algorithms.learning.options import has_torch
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import enter
+from skull_spiel.api.shipped import certifier_for
 from skull_spiel.games.jit.compiling import work_clock
 from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
@@ -132,7 +132,8 @@ def exploitability_lower_bound(
 
 def _responder(opponent: Entrant, response: str | None, seed: int, is_small: bool) -> Responder:
     if response is None:
-        response = PPO if isinstance(opponent.policy, TensorPolicy) and has_torch() else TABULAR
+        is_network = opponent.policy is not None and opponent.policy.gains_from_batches
+        response = PPO if is_network and has_torch() else TABULAR
     if read_name(response, "response", RESPONSES) == PPO:
         return trained_responder(opponent, response, seed)
     read_options(response, {})
@@ -174,12 +175,13 @@ def _bound(opponent: Entrant, responder: Responder, stopped_by: str | None) -> L
 
 
 def _advice(opponent: Entrant) -> str:
-    cause = (
-        "The policy may be near an equilibrium, or the responses too weak or their games too few."
-    )
-    remedy = (
-        "Give more `seconds` or another `response`; `exploitability` and `certificate` are exact."
-    )
+    game = opponent.game
+    cause = "The responses may have been too weak, or their games too few."
+    remedy = "Give more `seconds` or another `response`."
+    if histories_within(game, limits.LISTED):
+        remedy += " In a game of this size, `exploitability` gives a policy's exact figure."
+    elif certifier := certifier_for(game):
+        remedy += f" `certificate` proves the figure of a policy {certifier.policies}."
     if not (opponent.policy and opponent.policy.is_quick):
         cause += " This opponent plays in Python, so the responses saw little of it."
         remedy += " A policy from `solve` or `load_policy`, given as it is, plays far more games."

@@ -18,7 +18,6 @@ from skull_spiel.algorithms.matches.scoring import Scorer
 from skull_spiel.algorithms.matches.series import MatchSetup, Series, play_deals
 from skull_spiel.algorithms.parallel.jobs import Job
 from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
-from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.api.bots import enter
 from skull_spiel.api.matches.match_result import MatchResult
@@ -105,7 +104,7 @@ def play_match(
     names, policies = zip(*((each.name, each.policy) for each in entrants), strict=True)
     setup, deals = MatchSetup(game, entrants, names, seed), range(math.ceil(games / sides))
     play, size = play_deals, min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
-    if any(isinstance(each, TensorPolicy) for each in policies) and compiled_game.is_ours(game):
+    if any(each and each.gains_from_batches for each in policies) and compiled_game.is_ours(game):
         # A bot may be slow, so its tasks are small enough to share out and to stop between.
         has_bot = any(policy is None for policy in policies)
         play, size = play_deals_at_once, DEALS_AT_ONCE_WITH_A_BOT if has_bot else DEALS_AT_ONCE

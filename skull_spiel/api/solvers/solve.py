@@ -111,7 +111,7 @@ def finish(run: Run, began: float) -> Solution:
         return _unstarted(solver.game, run.algorithm.spec, run.algorithm.key.name, began)
 
     def take_policy() -> None:
-        found.update(policy=solver.kept(solver.average_policy()), bounds=solver.bounds())
+        found.update(policy=solver.for_caller(solver.average_policy()), bounds=solver.bounds())
 
     def appraise() -> None:
         if solver.can_measure:

@@ -105,7 +105,7 @@ class SteppedSolver:
 
     def _copy(self, policy: BatchedPolicy) -> AnyPolicy:
         is_small = histories_within(self.game, limits.SMALL) is not None
-        return NativePolicy(policy) if is_small else self._solver.kept(policy)
+        return NativePolicy(policy) if is_small else self._solver.for_caller(policy)
 
     def __repr__(self) -> str:
         game = short_name(self.game)

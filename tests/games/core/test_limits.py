@@ -85,7 +85,7 @@ def test_many_hot_marks_only_the_members_within_its_row(members, size):
     tensor = new_record(TENSOR, offset=7)
     many_hot(tensor, members, size)
     expected = [7 + index for index in range(size) if members >> index & 1]
-    assert tensor["marks"][: tensor["count"]].tolist() == expected
+    assert tensor["ones"][: tensor["count"]].tolist() == expected
     assert tensor["offset"] == 7 + size
 
 

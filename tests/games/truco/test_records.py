@@ -1,7 +1,7 @@
 """Hands that people and other programs played."""
 
 import skull_spiel
-from skull_spiel.api.loading import find_action
+from skull_spiel.api.replay import find_action
 from skull_spiel.games.truco.counts import envido_count, flor_count, is_flor
 from tests.games.truco.table import after, deal, hand_of, load, score
 from tests.support import legal_names, recorded

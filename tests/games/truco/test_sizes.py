@@ -6,7 +6,7 @@ from collections import Counter
 import pyspiel
 import pytest
 
-from skull_spiel.api.loading import find_action
+from skull_spiel.api.replay import find_action
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.truco.counts import envido_count, flor_count, is_flor
 from skull_spiel.games.truco.deck import CARD_NAMES, PIPS, SAME_SUIT, STRENGTH

@@ -20,8 +20,8 @@ SHOWDOWN = ["deal K", "deal J", "pass", "pass"]
 
 
 @pytest.fixture(autouse=True)
-def forget_the_copy(monkeypatch):
-    monkeypatch.setattr(sys, "path", [*sys.path])
+def forget_the_copy(monkeypatch, work_in_a_scratch_folder):
+    monkeypatch.setattr(sys, "path", [str(Path.cwd()), *sys.path])
     sys.modules.pop("kuhn", None)
     yield
     sys.modules.pop("kuhn", None)

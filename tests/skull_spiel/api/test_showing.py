@@ -25,7 +25,7 @@ def test_a_policys_table_shows_no_nan_or_exponent_and_keeps_them():
         assert not re.search(r"NaN|\de[-+]\d", repr(part) + part._repr_html_())
     assert table.isna().any(axis=None) and set(table.dtypes) == {np.dtype(float)}
     assert f"{table.reach.iloc[2]:.3f}" in repr(table)
-    assert f"{len(table)} rows" in table._repr_html_()
+    assert f"{len(table):,} rows" in table._repr_html_()
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(table)), table)
 
 
@@ -59,7 +59,7 @@ def test_a_comparison_fits_the_page_and_explains_its_columns():
     assert str(table.value.iloc[0]) in repr(table)
     assert table._repr_html_().count("<table") == 3 and "nodes in the tree" in table._repr_html_()
     assert "nodes in the tree" not in repr(table[["length"]])
-    assert repr(table.T) == repr(pd.DataFrame(table.T))
+    assert "34,950" in repr(table.T)
 
 
 @pytest.mark.parametrize(

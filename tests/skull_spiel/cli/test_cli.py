@@ -43,7 +43,10 @@ def test_run_starts_openspiel_examples():
         ("solve skull_roses --algorithm openspiel_cfr", "an estimated"),
         ("solve kuhn_poker --output missing/policy.npz", "No such folder"),
         ("solve kuhn_poker --iterations many", "--iterations"),
-        ("solve connect_four --output policy.npz", "cannot be saved"),
+        (
+            "solve connect_four --algorithm openspiel_outcome_mccfr --output policy.npz",
+            "cannot be saved",
+        ),
         ("dance", "invalid choice"),
         ("run no_such_module", "no module no_such_module"),
     ],

@@ -18,7 +18,7 @@ def test_the_file_is_written_though_nobody_reads_the_output(monkeypatch):
     def closed_pipe(*_):
         raise BrokenPipeError
 
-    monkeypatch.setattr(matches, "report", closed_pipe)
+    monkeypatch.setattr(matches.output, "report", closed_pipe)
     with pytest.raises(BrokenPipeError):
         matches.match(MATCH)
     assert json.loads(Path("m.json").read_text())["games"] == 100

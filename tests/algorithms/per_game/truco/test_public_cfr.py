@@ -200,9 +200,9 @@ def test_the_policy_is_saved_pickled_evaluated_and_played(capsys):
     solution = solved(game, 100)
     solution.save("hand.npz")
     for copy in (skull_spiel.load_policy("hand.npz"), pickle.loads(pickle.dumps(solution.policy))):
-        assert skull_spiel.exploitability(game, copy) == solution.exploitability
+        assert skull_spiel.certificate(game, copy).high == solution.exploitability
     evaluate(argparse.Namespace(policy="hand.npz", game=None, json=False))
-    assert f"{solution.exploitability:.6g} (exact)" in capsys.readouterr().out
+    assert f"{skull_spiel.exploitability(game, copy):.6g} (exact)" in capsys.readouterr().out
     result = skull_spiel.match(game, ["policy(path=hand.npz)", "random"], games=400, workers=1)
     assert result.mean_return.low > 0
 

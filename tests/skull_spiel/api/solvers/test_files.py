@@ -180,7 +180,8 @@ def test_an_efg_file_is_read_again_unless_it_has_changed():
 @pytest.mark.parametrize("row", [[1.0], [1.0, 0.0], [0.5, 0.5]])
 @pytest.mark.parametrize("game", ["tiny_skull_roses", "skull_roses"])
 def test_rows_shorter_than_the_legal_actions_are_damage(game, row):
-    solution = skull_spiel.solve(game, iterations=300)
+    key = "observation" if game == "skull_roses" else None
+    solution = skull_spiel.solve(game, key=key, iterations=300)
     solution.save("policy.npz")
     states = len(solution.policy.rows.keys)
     short = {"starts": np.arange(states) * len(row), "probabilities": np.tile(row, states)}

@@ -132,6 +132,6 @@ def test_a_depth_cuts_rows_and_not_values():
         ("skull_roses(players=3)", {"ppo"}),
     ],
 )
-def test_a_weak_default_names_what_does_better(game, named):
-    words = str(skull_spiel.solve(game, iterations=10)).split()
+def test_a_weak_sampler_names_what_does_better(game, named):
+    words = str(skull_spiel.solve(game, key="observation", iterations=10)).split()
     assert {"belief", "skull_equilibrium", "ppo"}.intersection(words) == named

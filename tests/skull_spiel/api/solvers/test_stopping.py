@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import math
 import os
 import shutil
 import sys
@@ -11,12 +12,13 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from skull_spiel.algorithms.evaluation import self_play
 from skull_spiel.algorithms.solvers.cfr import WholeTreeCfr
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.trees import building
 from skull_spiel.api import profiles
+from skull_spiel.api.solvers import solve as solving_module
 from skull_spiel.cli import solving
+from skull_spiel.system import stopping
 from tests.support import run_code
 
 
@@ -39,6 +41,7 @@ def strike(monkeypatch):
 
 
 def stopped(call, *arguments, **options):
+    stopping.latest.warning = -math.inf  # each press is a first one
     with pytest.warns(RuntimeWarning, match="was stopped by"):
         return call(*arguments, **options)
 
@@ -78,8 +81,8 @@ def test_ctrl_c_in_the_set_up_gives_the_uniform_policy(strike):
 
 def test_ctrl_c_in_the_final_sampling_keeps_the_policy(strike):
     whole = skull_spiel.solve("skull_roses", key="observation", iterations=100)
-    strike(self_play, "sample_self_play")
-    found = stopped(skull_spiel.solve, "skull_roses", iterations=100)
+    strike(solving_module, "sample_self_play")
+    found = stopped(skull_spiel.solve, "skull_roses", key="observation", iterations=100)
     assert list(found.policy.rows.probabilities) == list(whole.policy.rows.probabilities)
     assert (found.stopped_by, found.value) == ("interrupt", None)
     assert "not measured: the run was stopped" in str(found)
