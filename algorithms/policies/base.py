@@ -83,8 +83,8 @@ class BatchedPolicy(Policy):
         fits = len(chances) == len(legal) and not isinstance(chances, dict)
         if not (fits and abs(sum(chances) - 1) < TOLERANCE and min(chances) >= 0):
             raise ValueError(
-                f"the policy's probabilities for the legal actions {legal} must sum to 1, with none "
-                f"negative, but after {state.history()} it gave {chances}"
+                f"the policy's probabilities for the legal actions {legal} must sum to 1, with "
+                f"none negative, but after {state.history()} it gave {chances}"
             )
         return chances
 

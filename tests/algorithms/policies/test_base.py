@@ -31,7 +31,8 @@ class ReversedRows(KeyedPolicy):
 
 class LastAction(skull_spiel.TensorPolicy):
     def action_probabilities(self, state, player_id=None):
-        return {state.legal_actions()[-1]: 1.0}
+        legal = state.legal_actions()
+        return {action: float(action == legal[-1]) for action in legal}
 
 
 def uniform(seen, legal):
