@@ -129,18 +129,21 @@ def _first_run() -> Outcome:
 
 
 def _start_up(name: str) -> Outcome:
-    def load(cache: str) -> tuple[float, float]:
+    def load(cache: str) -> tuple[float, float, float]:
         began = children_seconds()
         kilobytes = _python(_LOAD.format(name), SKULL_SPIEL_CACHE=cache)
-        return children_seconds() - began, kilobytes / 1000
+        loaded = children_seconds()
+        _python("import numba, pyspiel; print(0)")
+        return loaded - began, kilobytes / 1000, (loaded - began) / (children_seconds() - loaded)
 
     with tempfile.TemporaryDirectory() as cache:
-        first, _ = load(cache)
-        seconds, megabytes = map(statistics.median, zip(*map(load, [cache] * ROUNDS), strict=True))
+        first, *_ = load(cache)
+        rounds = [load(cache) for _ in range(ROUNDS)]
+    seconds, megabytes, ratio = map(statistics.median, zip(*rounds, strict=True))
     return Outcome(
         f"first load {first:.1f} s (under 30), then {seconds:.2f} s (under 2) "
-        f"and {megabytes:.0f} MB (under 300)",
-        seconds,
+        f"and {megabytes:.0f} MB (under 300), {ratio:.2f}x importing OpenSpiel and Numba",
+        ratio,
         first < 30 and seconds < 2 and megabytes < 300,
         is_cost=True,
     )

@@ -1,5 +1,6 @@
 """`public_cfr` on the whole deck, beside `cfr_plus` on the largest deck that it can walk."""
 
+import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,16 +43,15 @@ def _iteration(top_value: int) -> Outcome:
     """The first iterations are the slowest, as they skip the least."""
     whole, eight = (pyspiel.load_game(name.format(top_value)) for name in (HAND, EIGHT_CARDS))
     solvers = solver_for(whole, "public_cfr(threads=1)"), solver_for(eight, "public_cfr(threads=1)")
-    ours, small, peer = (
-        1 / rate(partial(_iterate, solver), seconds=3)
-        for solver in (*solvers, solver_for(eight, "cfr_plus"))
-    )
+    works = [partial(_iterate, solver) for solver in (*solvers, solver_for(eight, "cfr_plus"))]
+    rounds = [[1 / rate(work, seconds=1) for work in works] for _ in range(ROUNDS)]
+    ours, small, peer = map(statistics.median, zip(*rounds, strict=True))
     states, iterations = WHOLE_DECK[top_value]
     allowed = ALLOWED[top_value] / iterations
     return Outcome(
         f"{ours:.3f} s for the {states:,} information states of 40 cards (at most {allowed:.1f}); "
         f"on eight cards {1000 * small:.1f} ms, against {1000 * peer:.1f} ms for cfr_plus",
-        ours,
+        ours / peer,
         ours <= allowed,
         is_cost=True,
     )
