@@ -8,6 +8,13 @@ DELAY_SECONDS = 1
 _MANY = 10_000
 
 
+class _Bar(tqdm):
+    def close(self) -> None:
+        # A notebook would keep, in red, the bar of work that met its goal before its limit.
+        self.total = None
+        super().close()
+
+
 def progress_bar(
     description: str,
     total: float | None = None,
@@ -15,7 +22,7 @@ def progress_bar(
     seconds: float | None = None,
     delay: float = DELAY_SECONDS,
 ) -> tqdm:
-    return tqdm(
+    return _Bar(
         desc=f"{description} (up to {seconds:g} s)" if seconds else description,
         total=total,
         unit=unit,

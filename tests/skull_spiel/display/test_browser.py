@@ -134,16 +134,16 @@ def test_two_people_each_ask_for_their_cards(lab, expect):
     expect(widget.locator(".live")).to_have_count(3)
 
 
-def test_a_progress_bar_runs_to_its_time_limit_and_leaves_nothing(lab, expect):
+def test_a_progress_bar_states_its_time_limit_and_leaves_nothing_if_it_ends_early(lab, expect):
     outputs = lab.start(
         "import time\n"
         "from skull_spiel.algorithms.reporting.progress import progress_bar\n"
-        "with progress_bar('waiting', seconds=4) as bar:\n"
+        "with progress_bar('waiting', 100, seconds=4) as bar:\n"
         "    for _ in range(80):\n"
         "        time.sleep(0.05)\n"
-        "        bar.update(0)\n"
+        "        bar.update()\n"
     )
-    expect(outputs.locator("progress")).to_have_attribute("value", re.compile(r"0\.[3-9]"))
+    expect(outputs).to_contain_text(re.compile(r"waiting\s\(up\sto\s4\ss\).*[3-7]\d%"))
     lab.page.evaluate("running")
     expect(outputs).to_have_text("")
     expect(outputs.locator("[data-mime-type$=stderr]")).to_have_count(0)
