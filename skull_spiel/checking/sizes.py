@@ -37,7 +37,12 @@ def require_declared_sizes(state: pyspiel.State, engine: Engine) -> None:
         raise WrongSizeError(f"the id {highest} is offered, but {field} has {len(names)} entries")
     for player in range(definition.players):
         tensor, size = new_record(TENSOR), engine.record.pieces_size
-        definition.rules.write_tensor(now.fields, definition.tables, player, tensor)
+        try:
+            definition.rules.write_tensor(now.fields, definition.tables, player, tensor)
+        except Exception:
+            # Through the engine it fails again, and names the line.
+            now.tensor(player)
+            raise
         if tensor.offset != size:
             raise WrongSizeError(
                 f"write_tensor wrote {tensor.offset} entries, but pieces has {size}"
