@@ -77,8 +77,11 @@ def test_matches_have_short_titles_and_keep_the_whole_string():
     assert result.game == result.matches[0].game == str(pyspiel.load_game("tiny_truco"))
 
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
 @pytest.mark.slow
-def test_a_plot_shows_as_one_picture_and_a_bar_leaves_nothing():
+def test_a_plot_shows_as_one_picture_and_a_bar_leaves_no_text():
     cells = {
         "import skull_spiel\nrun = skull_spiel.solve('kuhn_poker', iterations=9)": None,
         "runs = skull_spiel.experiment(['kuhn_poker'], ['cfr'], iterations=9, workers=1)": None,
@@ -92,8 +95,8 @@ def test_a_plot_shows_as_one_picture_and_a_bar_leaves_nothing():
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=600).execute(env=environment())
     for cell, pictures in zip(notebook.cells, cells.values(), strict=True):
-        # An output without data is an emptied bar.
-        shown = [each for each in cell.outputs if each.get("data") != {}]
+        # A bar is a widget, which has closed: test_browser.py sees that it is gone.
+        shown = [each for each in cell.outputs if WIDGET not in each.get("data", ())]
         if pictures is not None:
             assert ["image/png" in each.get("data", ()) for each in shown] == [True] * pictures
 
