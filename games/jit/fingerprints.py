@@ -23,7 +23,7 @@ from skull_spiel.games.jit.cache import digest
 
 PACKAGE = "skull_spiel"
 # These are never the user's own, even when they run from a checkout.
-_LIBRARIES = {PACKAGE, "open_spiel", *sys.stdlib_module_names}
+_LIBRARIES = {PACKAGE, "open_spiel", "numba", "numpy", *sys.stdlib_module_names}
 # Numba compiles their functions itself, and their versions are part of every cache key.
 _KNOWN_TO_NUMBA = {PACKAGE, "numba", "numpy", "builtins", "math", "cmath", "operator", "_operator"}
 _LITERALS = (type(None), type(...), int, float, complex, str, bytes, range, enum.Enum, np.dtype)
@@ -123,8 +123,8 @@ class _Reader:
             return (value.__wrapped__,)
         if type(value) in (dict, list):
             return tuple(value.items() if isinstance(value, Mapping) else value)
-        if hasattr(type(value), "detach"):  # a PyTorch tensor's pickle holds an address
-            return (value.detach().cpu().tolist(),)
+        if getattr(sys.modules.get("torch"), "Tensor", None) in type(value).__mro__:
+            return (value.tolist(),)  # its pickle holds an address
         with suppress(Exception):
             made = value.__reduce_ex__(_PICKLE_PROTOCOL)
             parts = [made] if isinstance(made, str) else made

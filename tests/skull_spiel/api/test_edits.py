@@ -10,6 +10,7 @@ import pytest
 
 import skull_spiel
 from skull_spiel.api.shipped import SOLVERS
+from skull_spiel.games.jit.fingerprints import fingerprint
 from tests.skull_spiel.api.test_games import forget_the_copy, write  # noqa: F401
 from tests.support import ROOT
 
@@ -132,3 +133,10 @@ def test_files_from_before_the_fingerprint_still_open():
     for name, game in ("outside", kuhn()), ("efg", efg):
         path = shutil.copy(ROOT / f"tests/fixtures/policy_{name}_v1.npz", ".")
         assert skull_spiel.exploitability(game, skull_spiel.load_policy(path, game)) < 0.1
+
+
+def test_a_fingerprint_leaves_an_open_file_as_it_is():
+    with open("log.txt", "w") as log:
+        found = fingerprint(lambda: log.write("hello"))
+        assert log.write("still open") == 10
+    assert not found.is_whole
