@@ -118,6 +118,8 @@ def test_the_hand_the_buttons_and_the_hint_are_seen_together(lab, expect, game, 
     button(widget, "Hint").click()
     expect(widget.locator(".hint")).to_be_visible()
     assert widget.bounding_box()["width"] == 848
+    # Earlier outputs of this cell may have left the notebook scrolled.
+    lab.page.locator(".jp-Cell").evaluate("cell => cell.scrollIntoView()")
     for part in (".picture svg", ".moves", ".notes", ".tools"):
         expect(widget.locator(part)).to_be_in_viewport(ratio=1, timeout=1000)
     widget.locator(".hint button").first.click()
