@@ -48,6 +48,8 @@ def test_the_manuals_examples_show_a_game(lab, expect):
 def test_a_round_is_played_by_its_cards_and_ends_on_screen(lab, expect):
     widget = play(lab, '"skull_roses", "skull_equilibrium", seed=7')
     widget.locator('.live[data-spot="hand 0 skull"]').click()
+    # A click on the picture before the bot's reply would be for a position that has passed.
+    expect(widget.locator(".log")).to_contain_text("Player 1 laid a card.")
     widget.locator('.live[data-spot="hand 0 rose"]').first.click()
     # No click brings the bot's moves, and each is a frame that marks its card.
     expect(widget.locator('.marked[data-spot="pile 0 0"]')).to_have_count(1)
