@@ -17,6 +17,7 @@ HOMES = {
     "algorithms.per_game.skull_roses.certificate": ("Certificate",),
     "algorithms.per_game.skull_roses.plans": ("Plan",),
     "algorithms.per_game.skull_roses.policy": ("BeliefPolicy",),
+    "algorithms.per_game.truco.match_policy": ("MatchPolicy",),
     "algorithms.per_game.truco.stand_ins": ("StandInPolicy",),
     "algorithms.per_game.truco.strength_policy": ("SolvedPolicy",),
     "algorithms.policies.base": ("ForeignPolicy",),

@@ -27,6 +27,10 @@ class Certifier(ABC):
     def bounds(self, policy: BatchedPolicy) -> Estimate:
         """Proven bounds on the policy's exploitability. The mean is the upper one."""
 
+    def default_solver(self, game: pyspiel.Game) -> str | None:
+        """What `solve` runs on a game that is too large to walk."""
+        return self.solver
+
     def shipped_bot(self, game: pyspiel.Game) -> str | None:
         """The bot that plays this game's solution, if one ships."""
         return None

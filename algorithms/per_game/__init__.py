@@ -1,5 +1,6 @@
 """What suits one game. Each folder's `shipped.py` declares, as `SHIPPED`, all that it adds."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from skull_spiel.algorithms.bots.agent import Agent
@@ -10,7 +11,7 @@ from skull_spiel.algorithms.solvers.solver import Solver
 
 class Shipped(NamedTuple):
     bots: tuple[type[Agent], ...] = ()
-    solvers: tuple[type[Solver], ...] = ()
+    solvers: Mapping[str, Callable[..., Solver]] = {}
     certifiers: tuple[Certifier, ...] = ()
     # The kinds of policy that have a file format of their own.
     policies: tuple[StoredKind, ...] = ()

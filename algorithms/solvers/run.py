@@ -82,6 +82,7 @@ class Run:
         if checkpoint and checkpoint.saved:
             self._resume(checkpoint.saved)
             checkpoint.saved = None
+        solver.aim_at(limits.target)
 
     def require_curve(self, purpose: str = "curve") -> None:
         if not self.solver.can_measure:
@@ -127,8 +128,8 @@ class Run:
     def _iterate(self) -> None:
         solver, limits, checkpoint = self.solver, self._limits, self.checkpoint
         solver.time_limit, last = limits.seconds or math.inf, limits.iterations or math.inf
-        next_point = solver.first_mark
-        with progress_bar("solving", limits.iterations, seconds=limits.seconds) as bar:
+        next_point, total = solver.first_mark, limits.iterations or solver.last_iteration
+        with progress_bar("solving", total, seconds=limits.seconds) as bar:
             while True:
                 while next_point <= solver.iterations:
                     if next_point == solver.iterations and solver.can_measure:

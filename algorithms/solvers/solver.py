@@ -37,8 +37,9 @@ class Solver(ABC):
     can_measure = can_checkpoint = True
     # Whether to sample how often self-play meets a state that the policy lacks.
     reports_unvisited = False
-    # Set when more iterations would add nothing.
+    # Set when more iterations would add nothing. And the count at which that will be, if known.
     is_finished = False
+    last_iteration: int | None = None
     # Whether it has reached `memory_mb`. With None, the run watches the process grow instead.
     is_full: bool | None = None
 
@@ -53,6 +54,19 @@ class Solver(ABC):
     @property
     def is_between_iterations(self) -> bool:
         return not self._is_under_way
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether its policy so far can play the whole game."""
+        return True
+
+    @property
+    def note(self) -> str | None:
+        """What the reader of its result should know."""
+        return None
+
+    def aim_at(self, target: float | None) -> None:  # noqa: B027
+        """It is told the run's target, before the first iteration and after `restore`."""
 
     @abstractmethod
     def advance(self, most: int) -> None:

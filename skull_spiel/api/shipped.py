@@ -22,10 +22,15 @@ _SOLVERS: tuple[type[Solver], ...] = (
     *(averaging.MagneticMirrorDescent, averaging.FictitiousPlay, LinearProgram),
     *(mccfr.ExternalMccfr, mccfr.OutcomeMccfr),
     *openspiel.SOLVERS,
-    *(solver for game in PER_GAME for solver in game.solvers),
 )
 SOLVERS = Registry[object](
-    "algorithm", ("game", "seed"), {**{solver.name: solver for solver in _SOLVERS}, "ppo": ppo}
+    "algorithm",
+    ("game", "seed"),
+    {
+        **{solver.name: solver for solver in _SOLVERS},
+        **{name: solver for game in PER_GAME for name, solver in game.solvers.items()},
+        "ppo": ppo,
+    },
 )
 CERTIFIERS = [certifier for game in PER_GAME for certifier in game.certifiers]
 

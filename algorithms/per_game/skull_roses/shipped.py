@@ -37,4 +37,6 @@ class RoundByRound(Certifier):
         return SkullEquilibrium.name if SkullEquilibrium.fits(game) else None
 
 
-SHIPPED = Shipped((SkullEquilibrium,), (BeliefSolver,), (RoundByRound(),), (BeliefPolicy,))
+SHIPPED = Shipped(
+    (SkullEquilibrium,), {BeliefSolver.name: BeliefSolver}, (RoundByRound(),), (BeliefPolicy,)
+)

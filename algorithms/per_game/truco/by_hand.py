@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from skull_spiel.algorithms.per_game.truco.public_states import CALLS
-from skull_spiel.algorithms.trees.public.hands import HandIndex, removal_of
+from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO
+from skull_spiel.algorithms.trees.public.hands import HandIndex
 from skull_spiel.algorithms.trees.public.infostates import Infostates, Weigher
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.games.core.contract import GAME_OVER, Array
@@ -44,10 +44,8 @@ class _Lines(NamedTuple):
 
 def by_hand(tree: PublicTree, weigh: Weigher, names: list[str]) -> pd.DataFrame:
     """`names` are those of the strengths. `SolvedPolicy.by_hand` describes the columns."""
-    tally, removal = _Tally(tree, weigh), removal_of(tree.deck, MAX_CARDS)
+    tally, deals = _Tally(tree, weigh), tree.removal.deal_chances()
     whole, cards = tally.hands.of_size(MAX_CARDS), tally.hands.cards[MAX_CARDS]
-    ways = removal.ways[removal.matrix_starts[0, 0] :][: len(cards) ** 2].reshape(len(cards), -1)
-    deals = ways * np.outer(removal.unordered, removal.unordered) / removal.deals
     pairs = (whole.start + np.argwhere(deals)).astype(np.int16)
     roots = np.full(len(pairs), len(tree.nodes) - 1, np.int32)
     tally.follow(_Lines(roots, deals[deals > 0], np.empty((len(pairs), 0), np.int8), pairs, pairs))
@@ -127,7 +125,7 @@ class _Tally:
         )
 
     def _move(self, call: int) -> int:
-        return len(self._tree.deck) + CALLS.index(call)
+        return len(self._tree.deck) + GAUDERIO.calls.index(call)
 
     def _add(self, name: str, player: int, lines: _Lines, shares: Array | int) -> None:
         np.add.at(self.sums[name][player], lines.dealt[:, player], lines.chances * shares)

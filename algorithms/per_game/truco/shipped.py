@@ -1,54 +1,61 @@
-"""The paper's agent, and the solver of one hand with its exact measure."""
+"""The paper's agent, and the solver of a hand or a match with its proofs."""
 
 import pyspiel
 
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.per_game import Shipped
+from skull_spiel.algorithms.per_game.truco.equilibrium import PaulistaEquilibrium, shipped_policy
+from skull_spiel.algorithms.per_game.truco.hand_solver import HandSolver
 from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
-from skull_spiel.algorithms.per_game.truco.public_states import (
-    parameters_for,
-    solved_tree,
-    unmet_needs,
-)
+from skull_spiel.algorithms.per_game.truco.match_policy import MatchPolicy
+from skull_spiel.algorithms.per_game.truco.match_solver import MatchSolver
 from skull_spiel.algorithms.per_game.truco.strength_policy import (
     SolvedPolicy,
     StrengthPolicy,
     UniformPolicy,
 )
+from skull_spiel.algorithms.per_game.truco.variants import unmet_hand_needs, unmet_needs
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.solvers.public_cfr import PublicCfr
+from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.vector_cfr import thread_count
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.public.passes import Passes
-from skull_spiel.games.core.contract import Array
+from skull_spiel.system import memory
 from skull_spiel.system.cores import all_cores
 
 
-class HandSolver(PublicCfr):
-    """Solves one hand of Truco, without envido or flor, on its tree of public states."""
+def public_cfr(
+    game: pyspiel.Game,
+    seed: int,
+    threads: int | None = None,
+    memory_mb: float | None = None,
+    shipped: bool = False,
+) -> Solver:
+    """Solves a hand or a match of Truco, without envido or flor, on trees of public states."""
+    if needs := unmet_needs(game):
+        raise ValueError(
+            f"public_cfr needs {', '.join(needs)}. It takes truco_paulista, and "
+            f"truco(envido=false,flor=false) for two players; this is {game}"
+        )
+    if shipped and not PaulistaEquilibrium.fits(game):
+        raise ValueError(f"a table ships only for {PaulistaEquilibrium.games}, not for {game}")
+    resources = thread_count(threads), memory.budget(memory_mb)
+    if unmet_hand_needs(game):
+        return MatchSolver(game, *resources, shipped_policy().scores if shipped else None)
+    return HandSolver(game, *resources)
 
-    name = "public_cfr"
 
-    def __init__(
-        self,
-        game: pyspiel.Game,
-        seed: int,
-        threads: int | None = None,
-        memory_mb: float | None = None,
-    ) -> None:
-        super().__init__(game, solved_tree(parameters_for(game, self.name)), threads, memory_mb)
-
-    def _as_policy(self, strategy: Array) -> SolvedPolicy:
-        return SolvedPolicy(self.game, strategy)
+public_cfr.is_deterministic = True  # type: ignore[attr-defined]
 
 
 class ByPublicStates(Certifier):
-    solver = HandSolver.name
+    solver = public_cfr.__name__
     games = "one hand of two-player truco, paid in points, without envido or flor"
     policies = "that ignores suits: uniform, solved by public_cfr, or by_strength(network)"
     is_exact = True
 
     def covers(self, game: pyspiel.Game) -> bool:
-        return not unmet_needs(game)
+        return not unmet_hand_needs(game)
 
     def takes(self, policy: BatchedPolicy) -> bool:
         return policy.is_uniform or isinstance(policy, StrengthPolicy)
@@ -60,4 +67,33 @@ class ByPublicStates(Certifier):
         return Estimate(exact, exact, exact)
 
 
-SHIPPED = Shipped((TrucoMarkov,), (HandSolver,), (ByPublicStates(),), (SolvedPolicy,))
+class ScoreByScore(Certifier):
+    solver = public_cfr.__name__
+    games = "a two-player match of either Truco, without envido or flor"
+    policies = "solved by public_cfr"
+
+    def covers(self, game: pyspiel.Game) -> bool:
+        return not unmet_needs(game)
+
+    def takes(self, policy: BatchedPolicy) -> bool:
+        return isinstance(policy, MatchPolicy) and policy.start in policy.scores.solved
+
+    def bounds(self, policy: BatchedPolicy) -> Estimate:
+        assert isinstance(policy, MatchPolicy)
+        high = policy.scores.worth(policy.start).exploitability
+        return Estimate(high, 0.0, high)
+
+    def default_solver(self, game: pyspiel.Game) -> str | None:
+        """A match takes hours, so it must be asked for."""
+        return f"{self.solver}(shipped=true)" if PaulistaEquilibrium.fits(game) else None
+
+    def shipped_bot(self, game: pyspiel.Game) -> str | None:
+        return PaulistaEquilibrium.name if PaulistaEquilibrium.fits(game) else None
+
+
+SHIPPED = Shipped(
+    (TrucoMarkov, PaulistaEquilibrium),
+    {public_cfr.__name__: public_cfr},
+    (ByPublicStates(), ScoreByScore()),
+    (SolvedPolicy, MatchPolicy),
+)

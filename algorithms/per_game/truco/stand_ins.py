@@ -3,8 +3,10 @@
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.per_game.truco.public_states import parameters_for, public_tree
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.per_game.truco.public_states import public_tree
 from skull_spiel.algorithms.per_game.truco.strength_policy import StrengthPolicy
+from skull_spiel.algorithms.per_game.truco.variants import ONE_HAND, unmet_hand_needs
 from skull_spiel.algorithms.policies.base import STATES_A_CALL
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
@@ -30,7 +32,12 @@ TRIAL_STATES = 64
 @pickled_by_name
 class StandInPolicy(StrengthPolicy):
     def __init__(self, game: pyspiel.Game, network: TensorPolicy) -> None:
-        parameters = parameters_for(game, "by_strength")
+        if needs := unmet_hand_needs(game):
+            raise ValueError(
+                f"by_strength needs {', '.join(needs)}. It takes one hand, {ONE_HAND}, with any "
+                f"deck, top_value and fold; this is {game}"
+            )
+        parameters = compiled_game.parameters_of(game)
         super().__init__(game, public_tree(parameters))
         self.network, self._deck = network, card_set(parameters.card_ids)
         self._asked = as_policy(game, network)

@@ -4,6 +4,7 @@ A strength's probability is split evenly among the cards of that strength in han
 would let the suit of a card tell the opponent what else its player holds.
 """
 
+import functools
 import itertools
 import math
 from abc import ABC, abstractmethod
@@ -17,16 +18,10 @@ from scipy.sparse import csr_array
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.per_game.truco.by_hand import by_hand
-from skull_spiel.algorithms.per_game.truco.public_states import (
-    CALLS,
-    moves_of,
-    public_tree,
-    solved_tree,
-    unmet_needs,
-)
+from skull_spiel.algorithms.per_game.truco.public_states import public_tree, solved_tree
+from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO, Rankings, unmet_hand_needs
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.solvers.public_cfr import ROUNDED
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.public.infostates import (
     NO_MOVE,
@@ -35,11 +30,12 @@ from skull_spiel.algorithms.trees.public.infostates import (
     slots_of,
     tabulate,
 )
+from skull_spiel.algorithms.trees.public.packing import ROUNDED, packed_size, unpack
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.deck import DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_CARDS
-from skull_spiel.games.truco.position import ACTION_NAMES, FOLD
+from skull_spiel.games.truco.position import ACTION_NAMES, FOLD, NO_CARD
 from skull_spiel.games.truco.words import DEEDS, OWN_CARD
 from skull_spiel.system.atomic import PathLike
 
@@ -50,7 +46,7 @@ class StrengthPolicy(TensorPolicy, ABC):
     def __init__(self, game: pyspiel.Game, tree: PublicTree) -> None:
         super().__init__(game, self._read_tensors, "information_state", sparse=True)
         self.tree, self._engine = tree, compiled_game.engine_of(game)
-        self._moves = moves_of(self._engine.parameters)
+        self._moves = Rankings(self._engine.parameters).moves[NO_CARD]
         # By action and move: whether it makes that one. The last move stands for none.
         self._makes = np.equal.outer(self._moves, range(tree.moves + 1)).astype(np.float32)
         sizes = {name: math.prod(shape) for name, shape in self._engine.pieces(True).items()}
@@ -108,12 +104,12 @@ class UniformPolicy(StrengthPolicy):
         super().__init__(game, public_tree(compiled_game.parameters_of(game)))
 
     def weigh(self, states: Infostates) -> Array:
-        return np.pad(states.held, ((0, 0), (0, len(CALLS))), constant_values=1)
+        return np.pad(states.held, ((0, 0), (0, len(GAUDERIO.calls))), constant_values=1)
 
 
 @pickled_by_name
 class SolvedPolicy(StrengthPolicy):
-    """A table from `public_cfr`. It never folds."""
+    """A packed table from `public_cfr`. It never folds."""
 
     FORMAT, VERSION = "strategy by strength", 1
 
@@ -121,15 +117,19 @@ class SolvedPolicy(StrengthPolicy):
         super().__init__(game, solved_tree(compiled_game.parameters_of(game)))
         self._strategy = strategy
 
+    @functools.cached_property
+    def _table(self) -> Array:
+        return unpack(self.tree, self._strategy)
+
     def weigh(self, states: Infostates) -> Array:
         slots = slots_of(self.tree, states)
-        weights = self._strategy[slots] * (slots != NO_SLOT)
+        weights = self._table[slots] * (slots != NO_SLOT)
         weights[~weights.any(axis=1)] = 1
         weights[:, self._moves[FOLD]] = 0
         return weights
 
     def weights(self) -> Array:
-        return self._strategy.astype(np.float32)
+        return self._table
 
     def by_hand(self) -> pd.DataFrame:
         """Sums up, exactly, what the policy does with each hand when it plays itself.
@@ -154,8 +154,10 @@ class SolvedPolicy(StrengthPolicy):
 
     @staticmethod
     def read(saved: files.Saved) -> "SolvedPolicy":
-        saved.require(not unmet_needs(saved.game), "its game is not one that public_cfr solves")
-        size = solved_tree(compiled_game.parameters_of(saved.game)).size
+        saved.require(
+            not unmet_hand_needs(saved.game), "its game is not one that public_cfr solves"
+        )
+        size = packed_size(solved_tree(compiled_game.parameters_of(saved.game)))
         return SolvedPolicy(saved.game, saved.array("strategy", ROUNDED, (size,)))
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -18,6 +18,7 @@ from skull_spiel.algorithms.trees.public.tree import (
 )
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.simd import LANES
 
 NO_MOVE = NO_SLOT = -1
 
@@ -25,7 +26,7 @@ NO_MOVE = NO_SLOT = -1
 class Infostates(NamedTuple):
     """A row a state, of int8."""
 
-    # By strength: how many cards the acting player still holds.
+    # By strength: how many cards the acting player has not shown.
     held: Array
     # The moves so far, which must be in the tree. `NO_MOVE` may stand anywhere among them.
     histories: Array
@@ -104,7 +105,10 @@ def _find_slots(tree: PublicTree, held: Array, histories: Array, slots: Array) -
         node = tree.nodes[number]
         place = _place_of(tree, held[row], NO_MOVE)
         if node.follower == node.player:
-            place = last_card + strengths * (place + node.wins_ties > last_card)
+            best = strengths - 1
+            while not held[row, best]:
+                best -= 1
+            place = last_card + LANES * (best + node.wins_ties > last_card)
         elif node.follower != NOBODY:
             place = last_card
         for move in range(slots.shape[1]):
@@ -112,7 +116,8 @@ def _find_slots(tree: PublicTree, held: Array, histories: Array, slots: Array) -
             if index == NO_EDGE or not node.stored or (is_card and not held[row, move]):
                 slots[row, move] = NO_SLOT
             elif tree.edges[index].kind == SHOW:
-                slots[row, move] = start + tree.edges[index].slot + _place_of(tree, held[row], move)
+                left = tree.edges[index].slot + _place_of(tree, held[row], move)
+                slots[row, move] = start + tree.places[left]
             else:
                 slots[row, move] = start + tree.edges[index].slot + place
 

@@ -5,80 +5,73 @@ places, so they give the same bits in any order. Then the trunk is walked again 
 """
 
 import functools
-from collections.abc import Callable, Sequence
+import math
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.hands import removal_of
 from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.trees.public.walk import (
     FOLLOW,
+    FRAME,
     RESPOND,
-    Frames,
+    Subtrees,
     Traversal,
-    new_frames,
+    new_subtrees,
     walk,
 )
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.simd import aligned_zeros
 
 # A part is at most this share of the table, unless that is fewer slots than this.
 PART_SHARE, LEAST_PART = 1 / 512, 2048
 # With fewer slots, handing work to threads costs more than it saves.
-WORTH_THREADS = 500_000
+WORTH_THREADS = 2_000_000
 # A thread that finishes early takes another share.
-SHARES_A_THREAD = 32
+SHARES_A_THREAD = 8
 
 
 class Passes:
     def __init__(self, tree: PublicTree, threads: int) -> None:
-        self.tree, self._removal = tree, removal_of(tree.deck, tree.cards)
-        self._threads = threads if tree.size >= WORTH_THREADS else 1
-        self._part_size = max(int(tree.size * PART_SHARE), LEAST_PART)
+        self.tree, self._removal = tree, tree.removal
+        # Parts change the order of the sums, so they must not depend on the threads.
+        self._threads, is_large = threads, tree.size >= WORTH_THREADS
+        self._part_size = max(int(tree.size * PART_SHARE), LEAST_PART) * is_large
         self._depth, parts = _depth_and_parts(tree, self._part_size)
-        self._most_slots = (tree.nodes["end_slot"] - tree.nodes["first_slot"]).max()
-        self._root, self._parts = new_frames(tree, 1), new_frames(tree, parts)
+        self._room = (self._depth + 1) * int(tree.nodes["room"].max() + tree.nodes["widths"].max())
+        self._root, self._parts = new_subtrees(tree, 1), new_subtrees(tree, parts)
         self._root.states["node"] = len(tree.nodes) - 1
         self._hands = len(self._removal.unordered)
         self._root.reach[0, : self._hands] = self._removal.unordered / self._removal.deals
 
-    def run(self, traversal: Traversal) -> float:
-        """Returns the player's expected return."""
-        count = self._walk(traversal._replace(mode=FOLLOW), self._root, self._part_size)
-        self.in_shares(
-            functools.partial(self._walk_parts, traversal), [f[:count] for f in self._parts]
-        )
-        self._walk(traversal, self._root, self._part_size)
-        return float(self._root.values[0, : self._hands] @ self._removal.unordered)
+    def run(self, traversal: Traversal, payoffs: PublicTree | None = None) -> float:
+        """Returns the player's expected return. `payoffs` is the tree with others than its own."""
+        walk_from = functools.partial(self._walk, self.tree if payoffs is None else payoffs)
+        if self._part_size:
+            looking = traversal._replace(mode=FOLLOW, weight=0.0)
+            count = walk_from(looking, self._part_size, *self._root)
+            shares = 1 + SHARES_A_THREAD * (self._threads - 1)
+            fields = [np.array_split(field[:count], shares) for field in self._parts]
+            with ThreadPoolExecutor(self._threads) as pool:
+                list(pool.map(functools.partial(walk_from, traversal, 0), *fields))
+        walk_from(traversal, self._part_size, *self._root)
+        return math.fsum(self._root.values[0, : self._hands] * self._removal.unordered)
 
     def value(self, strategy: Array) -> float:
         """Player 0's return when both follow a table."""
-        return self.run(Traversal(FOLLOW, 0, strategy, strategy, 0.0))
+        return self.run(Traversal(FOLLOW, 0, strategy, strategy))
+
+    def best_return(self, strategy: Array, player: int, payoffs: PublicTree | None = None) -> float:
+        """The most that the player can win against a table."""
+        return self.run(Traversal(RESPOND, player, strategy, strategy), payoffs)
 
     def best_returns(self, strategy: Array) -> list[float]:
-        """By player, the most that they can win against a table."""
-        return [
-            self.run(Traversal(RESPOND, each, strategy, strategy, 0.0)) for each in range(PLAYERS)
-        ]
+        return [self.best_return(strategy, player) for player in range(PLAYERS)]
 
-    def in_shares(self, work: Callable[..., Any], arrays: Sequence[Array]) -> None:
-        """Calls `work` with pieces of the arrays, which are cut alike."""
-        if self._threads == 1:
-            work(*arrays)
-            return
-        shares = (np.array_split(each, SHARES_A_THREAD * self._threads) for each in arrays)
-        with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(work, *shares))
-
-    def _walk_parts(self, traversal: Traversal, *fields: Array) -> None:
-        self._walk(traversal, Frames(*fields), 0)
-
-    def _walk(self, traversal: Traversal, roots: Frames, part_size: int) -> int:
-        tree = self.tree
-        stack = new_frames(tree, self._depth)
-        by_slot = np.empty((self._depth, self._most_slots), np.float32)
-        return walk(tree, self._removal, traversal, roots, self._parts, part_size, stack, by_slot)
+    def _walk(self, tree: PublicTree, traversal: Traversal, part_size: int, *roots: Array) -> int:
+        stack, work = np.zeros(self._depth, FRAME), aligned_zeros(self._room)
+        subtrees = Subtrees(*roots), self._parts
+        return walk(tree, self._removal, traversal, *subtrees, part_size, stack, work)
 
 
 def _depth_and_parts(tree: PublicTree, part_size: int) -> tuple[int, int]:

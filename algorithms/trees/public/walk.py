@@ -2,6 +2,9 @@
 
 This is CFR's vector form (Johanson, Bard, Lanctot, Gibson and Bowling, 2012). A subtree that no
 hand of the opponent's reaches is worth nothing and teaches nothing, so it is skipped.
+
+All vectors lie in one array, `work`. Each state on the path has there a vector *by slot*: the
+opponent's reach, or the player's values. After it come the values that its cards' children give.
 """
 
 from typing import NamedTuple
@@ -9,21 +12,42 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.trees.public.hands import Removal
-from skull_spiel.algorithms.trees.public.payoffs import ONE, ZERO, add_unmerged, merge_reach, pay
-from skull_spiel.algorithms.trees.public.tree import SHOW, SHOW_LAST, PublicTree
+from skull_spiel.algorithms.trees.public.payoffs import (
+    add,
+    add_unmerged,
+    merge_reach,
+    pay,
+    show_down,
+)
+from skull_spiel.algorithms.trees.public.tree import LEAST_WEIGHT, SHOW, SHOW_LAST, PublicTree
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
 from skull_spiel.games.jit.compiling import compiled, inlined
+from skull_spiel.games.jit.simd import (
+    LANES,
+    Lanes,
+    any_positive,
+    gather,
+    if_above,
+    load,
+    prefetch,
+    spread,
+    store,
+)
 
 # The player follows the table, or follows it and learns, or makes a best response.
 FOLLOW, LEARN, RESPOND = range(3)
-# A table's entries count as at least this, so a hand with no positive one plays uniformly.
-LEAST_WEIGHT = np.float32(1e-30)
 # A smaller probability is zero.
 LEAST_CHANCE = np.float32(1e-9)
-LOWEST = np.float32(-np.inf)
+# How many slots ahead of the walk to fetch from memory.
+AHEAD = 256
+# The value of an option that a hand lacks.
+NO_VALUE = np.float32(-1e20)
 
 # A public state: its node, where its part of a table starts, the cards shown, and its next edge.
-FRAME = record_type(node=np.int64, start=np.int64, shown=np.int64, edge=np.int64)
+# And in `work`: the opponent's reach, where it adds the player's values, and its vector by slot.
+FRAME = record_type(
+    **dict.fromkeys(("node", "start", "shown", "edge", "reach", "values", "by_slot"), np.int64)
+)
 
 
 class Traversal(NamedTuple):
@@ -33,10 +57,13 @@ class Traversal(NamedTuple):
     table: Array
     # While the player learns, the opponent's reach is added to this, with this weight.
     average: Array
-    weight: float
+    weight: float = 0.0
+    # What is kept of a positive regret, and of a negative one, when another is added to it.
+    keep_positive: float = 1.0
+    keep_negative: float = 1.0
 
 
-class Frames(NamedTuple):
+class Subtrees(NamedTuple):
     """Public states, each with the opponent's reach and the player's values, by hand."""
 
     states: Array
@@ -44,9 +71,9 @@ class Frames(NamedTuple):
     values: Array
 
 
-def new_frames(tree: PublicTree, count: int) -> Frames:
+def new_subtrees(tree: PublicTree, count: int) -> Subtrees:
     vectors = np.zeros((2, count, tree.nodes["widths"].max()), np.float32)
-    return Frames(np.zeros(count, FRAME), *vectors)
+    return Subtrees(np.zeros(count, FRAME), *vectors)
 
 
 @compiled
@@ -54,170 +81,240 @@ def walk(
     tree: PublicTree,
     removal: Removal,
     traversal: Traversal,
-    roots: Frames,
-    parts: Frames,
+    roots: Subtrees,
+    parts: Subtrees,
     part_size: int,
-    stack: Frames,
-    by_slot: Array,
+    stack: Array,
+    work: Array,
 ) -> int:
-    """Finds the values of each of the roots. The last two are scratch, with a row for each depth.
+    """Finds the values of each of the roots. The last two are scratch.
 
     A subtree with a table of up to `part_size` is not walked. It is written in `parts`, and its
     values are read from there. Returns how many of those it met.
     """
-    met = 0
+    met, widest = 0, roots.reach.shape[1]
     for root in range(len(roots.states)):
-        _copy_state(roots, root, stack, 0)
-        depth, is_new = 0, True
+        depth, state = 0, stack[0]
+        _copy_state(roots.states[root], state)
+        state.reach, state.values, state.by_slot = 0, widest, 2 * widest
+        _copy(roots.reach[root], 0, work, state.reach, widest)
+        _clear(work, state.values, widest)
+        is_new, fetched = True, 0
         while depth >= 0:
-            state = stack.states[depth]
-            node, reach, values = tree.nodes[state.node], stack.reach[depth], stack.values[depth]
+            state = stack[depth]
+            node = tree.nodes[state.node]
             if is_new:
-                state.edge = node.end_edge
-                if node.player == GAME_OVER:
-                    pay(removal, node, state.shown, traversal.player, reach, values)
-                elif 0 < node.size <= part_size:
-                    _copy_state(stack, depth, parts, met)
-                    _copy(parts.values[met], values, len(values))
-                    met += 1
-                else:
-                    state.edge = node.first_edge
-                    _enter(tree, traversal, state, reach, values, by_slot[depth])
-            else:
-                _take_back(tree, removal, traversal, stack, depth, by_slot[depth])
-            if state.edge < node.end_edge:
-                is_new = _go_down(tree, removal, traversal, stack, depth, by_slot[depth])
-                depth += is_new
-            else:
+                fetched = _fetch(traversal, max(fetched, state.start), state.start + node.stored)
+                _enter(tree, traversal, node, state, work)
+            if state.edge == node.end_edge:
+                _leave(tree, removal, traversal, node, state, work)
                 depth, is_new = depth - 1, False
-        _copy(stack.values[0], roots.values[root], stack.values.shape[1])
+                continue
+            edge, below = tree.edges[state.edge], stack[depth + 1]
+            child, is_new = tree.nodes[edge.child], False
+            state.edge += 1
+            if not _go_down(tree, removal, traversal.player, node, edge, state, below, work):
+                continue
+            if child.player == GAME_OVER:
+                pay(removal, child, below.shown, traversal.player, work, below.reach, below.values)
+            elif not child.size:
+                end = tree.nodes[tree.edges[child.first_edge].child]
+                show_down(removal, end, traversal.player, below, work)
+            elif child.size <= part_size:
+                _hand_over(child, traversal.player, below, work, parts, met)
+                met += 1
+            else:
+                depth, is_new = depth + 1, True
+        _copy(work, stack[0].values, roots.values[root], 0, widest)
     return met
 
 
 @inlined
-def match_weights(weights: Array, owners: Array, totals: Array, chances: Array) -> None:
-    """Regret matching, for all hands at once. `totals` is scratch, with an item for each hand."""
-    for hand in range(len(totals)):
-        totals[hand] = ZERO
-    for slot in range(len(weights)):
-        chances[slot] = max(weights[slot], LEAST_WEIGHT)
-        totals[owners[slot]] += chances[slot]
-    for hand in range(len(totals)):
-        totals[hand] = ONE / totals[hand]
-    for slot in range(len(weights)):
-        chances[slot] *= totals[owners[slot]]
-    for slot in range(len(weights)):
-        chances[slot] = chances[slot] if chances[slot] > LEAST_CHANCE else ZERO
+def _fetch(traversal: Traversal, slot: int, needed: int) -> int:
+    """Tables are read in order, so they are fetched from memory ahead. Returns how far."""
+    while slot < needed + AHEAD:
+        prefetch(traversal.table, slot)
+        prefetch(traversal.average, slot)
+        slot += LANES
+    return slot
+
+
+@inlined
+def weight_of(tree: PublicTree, node: Record, table: Array, start: int, slot: int) -> Lanes:
+    """Regret matching plays in proportion to these."""
+    entry, floor = load(table, start + slot), load(tree.floors, node.first_slot + slot)
+    return if_above(entry, floor, entry, floor)
+
+
+@inlined
+def over_total(tree: PublicTree, node: Record, table: Array, start: int, hand: int) -> Lanes:
+    """One over the sum of each hand's weights."""
+    sums, slot = spread(0), hand
+    while slot < node.stored:
+        sums += weight_of(tree, node, table, start, slot)
+        slot += node.widths[node.player]
+    return 1 / sums
 
 
 @inlined
 def _enter(
-    tree: PublicTree,
-    traversal: Traversal,
-    state: Record,
-    reach: Array,
-    values: Array,
-    by_slot: Array,
+    tree: PublicTree, traversal: Traversal, node: Record, state: Record, work: Array
 ) -> None:
-    """Fills `by_slot` with the player's own probabilities, or with the opponent's reach."""
-    node = tree.nodes[state.node]
-    owners, is_own = tree.owners[node.first_slot : node.end_slot], node.player == traversal.player
-    maximises = is_own and traversal.mode == RESPOND
-    if not node.stored:
-        for slot in range(len(owners)):
-            by_slot[slot] = ONE if is_own else reach[slot]
-    elif not maximises:
-        weights = traversal.table[state.start : state.start + node.stored]
-        match_weights(weights, owners, values[: node.widths[node.player]], by_slot)
-        if not is_own:
-            for slot in range(len(owners)):
-                by_slot[slot] *= reach[owners[slot]]
-        if not is_own and traversal.mode == LEARN:
-            average, weight = traversal.average[state.start :], np.float32(traversal.weight)
-            for slot in range(len(owners)):
-                average[slot] += weight * by_slot[slot]
-    for hand in range(node.widths[traversal.player]):
-        values[hand] = LOWEST if maximises else ZERO
+    state.edge, start, by_slot = node.first_edge, state.start, state.by_slot
+    table, stored, width = traversal.table, node.stored, node.widths[node.player]
+    if node.player == traversal.player:
+        _clear(work, by_slot, stored)
+        return
+    for hand in range(0, width if stored else 0, LANES):
+        reach, scale = load(work, state.reach + hand), over_total(tree, node, table, start, hand)
+        slot = hand
+        while slot < stored:
+            chance = weight_of(tree, node, table, start, slot) * scale
+            taken = if_above(chance, LEAST_CHANCE, chance * reach, 0)
+            store(work, by_slot + slot, taken)
+            if traversal.weight:
+                add(traversal.average, start + slot, traversal.weight * taken)
+            slot += width
 
 
 @inlined
 def _go_down(
     tree: PublicTree,
     removal: Removal,
-    traversal: Traversal,
-    stack: Frames,
-    depth: int,
-    by_slot: Array,
+    player: int,
+    node: Record,
+    edge: Record,
+    state: Record,
+    below: Record,
+    work: Array,
 ) -> bool:
-    """Sets up the next edge's child. If the opponent never gets there, its values are final."""
-    state, below = stack.states[depth], stack.states[depth + 1]
-    edge, opponent = tree.edges[state.edge], 1 - traversal.player
-    child, left = tree.nodes[edge.child], removal.left[state.shown]
-    is_own = tree.nodes[state.node].player == traversal.player
-    source = stack.reach[depth] if is_own else by_slot[edge.slot :]
-    reach, width = stack.reach[depth + 1], child.widths[opponent]
-    below.node, below.start, below.shown = edge.child, state.start + edge.offset, state.shown
+    """Sets up the edge's child. Returns whether the opponent ever gets there."""
+    child, is_own, by_slot = tree.nodes[edge.child], node.player == player, state.by_slot
+    reach, values, shown = state.reach, state.values, state.shown
+    by_card, free = by_slot + node.stored, by_slot + node.room
+    width, own_width = child.widths[1 - player], child.widths[player]
     if edge.kind == SHOW:
-        below.shown = removal.with_card[state.shown, edge.move]
-        fits, ways = removal.fits[below.shown], left[edge.move]
-        fits = fits[removal.first_hand[child.cards[opponent]] :]
-        for hand in range(width):
-            reach[hand] = source[hand] * ways * np.float32(fits[hand])
-    elif edge.kind == SHOW_LAST and is_own:
-        merge_reach(left, child.wins_ties, source, reach)
+        if is_own:
+            values = by_card + edge.move * own_width
+            _clear(work, values, own_width)
+        ways, shown = removal.left[shown, edge.move], removal.with_card[shown, edge.move]
+        fits = removal.starts[child.cards[1 - player]] * len(removal.left) + shown * width
+        for hand in range(0, width, LANES):
+            if is_own:
+                taken = load(work, reach + hand)
+            else:
+                taken = gather(work, by_slot, tree.places, edge.slot + hand)
+            store(work, free + hand, taken * ways * load(removal.fits, fits + hand))
+        reach, free = free, free + width
     else:
-        _copy(source, reach, width)
-    for hand in range(width):
-        if reach[hand]:
+        if node.stored and is_own:
+            values = by_slot + edge.slot
+        elif node.stored:
+            reach = by_slot + edge.slot
+        if edge.kind == SHOW_LAST and is_own:
+            merge_reach(removal, child, shown, work, reach, free)
+            reach, free = free, free + width
+        elif edge.kind == SHOW_LAST:
+            values = by_card
+            _clear(work, values, own_width)
+    below.node, below.start, below.shown = edge.child, state.start + edge.offset, shown
+    below.reach, below.values, below.by_slot = reach, values, free
+    if is_own and edge.kind != SHOW:
+        return True
+    for hand in range(0, width, LANES):  # noqa: SIM110
+        if any_positive(load(work, reach + hand)):
             return True
-    values = stack.values[depth + 1]
-    for hand in range(child.widths[traversal.player]):
-        values[hand] = ZERO
     return False
 
 
 @inlined
-def _take_back(
+def _leave(
     tree: PublicTree,
     removal: Removal,
     traversal: Traversal,
-    stack: Frames,
-    depth: int,
-    by_slot: Array,
+    node: Record,
+    state: Record,
+    work: Array,
 ) -> None:
-    """Counts the child's values in. In `by_slot` they take the place of their probabilities."""
-    state = stack.states[depth]
-    node, edge = tree.nodes[state.node], tree.edges[state.edge]
-    child, values, below = tree.nodes[edge.child], stack.values[depth], stack.values[depth + 1]
-    owners, width = tree.owners[node.first_slot : node.end_slot], child.widths[traversal.player]
-    hands, chances = owners[edge.slot :], by_slot[edge.slot :]
-    state.edge += 1
-    if node.player != traversal.player and edge.kind == SHOW_LAST:
-        add_unmerged(removal.left[state.shown], child.wins_ties, below, values)
-    elif node.player != traversal.player:
-        for hand in range(width):
-            values[hand] += below[hand]
-    elif traversal.mode == RESPOND:
-        for slot in range(width):
-            values[hands[slot]] = max(values[hands[slot]], below[slot])
-    else:
-        for slot in range(width):
-            values[hands[slot]] += chances[slot] * below[slot]
-            chances[slot] = below[slot]
-        if traversal.mode == LEARN and state.edge == node.end_edge:
-            regrets = traversal.table[state.start :]
-            for slot in range(node.stored):
-                regrets[slot] += by_slot[slot] - values[owners[slot]]
+    """Counts the children's values in, where they did not add them themselves."""
+    by_slot, by_card = state.by_slot, state.by_slot + node.stored
+    if node.player != traversal.player:
+        first = tree.edges[node.first_edge]
+        if first.kind == SHOW_LAST:
+            add_unmerged(removal, tree.nodes[first.child], state.shown, work, by_card, state.values)
+        return
+    for slot in range(0, node.card_slots, LANES):
+        found = gather(work, by_card, tree.sources, node.first_slot + slot)
+        floor = load(tree.floors, node.first_slot + slot)
+        store(work, by_slot + slot, if_above(floor, 0, found, NO_VALUE))
+    for hand in range(0, node.widths[node.player] if node.stored else 0, LANES):
+        if traversal.mode == RESPOND:
+            value = _best_value(node, work, by_slot, hand)
+        else:
+            value = _mean_value(tree, traversal.table, node, state, work, hand)
+        add(work, state.values + hand, value)
+        if traversal.mode == LEARN:
+            _add_regrets(traversal, node, state, work, hand, value)
 
 
 @inlined
-def _copy_state(source: Frames, row: int, target: Frames, to_row: int) -> None:
-    state, copy = source.states[row], target.states[to_row]
+def _best_value(node: Record, work: Array, by_slot: int, hand: int) -> Lanes:
+    best, slot = spread(NO_VALUE), hand
+    while slot < node.stored:
+        value = load(work, by_slot + slot)
+        best = if_above(value, best, value, best)
+        slot += node.widths[node.player]
+    return best
+
+
+@inlined
+def _mean_value(
+    tree: PublicTree, table: Array, node: Record, state: Record, work: Array, hand: int
+) -> Lanes:
+    scale, mean, slot = over_total(tree, node, table, state.start, hand), spread(0), hand
+    while slot < node.stored:
+        chance = weight_of(tree, node, table, state.start, slot) * scale
+        mean += if_above(chance, LEAST_CHANCE, chance, 0) * load(work, state.by_slot + slot)
+        slot += node.widths[node.player]
+    return mean
+
+
+@inlined
+def _add_regrets(
+    traversal: Traversal, node: Record, state: Record, work: Array, hand: int, mean: Lanes
+) -> None:
+    """A regret that has dwindled is dropped, as subnormal numbers are slow on some processors."""
+    table, start, by_slot, slot = traversal.table, state.start, state.by_slot, hand
+    while slot < node.stored:
+        regret = load(table, start + slot)
+        regret *= if_above(regret, 0, traversal.keep_positive, traversal.keep_negative)
+        regret = if_above(regret * regret, LEAST_WEIGHT, regret, 0)
+        store(table, start + slot, regret + (load(work, by_slot + slot) - mean))
+        slot += node.widths[node.player]
+
+
+@inlined
+def _hand_over(
+    node: Record, player: int, state: Record, work: Array, parts: Subtrees, part: int
+) -> None:
+    _copy_state(state, parts.states[part])
+    _copy(work, state.reach, parts.reach[part], 0, node.widths[1 - player])
+    for hand in range(0, node.widths[player], LANES):
+        add(work, state.values + hand, load(parts.values[part], hand))
+
+
+@inlined
+def _copy_state(state: Record, copy: Record) -> None:
     copy.node, copy.start, copy.shown = state.node, state.start, state.shown
-    _copy(source.reach[row], target.reach[to_row], source.reach.shape[1])
 
 
 @inlined
-def _copy(source: Array, target: Array, count: int) -> None:
-    for index in range(count):
-        target[index] = source[index]
+def _copy(source: Array, first: int, target: Array, to: int, count: int) -> None:
+    for hand in range(0, count, LANES):
+        store(target, to + hand, load(source, first + hand))
+
+
+@inlined
+def _clear(array: Array, first: int, count: int) -> None:
+    for hand in range(0, count, LANES):
+        store(array, first + hand, 0)

@@ -48,13 +48,14 @@ def _default(game: pyspiel.Game, key: str | None, memory_mb: float | None) -> st
         return "cfr_plus"
     if key is not None:
         return sampler_for(game)
-    if certifier := certifier_for(game):
-        return certifier.solver
+    if (certifier := certifier_for(game)) and (spec := certifier.default_solver(game)):
+        return spec
     if is_ours(game) and has_torch():
         return "ppo"
     network = f"for ppo, which trains a network, {install_command('learn')}; or " * is_ours(game)
+    exact = f"{certifier.solver} takes long" if certifier else "no exact solver covers it"
     raise ValueError(
-        f"{short_name(game)} is too large for cfr_plus, and no exact solver covers it. Use smaller "
+        f"{short_name(game)} is too large for cfr_plus, and {exact}. Use smaller "
         f"parameters; or {network}name the algorithm {sampler_for(game)}, whose policy may be no "
         "better than random play"
     )

@@ -52,6 +52,7 @@ class Solution(Printable):
         ends_mid_iteration: True where the run stopped inside an iteration, so that no count
             repeats it.
         bounds: Proven bounds on the game's value for player 0, from a solver that has them.
+        note: What else the solver has to say of this result.
     """
 
     game: pyspiel.Game
@@ -69,6 +70,7 @@ class Solution(Printable):
     unvisited: Estimate | None = None
     ends_mid_iteration: bool = False
     bounds: tuple[float, float] | None = None
+    note: str | None = None
 
     def save(self, path: PathLike) -> None:
         """Writes the policy, for `load_policy`.
@@ -98,6 +100,8 @@ class Solution(Printable):
         """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
+        if not self.note:
+            facts.pop("note", None)
         if starts_with_secrets(self.game):
             facts["note"] = "; ".join(_KNOWN_SECRETS)
         return facts
@@ -127,7 +131,9 @@ class Solution(Printable):
         )
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
-        if self.sampled_value and is_ours(self.game):
+        if self.note:
+            lines["note"] = self.note
+        elif self.sampled_value and is_ours(self.game):
             lines["note"] = f"\n{'':18}".join(self._advice())
         elif starts_with_secrets(self.game):
             lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)

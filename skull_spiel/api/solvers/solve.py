@@ -114,6 +114,8 @@ def finish(run: Run, began: float) -> Solution:
         found.update(policy=solver.for_caller(solver.average_policy()), bounds=solver.bounds())
 
     def appraise() -> None:
+        if not solver.has_answer:
+            return
         if solver.can_measure:
             found.update(run.measure()._asdict())
         if solver.reports_unvisited or not solver.can_measure:
@@ -140,6 +142,7 @@ def finish(run: Run, began: float) -> Solution:
         stopped_by=run.stopped_by,
         curve=_as_curve(run.points),
         ends_mid_iteration=not solver.is_between_iterations,
+        note=solver.note,
         **found,
     )
 

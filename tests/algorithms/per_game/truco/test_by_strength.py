@@ -11,7 +11,7 @@ from open_spiel.python.policy import UniformRandomPolicy
 
 import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
-from skull_spiel.algorithms.per_game.truco.public_states import ONE_HAND
+from skull_spiel.algorithms.per_game.truco.variants import ONE_HAND
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
 from skull_spiel.algorithms.runtime.batches import VIEWS, view_size

@@ -13,15 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skull_spiel
-from skull_spiel.algorithms.per_game.truco.public_states import (
-    ONE_HAND,
-    parameters_for,
-    solved_tree,
-)
+from skull_spiel.algorithms.game_access.compiled_game import parameters_of
+from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
+from skull_spiel.algorithms.per_game.truco.variants import ONE_HAND
 from skull_spiel.algorithms.policies.listing import choices
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.public import passes
-from skull_spiel.algorithms.trees.public.hands import removal_of
+from skull_spiel.algorithms.trees.public.hands import HandIndex
 from skull_spiel.algorithms.trees.public.tree import NOBODY, PLAIN, SHOW
 from skull_spiel.cli.solving import evaluate
 from skull_spiel.games.core.contract import GAME_OVER
@@ -47,21 +45,22 @@ def by_openspiel(game, policy):
 
 def count_states(tree):
     """The public states and the information states, with every last card told apart."""
-    removal = removal_of(tree.deck, tree.cards)
+    removal, hands = tree.removal, HandIndex(len(tree.deck), tree.cards)
+    fits = (hands.counts <= removal.left[:, None, : len(tree.deck)]).all(axis=2)
     # By node and the cards shown. After a last card, its copies in the deck are counted apart.
     paths = np.zeros((len(tree.nodes), len(removal.left)), np.int64)
     paths[-1, 0], public, private = 1, 0, 0
     kinds = (removal.left > 0).sum(axis=1)
     pairs = kinds * kinds - (removal.left == 1).sum(axis=1)
     for node, here in zip(tree.nodes[::-1], paths[::-1], strict=True):
-        is_over, first = node["player"] == GAME_OVER, removal.first_hand
+        is_over = node["player"] == GAME_OVER
         if node["follower"] != NOBODY and not is_over:
             public += here @ kinds
             private += here @ (pairs if node["follower"] == node["player"] else kinds)
         elif not is_over:
             size = node["cards"][node["player"]]
             public += here.sum()
-            private += here @ removal.fits[:, first[size] : first[size + 1]].sum(axis=1, dtype=int)
+            private += here @ fits[:, hands.of_size(size)].sum(axis=1)
         for edge in tree.edges[node["first_edge"] : node["end_edge"]]:
             child = tree.nodes[edge["child"]]
             if edge["kind"] == SHOW:
@@ -81,7 +80,7 @@ def count_states(tree):
 )
 def test_the_tree_stands_for_every_state_of_the_whole_deck(top_value, counts):
     game = pyspiel.load_game(f"{ONE_HAND[:-1]},top_value={top_value})")
-    assert count_states(solved_tree(parameters_for(game, "the test"))) == counts
+    assert count_states(solved_tree(parameters_of(game))) == counts
 
 
 @pytest.mark.parametrize(
@@ -183,10 +182,10 @@ def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
 def test_a_run_resumes_from_ctrl_c_as_if_unbroken(monkeypatch):
     run, calls = passes.Passes.run, iter(range(1000))
 
-    def interrupted(self, task):
+    def interrupted(self, *task):
         if next(calls) == 5:  # the first player's pass of the third iteration
             os.kill(os.getpid(), signal.SIGINT)
-        return run(self, task)
+        return run(self, *task)
 
     monkeypatch.setattr(passes.Passes, "run", interrupted)
     with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 iterations"):
@@ -247,15 +246,12 @@ def test_a_damaged_file_is_refused(game, fault):
 @pytest.mark.parametrize(
     ("game", "need"),
     [
-        ("kuhn_poker", "the game truco"),
-        ("truco", "max_hands=1, payoff=points, envido=false, flor=false"),
+        ("kuhn_poker", "the game truco or truco_paulista"),
+        ("truco", "envido=false, flor=false"),
         ("truco(players=4,max_hands=1,payoff=points,envido=false,flor=false)", "players=2"),
         ("tiny_truco(cards=1)", "cards=3"),
         ("tiny_truco(envido=true)", "envido=false"),
         ("tiny_truco(flor=true)", "flor=false"),
-        ("tiny_truco(max_hands=2)", "max_hands=1"),
-        ("tiny_truco(payoff=win)", "payoff=points"),
-        ("tiny_truco(score1=23)", "target=25 or more, which caps no hand"),
     ],
 )
 def test_another_game_is_told_what_it_lacks(game, need):

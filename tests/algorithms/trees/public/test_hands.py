@@ -16,9 +16,8 @@ def test_two_hands_weigh_as_many_as_the_ways_to_deal_them(deck):
     for first in itertools.combinations(range(len(strengths)), 3):
         for second in itertools.combinations(sorted({*range(len(strengths))} - {*first}), 3):
             deals[tuple(tuple(strengths[card] for card in hand) for hand in (first, second))] += 1
-    removal = removal_of(np.array(deck), 3)
+    removal = removal_of(tuple(deck), 3)
     hands = list(map(tuple, HandIndex(len(deck), 3).cards[3].tolist()))
-    ways = removal.ways[removal.matrix_starts[0, 0] :][: len(hands) ** 2].reshape(len(hands), -1)
-    weights = ways * np.outer(removal.unordered, removal.unordered)
+    weights = removal.deal_chances() * removal.deals
     assert np.allclose(weights, [[deals[first, second] for second in hands] for first in hands])
     assert removal.deals == deals.total()
