@@ -43,6 +43,7 @@ from .api.solvers.solve import solve as solve
 from .api.solvers.stepping import CurvePoint as CurvePoint
 from .api.solvers.stepping import SteppedSolver as SteppedSolver
 from .api.solvers.stepping import make_solver as make_solver
+from .api.table_policy import table_policy as table_policy
 from .checking.check import check as check
 from .checking.report import CheckReport as CheckReport
 from .display.play import play as play

@@ -21,6 +21,7 @@ HOMES = {
     "algorithms.per_game.truco.stand_ins": ("StandInPolicy",),
     "algorithms.per_game.truco.strength_policy": ("SolvedPolicy",),
     "algorithms.policies.base": ("ForeignPolicy",),
+    "algorithms.policies.listed": ("ListedPolicy",),
     "algorithms.policies.native": ("NativePolicy",),
     "algorithms.policies.network": ("Layer", "NetworkPolicy", "Perceptron"),
     "algorithms.policies.rows": ("Rows",),

@@ -16,12 +16,17 @@ class Certifier(ABC):
     policies: str
     # Whether its two bounds are always equal.
     is_exact = False
+    takes_uniform = True
 
     @abstractmethod
     def covers(self, game: pyspiel.Game) -> bool: ...
 
     @abstractmethod
-    def takes(self, policy: BatchedPolicy) -> bool: ...
+    def takes_its_kind(self, policy: BatchedPolicy) -> bool:
+        """Whether it takes the policy, and would whatever its probabilities were."""
+
+    def takes(self, policy: BatchedPolicy) -> bool:
+        return (self.takes_uniform and policy.is_uniform) or self.takes_its_kind(policy)
 
     @abstractmethod
     def bounds(self, policy: BatchedPolicy) -> Estimate:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy
+from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy, arrays_of
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.storage import files
@@ -35,12 +35,8 @@ class EarlierVersions:
         return batch.draw(rows, self._playing.for_search()(batch, rows))
 
     def arrays(self) -> dict[str, Array]:
-        return {
-            f"earlier{version}.{name}{number}": values
-            for version, layers in enumerate(self._versions)
-            for number, layer in enumerate(layers)
-            for name, values in layer._asdict().items()
-        }
+        named = (arrays_of(layers, f"earlier{n}.") for n, layers in enumerate(self._versions))
+        return {name: values for arrays in named for name, values in arrays.items()}
 
     def restore(self, saved: files.Saved, iterations: int, actor: list[Layer]) -> None:
         count = iterations and (iterations - 1).bit_length() + 1

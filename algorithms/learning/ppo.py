@@ -20,6 +20,8 @@ from skull_spiel.algorithms.learning.networks import Network, device_named, thre
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
 from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
+from skull_spiel.algorithms.learning.starting import start_as
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.games.core.contract import Array
 
 EPSILON = 0.2
@@ -28,12 +30,20 @@ MINIBATCH = 2048
 CENTRING_SAMPLE = 1024
 # The average covers about this share of the iterations so far.
 AVERAGED_SHARE = 0.1
+# An actor that starts as a policy waits so many iterations for the critic, which starts at random.
+WARM_UP = 8
 # Keeps a division finite where all advantages are equal.
 TINY = 1e-8
 
 
 class Ppo:
-    def __init__(self, playground: Playground, options: Options, seed: int) -> None:
+    def __init__(
+        self,
+        playground: Playground,
+        options: Options,
+        seed: int,
+        start: BatchedPolicy | None = None,
+    ) -> None:
         self.playground, self.options, self._seed = playground, options, seed
         definition, hidden = playground.batch.engine.definition, [options.width] * options.depth
         generator = torch.Generator().manual_seed(seed % 2**63)
@@ -41,6 +51,10 @@ class Ppo:
             [playground.observation_size, *hidden, len(definition.action_names)], generator
         )
         self.critic = Network([playground.state_size, *hidden, definition.players], generator)
+        self._warm_up = WARM_UP if start else 0
+        if start:
+            with threads(options.threads):
+                start_as(start, self.actor, playground, options, seed)
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.networks = torch.nn.ModuleList([self.actor, self.critic, self.average])
         self.networks.to(device_named(options.device))
@@ -70,7 +84,8 @@ class Ppo:
         for _ in range(options.epochs):
             for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
                 self.optimiser.zero_grad()
-                self._actor_loss(rollout, chosen, advantages[chosen], fading).backward()
+                loss = self._actor_loss(rollout, chosen, advantages[chosen], fading)
+                (loss * (self.iterations >= self._warm_up)).backward()
                 values = self.critic(rollout.states.take(chosen))
                 (values - self._tensor(targets[chosen])).square().mean().backward()
                 for network in (self.actor, self.critic):

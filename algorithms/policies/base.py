@@ -2,24 +2,32 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_identity import same_game
 from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
-from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction, state_after
+from skull_spiel.algorithms.runtime.batches import (
+    INFORMATION_STATE,
+    GameBatch,
+    PolicyFunction,
+    state_after,
+)
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.algorithms.trees import building
+from skull_spiel.algorithms.trees.compiled_walk import Walker
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
+from skull_spiel.system import memory
 from skull_spiel.system.atomic import PathLike
 
 STATES_A_CALL = 4096
@@ -84,7 +92,8 @@ class BatchedPolicy(Policy):
         if not (fits and abs(sum(chances) - 1) < TOLERANCE and min(chances) >= 0):
             raise ValueError(
                 f"the policy's probabilities for the legal actions {legal} must sum to 1, with "
-                f"none negative, but after {state.history()} it gave {chances}"
+                f"none negative, but after {state.history()} it gave {chances}. For a network that "
+                "leaves some on illegal actions, as Deep CFR's does, see docs/measuring.md"
             )
         return chances
 
@@ -132,6 +141,10 @@ class BatchedPolicy(Policy):
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:
         """Its answers in a game that can be walked, for at least these players."""
+        if self.is_quick and compiled_game.is_ours(self.game):
+            limit = building.most_histories(self.game, memory.budget())
+            if histories := histories_within(self.game, limit):
+                return self.rows_by_walk(histories, self.key, players=players)
         answers: dict[int, Array] = {}
         waiting = listing.choices(self.game, players)
         while states := list(itertools.islice(waiting, STATES_A_CALL)):
@@ -149,6 +162,38 @@ class BatchedPolicy(Policy):
                         f"{self.key.string(state)!r}"
                     )
         return Rows.joined(list(answers), list(map(len, answers.values())), answers.values())
+
+    def rows_by_walk(
+        self,
+        histories: int,
+        key: Key,
+        openings: Iterable[Array] | None = None,
+        players: Collection[int] | None = None,
+    ) -> Rows:
+        """For the whole game, or for one chapter from each of these positions."""
+        answers: list[Array] = []
+
+        def visit(batch: GameBatch, rows: Array) -> None:
+            legal = batch.games.legal[rows]
+            chances = legal / legal.sum(axis=1, keepdims=True)
+            asked = np.isin(batch.to_act[rows], list(players or self.player_ids))
+            if asked.any():
+                chances[asked] = self.checked_in_batch(batch, rows[asked])
+            answers.append(chances[legal])
+
+        engine = compiled_game.engine_of(self.game)
+        walker = Walker(engine, histories, key, openings is not None, visit)
+        for position in [None] if openings is None else openings:
+            list(walker.walk(position))
+        found, _ = walker.result()
+        return Rows.joined(found.keys, found.sizes, answers)
+
+    def checked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
+        return self.asked_twice(
+            lambda places: self.in_batch(batch, rows[places]),
+            len(rows),
+            lambda place: repr(batch.text(rows[place], INFORMATION_STATE)),
+        )
 
     def asked_twice(
         self, ask: Callable[[Array], Array], count: int, name_of: Callable[[int], str]

@@ -16,7 +16,8 @@ def is_policy(given: object) -> bool:
 def as_policy(game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> BatchedPolicy:
     """A C++ policy only points into its solver, so pass that as its `owner`."""
     if not is_policy(policy):
-        raise TypeError(f"expected an OpenSpiel Policy, not {type(policy).__name__}")
+        remedy = "; table_policy makes one of a dict" * isinstance(policy, dict)
+        raise TypeError(f"expected an OpenSpiel Policy, not {type(policy).__name__}{remedy}")
     if isinstance(policy, BatchedPolicy):
         rebound = policy.for_game(game)
         if not (policy.is_overridden or "action_probabilities" in vars(policy)):

@@ -42,6 +42,15 @@ class Layer(NamedTuple):
     biases: Array
 
 
+def arrays_of(layers: Sequence[Layer], prefix: str = "") -> dict[str, Array]:
+    """By the names that files give them."""
+    return {
+        f"{prefix}{name}{number}": values
+        for number, layer in enumerate(layers)
+        for name, values in layer._asdict().items()
+    }
+
+
 @pickled_by_name
 class Perceptron:
     """Layers with a ReLU between them, and a softmax over the legal actions."""
@@ -167,9 +176,23 @@ class NetworkPolicy(TensorPolicy):
         self._perceptron, self.training = Perceptron(layers, seating), dict(training)
         super().__init__(game, self._perceptron, view, sparse=True)
 
+    @property
+    def layers(self) -> list[Layer]:
+        return self._perceptron.layers
+
+    @property
+    def seating(self) -> Seating:
+        return self._perceptron.seating
+
+    @property
+    def shape(self) -> dict[str, object]:
+        """The options of `ppo` that make such a network."""
+        width, depth = len(self.layers[0].biases), len(self.layers) - 1
+        return {"width": width, "depth": depth, "view": self.view}
+
     def for_search(self) -> PolicyFunction:
         """Without the checks of `in_batch`, which would cost more than the network."""
-        return self._quickly if len(self._perceptron.layers) > 1 else self.in_batch
+        return self._quickly if len(self.layers) > 1 else self.in_batch
 
     def _quickly(self, batch: GameBatch, rows: Array) -> Array:
         return self._perceptron.quickly(*batch.ones(rows, self.view), batch.games.legal[rows])
@@ -179,17 +202,10 @@ class NetworkPolicy(TensorPolicy):
         is_other = not same_game(self.game, game) and self.view == POSITION
         if not (is_other and same_game(self.game, game, but_for_start=True)):
             return super().for_game(game)
-        layers, seating = self._perceptron.layers, self._perceptron.seating
-        return NetworkPolicy(game, layers, self.view, self.training, seating)
+        return NetworkPolicy(game, self.layers, self.view, self.training, self.seating)
 
     def save(self, path: PathLike) -> None:
-        layers = self._perceptron.layers
-        arrays = {
-            f"{name}{number}": values
-            for number, layer in enumerate(layers)
-            for name, values in layer._asdict().items()
-        }
-        arrays |= self._perceptron.seating.arrays()
+        arrays = arrays_of(self.layers) | self.seating.arrays()
         facts = {"view": self.view, "training": self.training}
         files.save(path, self.FORMAT, self.VERSION, self.game, arrays, facts, compress=True)
 

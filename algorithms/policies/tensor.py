@@ -1,6 +1,6 @@
 """A policy that is a function of tensors, and is asked about many states at once."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,9 @@ from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.game_access.requirements import require_sequential
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch
-from skull_spiel.algorithms.runtime.keys import Key
-from skull_spiel.algorithms.trees import building
-from skull_spiel.algorithms.trees.compiled_walk import Walker
-from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
-from skull_spiel.system import memory
 
 # How far a row may be from summing to 1. A softmax in float32 is well within this.
 TOLERANCE = 1e-4
@@ -76,44 +70,6 @@ class TensorPolicy(BatchedPolicy):
     def in_batch(self, batch: GameBatch, rows: Array) -> Array:
         tensors, legal = batch.observe(rows, self.view), batch.games.legal[rows]
         return self._ask(tensors, legal, lambda row: repr(batch.text(rows[row], self.view)))
-
-    def tabulate(self, players: Collection[int] | None = None) -> Rows:
-        limit = building.most_histories(self.game, memory.budget())
-        if compiled_game.is_ours(self.game) and (histories := histories_within(self.game, limit)):
-            return self.rows_by_walk(histories, self.key, players=players)
-        return super().tabulate(players)
-
-    def rows_by_walk(
-        self,
-        histories: int,
-        key: Key,
-        openings: Iterable[Array] | None = None,
-        players: Collection[int] | None = None,
-    ) -> Rows:
-        # For the whole game, or for one chapter from each of these positions.
-        answers: list[Array] = []
-
-        def visit(batch: GameBatch, rows: Array) -> None:
-            legal = batch.games.legal[rows]
-            chances = legal / legal.sum(axis=1, keepdims=True)
-            asked = np.isin(batch.to_act[rows], list(players or self.player_ids))
-            if asked.any():
-                chances[asked] = self.checked_in_batch(batch, rows[asked])
-            answers.append(chances[legal])
-
-        engine = compiled_game.engine_of(self.game)
-        walker = Walker(engine, histories, key, openings is not None, visit)
-        for position in [None] if openings is None else openings:
-            list(walker.walk(position))
-        found, _ = walker.result()
-        return Rows.joined(found.keys, found.sizes, answers)
-
-    def checked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        return self.asked_twice(
-            lambda places: self.in_batch(batch, rows[places]),
-            len(rows),
-            lambda place: repr(batch.text(rows[place], self.view)),
-        )
 
     def _ask(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
         step = len(legal) if self.sparse else max(1, MAX_DENSE_ENTRIES // tensors.shape[1])

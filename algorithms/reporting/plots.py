@@ -1,4 +1,4 @@
-"""The one plot of exploitability, for `plot_convergence` and for experiments."""
+"""The plots of a run: exploitability, and a learner's scores where there is none."""
 
 import itertools
 import math
@@ -14,6 +14,7 @@ from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.games.core.contract import Array
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -77,6 +78,26 @@ def plot_curves(
     else:
         figure.legend(*legend, loc="outside lower center", ncols=entries, frameon=False)
     return figure
+
+
+def plot_scores(title: str, scores: "pd.DataFrame") -> "Axes":
+    """A learner's `LearningScore`s."""
+    import matplotlib.pyplot as plt
+
+    _, axes = plt.subplots(figsize=(WIDTH_INCHES, PANEL_INCHES + 0.5), layout="constrained")
+    for column, rival in (
+        ("against_start", "its start"),
+        ("against_half", "itself at half the iterations"),
+    ):
+        axes.plot(scores["iterations"], scores[column], marker="o", label=f"against {rival}")
+    axes.axhline(0, color="grey", linewidth=0.8)
+    axes.set(
+        xscale="log", xlabel="iterations", ylabel="mean return against\nits own earlier versions"
+    )
+    axes.set_title(_as_text(title), fontsize="medium")
+    axes.grid(alpha=0.3)
+    axes.legend(fontsize="small")
+    return axes
 
 
 def _quartiles(curves: Sequence[Curve]) -> tuple[Array, Array]:

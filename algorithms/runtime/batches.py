@@ -1,5 +1,6 @@
 """Many games at once, in flat arrays. Chance is played inside, so each waits for a player."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import SupportsInt, TypeAlias
 
@@ -31,6 +32,7 @@ def view_size(engine: Engine, view: str) -> int:
     return int(record.pieces_size + (view != POSITION) * piece["rows"] * piece["width"])
 
 
+@functools.lru_cache(maxsize=32)
 def most_ones(engine: Engine, view: str) -> int:
     """No tensor of this view has more entries set."""
     record = engine.record
@@ -84,12 +86,16 @@ class GameBatch:
         self.set_streams(streams[::2], streams[1::2])
 
     def set_streams(self, chance: Array, players: Array) -> None:
-        """Games with the same `chance` share a deal."""
-        statuses = self.games.statuses
+        """For the first games. Those with the same `chance` share a deal."""
+        statuses = self.games.statuses[: len(chance)]
         statuses["chance"]["state"], statuses["players"]["state"] = chance, players
 
-    def start(self, rows: Array) -> None:
+    def begin(self, rows: Array) -> None:
+        """Like `start`, but it stops before the deal."""
         kernels.begin_games(self.engine.record, self.games, rows)
+
+    def start(self, rows: Array) -> None:
+        self.begin(rows)
         self.play(rows, np.full(len(rows), NO_MOVE))
 
     def play(self, rows: Array, actions: Array) -> None:
@@ -145,10 +151,14 @@ class GameBatch:
     def history(self, row: SupportsInt) -> Array:
         return self.games.histories[int(row), : self.games.statuses["moves"][int(row)]]
 
+    def snapshot(self, row: int) -> Snapshot:
+        log = self.games.logs[row, : self.games.statuses["log_end"][row]].copy()
+        history = self.history(row).astype(np.int64)
+        return Snapshot(self.engine, self.games.positions[row].copy(), log, history)
+
     def text(self, row: int, view: str) -> str:
         """The acting player's information state or observation, as a string."""
-        log = self.games.logs[row, : self.games.statuses["log_end"][row]]
-        now = Snapshot(self.engine, self.games.positions[row], log, self.history(row))
+        now = self.snapshot(row)
         return now.text(now.to_act, view == INFORMATION_STATE)
 
     def observe(self, rows: Array, view: str, players: Array | None = None) -> sparse.csr_array:
@@ -203,3 +213,16 @@ class GameBatch:
 BatchPlayer: TypeAlias = Callable[[GameBatch, Array], Array]
 # Gives a policy's probabilities, by game and action, in these games. Each offers a choice.
 PolicyFunction: TypeAlias = Callable[[GameBatch, Array], Array]
+
+
+def in_seats(seats: Array, player: BatchPlayer, others: BatchPlayer) -> BatchPlayer:
+    """One takes the given seat of each game, and the other all the rest."""
+
+    def play(batch: GameBatch, rows: Array) -> Array:
+        actions, is_own = np.empty(len(rows), np.int64), batch.to_act[rows] == seats[rows]
+        for mover, chosen in (player, is_own), (others, ~is_own):
+            if chosen.any():
+                actions[chosen] = mover(batch, rows[chosen])
+        return actions
+
+    return play

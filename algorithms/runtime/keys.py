@@ -46,6 +46,8 @@ KEYS = {"information_state": BY_INFORMATION_STATE, "observation": BY_OBSERVATION
 
 # In `word_keys`, the players' own words (`p0`, `p1`, ...) follow the game's.
 PLAYER_WORD = WORD_NUMBERS
+# In place of a number of actions that is not known yet.
+UNSEALED = -1
 
 
 @compiled
@@ -82,7 +84,7 @@ def _fold(words: Array, actions: int) -> int:
     key = 0
     for word in words:
         key = extend(key, word)
-    return seal(key, actions)
+    return key if actions == UNSEALED else seal(key, actions)
 
 
 @functools.lru_cache(maxsize=1 << 16)

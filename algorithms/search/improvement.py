@@ -35,10 +35,11 @@ def improve(
     *,
     simulations: int,
     nodes: int,
+    first_batch: int = FIRST_BATCH,
 ) -> Array:
     """The new probabilities, after at most so many simulations of each action, or so many nodes."""
     candidates, log_prior = np.arange(len(actions)), np.log(np.maximum(prior, LEAST_PRIOR))
-    log_weights, returns, wanted = np.empty(0), np.empty((0, len(actions))), FIRST_BATCH
+    log_weights, returns, wanted = np.empty(0), np.empty((0, len(actions))), first_batch
     while True:
         before = simulator.nodes
         batch = simulator.simulate(np.take(actions, candidates).tolist(), min(wanted, simulations))
@@ -58,7 +59,7 @@ def improve(
 
         wanted = int(min(GROWTH * len(returns), (nodes - simulator.nodes) / cost))
         is_settled = len(candidates) == 1 or variances[kept].max() < PRECISION**2
-        if is_settled or not simulations or wanted < FIRST_BATCH:
+        if is_settled or not simulations or wanted < first_batch:
             chances = np.zeros(len(actions))
             chances[candidates] = _softmax(scores[kept])
             return chances

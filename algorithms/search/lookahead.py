@@ -5,7 +5,7 @@ far better than their values.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pyspiel
@@ -13,6 +13,7 @@ import pyspiel
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.batches import (
     GameBatch,
+    PolicyFunction,
     games_a_batch,
     state_after,
 )
@@ -26,6 +27,9 @@ from skull_spiel.games.core.snapshot import Snapshot
 MAX_OVERSAMPLING = 8
 # So many uniform moves in compiled code cost about as much as one question to a policy.
 RANDOM_MOVES_A_NODE = 30
+
+# The players' expected returns, in these games, where a chapter has just begun.
+Guess: TypeAlias = Callable[[GameBatch, Array], Array]
 
 
 class Simulations(NamedTuple):
@@ -56,12 +60,16 @@ class LookAhead:
         snapshot: Snapshot,
         seed: int,
         *,
-        guess: Callable[[GameBatch, Array], Array] | None = None,
+        guess: Guess | None = None,
         batches: tuple[GameBatch, GameBatch] | None = None,
     ) -> None:
         """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
         self._game, self._known = policy.game, information_state_of(snapshot, snapshot.to_act)
-        self._ask, self._is_uniform, self._guess = policy.for_search(), policy.is_uniform, guess
+        self._ask, self._is_uniform, self._guess = (
+            policy.for_search(),
+            policy.is_uniform and not guess,
+            guess,
+        )
         self._worlds, self._trials = batches or new_batches(snapshot.engine)
         self._rng, self._oversampling = np.random.default_rng(seed), 1.0
         self._kept = np.empty(0, np.int64)
@@ -82,18 +90,28 @@ class LookAhead:
         return state_after(self._game, self._worlds.history(self._kept[world]))
 
     def _play_out(self, worlds: Array, actions: Array) -> Array:
-        trials, one_chapter = self._trials, self._guess is not None
-        rows = trials.copy_from(self._worlds, worlds)
-        waiting = trials.advance(rows, actions, one_chapter)
-        self.nodes += len(rows)
-        if self._is_uniform:
-            self.nodes += trials.finish_at_random(waiting) // RANDOM_MOVES_A_NODE
-        else:
-            self.nodes += trials.follow(waiting, self._ask, one_chapter)
-        returns = trials.games.returns[rows]
-        if self._guess and len(unfinished := rows[trials.to_act[rows] != GAME_OVER]):
-            returns[unfinished] = self._guess(trials, unfinished)
+        rows, ask = (
+            self._trials.copy_from(self._worlds, worlds),
+            None if self._is_uniform else self._ask,
+        )
+        returns, nodes = play_out(self._trials, rows, actions, ask, self._guess)
+        self.nodes += nodes
         return returns[:, self._known.player]
+
+
+def play_out(
+    batch: GameBatch, rows: Array, actions: Array, ask: PolicyFunction | None, guess: Guess | None
+) -> tuple[Array, int]:
+    """The returns of the first rows after these actions, and the nodes. None plays uniformly."""
+    waiting = batch.advance(rows, actions, guess is not None)
+    if ask:
+        nodes = batch.follow(waiting, ask, guess is not None)
+    else:
+        nodes = batch.finish_at_random(waiting) // RANDOM_MOVES_A_NODE
+    returns = batch.games.returns[rows]
+    if guess and len(unfinished := rows[batch.to_act[rows] != GAME_OVER]):
+        returns[unfinished] = guess(batch, unfinished)
+    return returns, nodes + len(rows)
 
 
 def new_batches(engine: Engine) -> tuple[GameBatch, GameBatch]:

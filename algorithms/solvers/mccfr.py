@@ -39,6 +39,7 @@ def checked_exploration(exploration: float) -> float:
 class _Mccfr(Solver):
     first_mark = 100
     mark_growth = 1.5
+    first_proof = 3_000_000
     default_seconds = 10.0
     reports_unvisited = True
     # Set when the memory limit allows no larger table.

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +10,8 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, require_positive
 from skull_spiel.algorithms.evaluation.best_response import Measurement
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.evaluation.self_play import sample_self_play
 from skull_spiel.algorithms.game_access.requirements import require_solvable
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.solvers.algorithm import Algorithm
@@ -21,6 +23,8 @@ from skull_spiel.system.stopping import INTERRUPT, until_interrupted
 
 # When time is up, an iteration that is under way gets this long to finish.
 GRACE_SECONDS = 0.3
+# The early proof comes at this share of `Solver.first_proof`.
+EARLY_PROOF = 1 / 30
 CURVE = ("iterations", "seconds", "exploitability")
 # The `stopped_by` of a run that had no more room.
 MEMORY = "memory"
@@ -53,7 +57,9 @@ class Run:
         limits: Limits,
         seed: int = 0,
         checkpoint: Checkpoint | None = None,
+        certifier: Certifier | None = None,
     ) -> None:
+        """`certifier` is the game's. It measures a solver that cannot measure itself."""
         require_solvable(game)
         self.algorithm, self.seed, self.checkpoint = algorithm, seed, checkpoint
         if checkpoint:
@@ -66,7 +72,13 @@ class Run:
                 f"{algorithm.name} cannot resume faithfully, so it takes no checkpoint: "
                 "a solver needs arrays() and restore(saved) for that"
             )
-        if limits.target and not solver.can_measure:
+        self.certifier = None
+        if certifier and solver.first_proof and not solver.can_measure:
+            self.certifier = (
+                certifier if certifier.takes_its_kind(solver.average_policy()) else None
+            )
+        self.can_measure = solver.can_measure or self.certifier is not None
+        if limits.target and not self.can_measure:
             raise ValueError(
                 f"{game} is too large to measure, so it takes iterations or seconds, not target"
             )
@@ -82,10 +94,10 @@ class Run:
         if checkpoint and checkpoint.saved:
             self._resume(checkpoint.saved)
             checkpoint.saved = None
-        solver.aim_at(limits.target)
+        solver.aim_at(limits.target, self.can_measure)
 
     def require_curve(self, purpose: str = "curve") -> None:
-        if not self.solver.can_measure:
+        if not self.can_measure:
             raise ValueError(
                 f"{self.algorithm.name} cannot be measured on a game as large as "
                 f"{self.solver.game}, so it has no {purpose}"
@@ -119,26 +131,44 @@ class Run:
         iterations = self.solver.iterations
         is_known = self._latest and self._latest[0] == iterations
         if self._latest is None or not (is_known and self.solver.is_between_iterations):
-            self._latest = iterations, self.solver.measure()
+            self._latest = iterations, self._proven() if self.certifier else self.solver.measure()
             self.points = [point for point in self.points if point[0] < iterations]
             self.points.append((iterations, self.seconds, self._latest[1].exploitability))
             self._tell_watcher(iterations, self.points[-1][1], self._latest[1])
         return self._latest[1]
 
+    def _proven(self) -> Measurement:
+        """A proof gives no value, so that is sampled."""
+        assert self.certifier
+        policy = self.solver.average_policy()
+        values, _ = sample_self_play(policy, self.seed)
+        return Measurement(tuple(each.mean for each in values), self.certifier.bounds(policy).high)
+
+    def _marks(self) -> Iterator[int]:
+        """A proof takes seconds, so after an early one they come only as the run doubles."""
+        solver = self.solver
+        mark, growth = solver.first_mark, solver.mark_growth
+        if self.certifier and solver.first_proof:
+            yield math.ceil(solver.first_proof * EARLY_PROOF)
+            mark, growth = solver.first_proof, 2
+        while True:
+            yield mark
+            mark = max(mark + 1, math.ceil(mark * growth))
+
     def _iterate(self) -> None:
         solver, limits, checkpoint = self.solver, self._limits, self.checkpoint
         solver.time_limit, last = limits.seconds or math.inf, limits.iterations or math.inf
-        next_point, total = solver.first_mark, limits.iterations or solver.last_iteration
+        next_point, total = next(marks := self._marks()), limits.iterations or solver.last_iteration
         with progress_bar("solving", total, seconds=limits.seconds) as bar:
             while True:
                 while next_point <= solver.iterations:
-                    if next_point == solver.iterations and solver.can_measure:
+                    if next_point == solver.iterations and self.can_measure:
                         exploitability = self.measure().exploitability
                         bar.set_postfix_str(f"exploitability {exploitability:.3g}", refresh=False)
                         if limits.target is not None and exploitability <= limits.target:
                             self.stopped_by = "target"
                             return
-                    next_point = max(next_point + 1, math.ceil(next_point * solver.mark_growth))
+                    next_point = next(marks)
                 for reason, applies in (
                     ("callback", self._was_told_to_stop),
                     ("iterations", solver.iterations >= last),
@@ -153,6 +183,8 @@ class Run:
                     self._save()
                 is_overdue = checkpoint and checkpoint.is_due
                 solver.advance(1 if is_overdue else int(min(next_point, last)) - solver.iterations)
+                if solver.scores:
+                    bar.set_postfix_str(str(solver.scores[-1]), refresh=False)
                 bar.update(solver.iterations - bar.n)
 
     def _is_full(self) -> bool:

@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
 import pyspiel
 
@@ -12,6 +13,18 @@ from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.games.core.contract import Array
+
+
+class LearningScore(NamedTuple):
+    """A policy's mean return in one seat, with an earlier version of itself in the others."""
+
+    iterations: int
+    against_start: float
+    against_half: float
+
+    def __str__(self) -> str:
+        start, half = self.against_start, self.against_half
+        return f"wins {start:.2f} against its own start, {half:.2f} against itself at half"
 
 
 class Solver(ABC):
@@ -28,6 +41,8 @@ class Solver(ABC):
     # grown by this factor. Fixed points make a run to a target repeat exactly.
     first_mark = 1
     mark_growth = 1.25
+    # Where only a certifier can measure it: the iterations that take ten times as long as a proof.
+    first_proof: int | None = None
     # Where the caller sets no limit, it runs this long, or to this share of the payoff range.
     default_seconds: float | None = 30.0
     default_target_share: float | None = 1e-4
@@ -35,6 +50,8 @@ class Solver(ABC):
     time_limit = math.inf
 
     can_measure = can_checkpoint = True
+    # What shows that it learns, where nothing can measure it.
+    scores: Sequence[LearningScore] = ()
     # Whether to sample how often self-play meets a state that the policy lacks.
     reports_unvisited = False
     # Set when more iterations would add nothing. And the count at which that will be, if known.
@@ -65,8 +82,8 @@ class Solver(ABC):
         """What the reader of its result should know."""
         return None
 
-    def aim_at(self, target: float | None) -> None:  # noqa: B027
-        """It is told the run's target, before the first iteration and after `restore`."""
+    def aim_at(self, target: float | None, is_measured: bool) -> None:  # noqa: B027
+        """It is told the run's target, and whether it has a curve, after any `restore`."""
 
     @abstractmethod
     def advance(self, most: int) -> None:

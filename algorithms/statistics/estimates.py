@@ -83,6 +83,10 @@ class Tally:
         self.squares += (values * values).sum(axis=0)
         self.largest = np.maximum(self.largest, values.max(axis=0, initial=0))
 
+    def add_sums(self, count: float, total: float, squares: float) -> None:
+        self.count, self.total = self.count + count, self.total + total
+        self.squares += squares
+
     def standard_error(self) -> float:
         if self.count < 2:
             return math.inf

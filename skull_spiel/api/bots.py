@@ -14,8 +14,8 @@ from skull_spiel.algorithms.bots.network import Network
 from skull_spiel.algorithms.bots.network_search import NetworkSearch
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.api.saved_policies import SavedPolicy
-from skull_spiel.api.shipped import PER_GAME
 
 
 class Ismcts(ismcts.Ismcts):

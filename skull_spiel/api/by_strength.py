@@ -12,7 +12,8 @@ def by_strength(policy: TensorPolicy) -> TensorPolicy:
     opponent plays. What it gives to a strength is split evenly among such cards in the real hand.
 
     Args:
-        policy: A `TensorPolicy`, such as `ppo` trains, for a game that `public_cfr` takes.
+        policy: A `TensorPolicy`, such as `ppo` trains, for one hand of two-player `truco` that
+            is paid in points, without envido or flor.
 
     Returns:
         A policy over the real cards. It is another policy than the one given, unless that already

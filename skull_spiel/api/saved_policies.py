@@ -10,14 +10,15 @@ from skull_spiel.algorithms.bots.basic import PolicyAgent
 from skull_spiel.algorithms.game_access.compiled_game import ByName
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.policies.base import BatchedPolicy, StoredKind
+from skull_spiel.algorithms.policies.listed import ListedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.storage.files import Saved
-from skull_spiel.api.shipped import PER_GAME
+from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.games.core import registry
 from skull_spiel.system.atomic import PathLike
 
-_KINDS: list[StoredKind] = [KeyedPolicy, NetworkPolicy]
+_KINDS: list[StoredKind] = [KeyedPolicy, ListedPolicy, NetworkPolicy]
 _KINDS += [kind for game in PER_GAME for kind in game.policies]
 
 
@@ -54,6 +55,10 @@ class SavedPolicy(PolicyAgent):
 @functools.lru_cache(maxsize=4)
 def _read_once(path: Path, named: ByName, stamp: tuple[int, ...]) -> BatchedPolicy:
     """A match makes many bots from one file, which is read again only if it has changed."""
-    # A network may have been trained from another score.
-    is_shipped = named.game.get_type().short_name in registry.shipped
-    return load_policy(path, None if is_shipped else named.game).for_game(named.game)
+    return load_for(named.game, path)
+
+
+def load_for(game: pyspiel.Game, path: PathLike) -> BatchedPolicy:
+    """A network may have been trained from another score."""
+    is_shipped = game.get_type().short_name in registry.shipped
+    return load_policy(path, None if is_shipped else game).for_game(game)

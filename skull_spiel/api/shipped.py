@@ -1,22 +1,15 @@
-"""The solvers, certifiers and kinds of policy that ship, with those that each game declares."""
-
-import importlib
-import pkgutil
+"""The solvers and certifiers that ship, with those that each game declares."""
 
 import pyspiel
 
-from skull_spiel.algorithms import per_game
 from skull_spiel.algorithms.arguments.registry import Registry
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
-from skull_spiel.algorithms.learning.factories import ppo
 from skull_spiel.algorithms.solvers import averaging, cfr, mccfr, openspiel
 from skull_spiel.algorithms.solvers.linear_program import LinearProgram
 from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.api.per_game import PER_GAME
+from skull_spiel.api.solvers.ppo import ppo
 
-PER_GAME: list[per_game.Shipped] = [
-    importlib.import_module(f"{per_game.__name__}.{folder.name}.shipped").SHIPPED
-    for folder in pkgutil.iter_modules(per_game.__path__)
-]
 _SOLVERS: tuple[type[Solver], ...] = (
     *cfr.SOLVERS,
     *(averaging.MagneticMirrorDescent, averaging.FictitiousPlay, LinearProgram),

@@ -35,8 +35,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("policy", metavar="POLICY", help="a file from `solve --output`")
     parser.add_argument("--game", help="needed only where the file cannot rebuild its game")
     parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
-    parser.add_argument("--seconds", type=float, help="for the lower bound; default: 10")
-    parser.add_argument("--response", help="for the lower bound: tabular or ppo")
+    parser.add_argument("--seconds", type=float, help="for the lower bound, in place of a count")
+    parser.add_argument("--response", help="for the lower bound: tabular, search or ppo")
     add_seed(parser)
 
     parser = add_command(commands, "experiment", experiment)
@@ -86,7 +86,7 @@ def solve(arguments: argparse.Namespace) -> int:
     ):
         raise KeyboardInterrupt  # the uniform policy must not replace an earlier run's file
     is_saved = save(arguments.output, solution.save)
-    if not solution.curve.empty:
+    if not solution.curve.empty or solution.scores is not None:
         is_saved &= save(arguments.plot, lambda path: save_plot(solution.plot().figure, path))
     elif arguments.plot:
         output.complain("no plot was saved: exploitability was not measured, so there is no curve")
@@ -107,7 +107,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
     if (certifier := certifier_in_use(policy)) and not certifier.is_exact:
         bounds = certifier.bounds(policy)
         facts = {"game": str(game), "exact": False, "exploitability": bounds.high, "proven": bounds}
-        proven = f"at most {bounds.high:.8g}, and at least {bounds.low:.8g} (proven round by round)"
+        proven = f"at most {bounds.high:.8g}, and at least {bounds.low:.8g} (proven)"
         report(arguments, f"{title}\nExploitability: {proven}", facts)
         return 0
     try:

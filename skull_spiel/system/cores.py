@@ -1,6 +1,7 @@
 """How many cores this process may use."""
 
 import contextlib
+import contextvars
 import functools
 import math
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ MAX_THREADS = 1024
 _QUOTA_FILES = ("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us")
 
 _libraries = functools.cache(ThreadpoolController)
+_is_limited = contextvars.ContextVar("is_limited", default=False)
 
 
 def all_cores() -> int:
@@ -22,9 +24,21 @@ def all_cores() -> int:
     return min([loky.cpu_count(), *_quotas()])
 
 
-def one_blas_thread() -> contextlib.AbstractContextManager[object]:
-    """BLAS's threads spin while they wait for each other, so one busy core stalls them all."""
-    return _libraries().limit(limits=1, user_api="blas")
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's threads spin while they wait for each other, so one busy core stalls them all.
+
+    Setting the limit takes as long as a small product, so within another such block it is skipped.
+    """
+    if _is_limited.get():
+        yield
+        return
+    token = _is_limited.set(True)
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _is_limited.reset(token)
 
 
 def _quotas() -> Iterator[int]:

@@ -29,6 +29,7 @@ STATUS = record_type(
     is_practice=np.int64,
     length=np.int64,
     choices=np.int64,
+    memory=learned.MEMORY,
     # Moves made: a clock that repeats.
     work=np.int64,
     # Over finished games: their number, and the responder's returns and squared returns.
@@ -57,7 +58,8 @@ def play_games(engine: Record, episode: Episode, table: Table, work: int) -> Non
 
 @compiled
 def start_game(engine: Record, episode: Episode) -> None:
-    episode.status[0].length = episode.status[0].choices = 0
+    status = episode.status[0]
+    status.length = status.choices = status.memory.latest = status.memory.earlier = 0
     begin(engine, episode.stack)
 
 
@@ -110,13 +112,7 @@ def _respond(engine: Record, episode: Episode, table: Table, options: Record) ->
     status, stack = episode.status[0], episode.stack
     choice, learns = episode.choices[status.choices], status.is_practice != 0
     choice.actions = options.count
-    # As in MCTS, histories are remembered one step beyond those tried before.
-    before = episode.choices[max(status.choices - 1, 0)]
-    is_near = status.choices == 0 or (
-        before.by_history != NOT_FOUND
-        and table.cells[before.by_history + before.actions + before.chosen] > 0
-    )
-    learned.locate(engine, stack, table, choice, learns, is_near)
+    learned.locate(engine, stack, table, status.memory, choice, learns)
     if not learns:
         return learned.best_known(table, choice, learned.TRUSTED_TRIES)[0]
     learned.explore(table, choice, status.random)

@@ -1,6 +1,7 @@
-"""A response that learns its actions' values from games: Monte Carlo control, off policy.
+"""A response that learns its actions' values from games, off policy.
 
-Values are kept by observation, which generalises, and by information state, which can be exact.
+Values are kept by observation, which generalises, and with a memory besides. In a small game that
+is the information state, which can be exact. In a large one it is the last chapter's last choice.
 The table holds each action's value, then its number of tries.
 """
 
@@ -9,15 +10,18 @@ import math
 import numpy as np
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
-from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION, extend, seal
 from skull_spiel.algorithms.runtime.position_stack import PositionStack, key_at
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.randomness import below, uniform
 from skull_spiel.games.jit.compiling import compiled
 
-EXPLORATION = 0.25
-# An observation's value counts as this many tries in the information state.
-PRIOR_TRIES = 5.0
+# A state that was met n times is explored with this chance, times n to this power.
+EXPLORATION, FADING = 1.0, -0.25
+# A choice learns from the later returns with this weight, and otherwise from the next one's value.
+LAMBDA = 0.8
+# An observation's value counts as this many tries with a memory.
+PRIOR_TRIES = 30.0
 # When it is scored, the response trusts no action that it has tried less often.
 TRUSTED_TRIES = 4
 # Keeps an observation's key apart from an information state with the same words.
@@ -26,31 +30,35 @@ _SALT = 2
 # One of the learner's choices. The first two say where its cells start.
 CHOICE = record_type(
     by_observation=np.int64,
-    by_history=np.int64,
+    with_memory=np.int64,
     actions=np.int64,
     chosen=np.int64,
-    # The best value known there, if the learner explored instead; otherwise NaN.
-    forgone=np.float64,
+    # The best action known there and its value, or `NOT_FOUND`.
+    best=np.int64,
+    value=np.float64,
 )
+# The observation's key at the latest choice, its chapter, and the same key a chapter before.
+MEMORY = record_type(latest=np.int64, chapter=np.int64, earlier=np.int64, is_perfect=np.int64)
 
 
 @compiled
 def locate(
-    engine: Record,
-    stack: PositionStack,
-    table: Table,
-    choice: Record,
-    learns: bool,
-    may_remember: bool,
+    engine: Record, stack: PositionStack, table: Table, memory: Record, choice: Record, learns: bool
 ) -> None:
-    """Finds the state's cells. A learner adds the observation, and the history if it may."""
-    actions = choice.actions
+    """Finds the state's cells. A learner adds the observation, and on its return the memory."""
+    actions, chapter = choice.actions, stack.memories[0].chapter
     seen = key_at(engine, stack, 0, BY_OBSERVATION, actions) ^ _SALT
-    known = key_at(engine, stack, 0, BY_INFORMATION_STATE, actions)
+    if chapter != memory.chapter:
+        memory.chapter, memory.earlier = chapter, memory.latest
+    memory.latest, known = seen, seal(extend(seen, memory.earlier), actions)
+    if memory.is_perfect:
+        known = key_at(engine, stack, 0, BY_INFORMATION_STATE, actions)
     adds = learns and has_room(table, 2, 4 * actions)
-    choice.by_observation = find_or_add(table, seen, actions) if adds else find(table, seen)
-    adds &= may_remember
-    choice.by_history = find_or_add(table, known, actions) if adds else find(table, known)
+    choice.by_observation, choice.with_memory = find(table, seen), find(table, known)
+    if adds and choice.by_observation == NOT_FOUND:
+        choice.by_observation = find_or_add(table, seen, actions)
+    elif adds and choice.with_memory == NOT_FOUND:
+        choice.with_memory = find_or_add(table, known, actions)
 
 
 @compiled
@@ -64,8 +72,8 @@ def best_known(table: Table, choice: Record, least_tries: int) -> tuple[int, flo
         if table.cells[cell + choice.actions] < least_tries:
             continue
         value = table.cells[cell]
-        if choice.by_history != NOT_FOUND:
-            cell = choice.by_history + action
+        if choice.with_memory != NOT_FOUND:
+            cell = choice.with_memory + action
             tries = table.cells[cell + choice.actions]
             value += (table.cells[cell] - value) * tries / (tries + PRIOR_TRIES)
         if value > best_value:
@@ -76,24 +84,27 @@ def best_known(table: Table, choice: Record, least_tries: int) -> tuple[int, flo
 @compiled
 def explore(table: Table, choice: Record, random: Record) -> None:
     """Picks at random now and then, and whenever that finds an untried action."""
-    best, value = best_known(table, choice, 1)
-    chosen = below(random, choice.actions)
-    is_new = best == NOT_FOUND or not table.cells[choice.by_observation + choice.actions + chosen]
-    choice.chosen = chosen if is_new or uniform(random) < EXPLORATION else best
-    choice.forgone = math.nan if best in (NOT_FOUND, choice.chosen) else value
+    choice.best, choice.value = best_known(table, choice, 1)
+    choice.chosen = below(random, choice.actions)
+    if choice.best != NOT_FOUND:
+        tries, visits = table.cells[choice.by_observation + choice.actions :], 0.0
+        for action in range(choice.actions):
+            visits += tries[action]
+        if tries[choice.chosen] and uniform(random) > EXPLORATION * visits**FADING:
+            choice.chosen = choice.best
 
 
 @compiled
 def learn(table: Table, choices: Array, count: int, value: float) -> None:
-    """Earlier choices are not blamed for later exploring (Watkins, 1989)."""
+    """Watkins's Q(lambda) (1989): earlier choices are not blamed for later exploring."""
     for index in range(count - 1, -1, -1):
         choice = choices[index]
-        for start in (choice.by_observation, choice.by_history):
+        for start in (choice.by_observation, choice.with_memory):
             if start != NOT_FOUND:
                 cell = start + choice.chosen
                 table.cells[cell + choice.actions] += 1
                 # Later games count for more, as the play that followed was better.
                 rate = 2 / (table.cells[cell + choice.actions] + 1)
                 table.cells[cell] += rate * (value - table.cells[cell])
-        if not math.isnan(choice.forgone):
-            value = choice.forgone
+        if choice.best != NOT_FOUND:
+            value = choice.value + LAMBDA * (value - choice.value) * (choice.chosen == choice.best)

@@ -4,10 +4,10 @@ The responses practise and search against it in compiled code, far faster than a
 opponent. They are scored against the opponent itself, so a poor model only weakens the bound.
 """
 
-import numpy as np
-import pyspiel
+from collections.abc import Callable, Sequence
 
-from skull_spiel.algorithms.bots.basic import PolicyAgent
+import numpy as np
+
 from skull_spiel.algorithms.policies.rows import NO_ROWS, Rows
 from skull_spiel.algorithms.runtime.keys import Key
 
@@ -26,18 +26,21 @@ class OpponentModel:
         self._counts: list[float] = []
         self._rows, self._moves, self._moves_in_rows = NO_ROWS, 0, 0
 
-    def observe(self, bot: pyspiel.Bot, state: pyspiel.State, action: int) -> None:
-        actions = state.legal_actions()
+    def observe(
+        self,
+        key: int,
+        actions: list[int],
+        action: int,
+        answer: Callable[[], Sequence[float]] | None = None,
+    ) -> None:
         if len(actions) < 2:
             return
-        if (key := self.key.of(state)) not in self._starts:
+        if key not in self._starts:
             if len(self._starts) == MAX_STATES:
                 return
             guess = [UNIFORM_WEIGHT / len(actions)] * len(actions)
-            if isinstance(bot, PolicyAgent):
-                guess = [ANSWER_WEIGHT * each for each in bot.policy.at_state(state.clone())]
             self._starts[key] = len(self._counts)
-            self._counts += guess
+            self._counts += [ANSWER_WEIGHT * each for each in answer()] if answer else guess
         self._counts[self._starts[key] + actions.index(action)] += 1
         self._moves += 1
 

@@ -25,6 +25,7 @@ from skull_spiel.algorithms.per_game.skull_roses.rounds import (
     rounds_of,
 )
 from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.listed import ListedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tensor import TensorPolicy
 from skull_spiel.algorithms.reporting.results import pickled_by_name
@@ -187,7 +188,7 @@ def certify_short_memory(policy: BatchedPolicy) -> Certificate:
     """A round's words and its score fix the observation, so such a policy is a plan a round."""
     rounds, strategies = rounds_of(policy.game), tuple(list[Plan]() for _ in range(PLAYERS))
     for number, round in enumerate(rounds):
-        if isinstance(policy, TensorPolicy):
+        if isinstance(policy, TensorPolicy | ListedPolicy):
             rows = policy.rows_by_walk(ROUND_HISTORIES, BY_OBSERVATION, round.openings)
         else:
             rows = policy.tabulate()

@@ -18,15 +18,18 @@ from skull_spiel.algorithms.statistics.estimates import Estimate
 class RoundByRound(Certifier):
     solver = BeliefSolver.name
     games = "skull_roses with players=2, skulls=1 and at most 3 roses"
-    policies = "keyed by observation, solved by belief, or on the observation or position view"
+    policies = (
+        "solved by belief, on the observation or position view, or keyed by observation, as "
+        "table_policy(game, rows, key='observation') makes one of a dict"
+    )
 
     def covers(self, game: pyspiel.Game) -> bool:
         return is_covered(game)
 
-    def takes(self, policy: BatchedPolicy) -> bool:
+    def takes_its_kind(self, policy: BatchedPolicy) -> bool:
         if isinstance(policy, TensorPolicy):
             return policy.view != INFORMATION_STATE
-        return isinstance(policy, BeliefPolicy) or policy.is_uniform or policy.key == BY_OBSERVATION
+        return isinstance(policy, BeliefPolicy) or policy.key == BY_OBSERVATION
 
     def bounds(self, policy: BatchedPolicy) -> Estimate:
         if isinstance(policy, BeliefPolicy):

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from concurrent import futures
+from typing import TypeAlias
 
 import pyspiel
 
@@ -29,6 +30,9 @@ FEW_STRENGTHS, LARGE_TARGET_SHARE = 7, 0.005
 # float32 cannot prove a hand more finely than this share of the payoff range.
 FINEST_SHARE = 1e-6
 
+# What a slice of work gives: nothing yet, or the score's hands.
+Slice: TypeAlias = list[SolvedHand] | None
+
 
 class MatchSolver(Solver):
     default_seconds = None
@@ -51,7 +55,7 @@ class MatchSolver(Solver):
         self._span = game.max_utility() - game.min_utility()
         self._target = self._span * (self.default_target_share or 0)
         self._pool = futures.ThreadPoolExecutor(threads)
-        self._running: dict[Score, tuple[Iterator[object], futures.Future[object]]] = {}
+        self._running: dict[Score, tuple[Iterator[Slice], futures.Future[Slice]]] = {}
 
     @property
     def iterations(self) -> int:
@@ -68,7 +72,7 @@ class MatchSolver(Solver):
         is_given = self._table.solved[self._start] is self._given.get(self._start)
         return "this table ships with the package, so nothing was solved now" if is_given else None
 
-    def aim_at(self, target: float | None) -> None:
+    def aim_at(self, target: float | None, is_measured: bool) -> None:
         """Scores that were solved too roughly for it are solved again."""
         self._target, solved = target or self._target, self._table.solved
         if self.has_answer and self._table.worth(self._start).exploitability <= self._target:
@@ -141,9 +145,7 @@ class MatchSolver(Solver):
                 steps = self._in_slices(score, threads, self._allowed(score))
                 self._running[score] = steps, self._pool.submit(next, steps)
 
-    def _in_slices(
-        self, score: Score, threads: int, allowed: float
-    ) -> Iterator[list[SolvedHand] | None]:
+    def _in_slices(self, score: Score, threads: int, allowed: float) -> Iterator[Slice]:
         hands, began = [], time.perf_counter()
         for step in self._table.solve(score, threads, allowed):
             if step:

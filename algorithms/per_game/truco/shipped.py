@@ -57,8 +57,8 @@ class ByPublicStates(Certifier):
     def covers(self, game: pyspiel.Game) -> bool:
         return not unmet_hand_needs(game)
 
-    def takes(self, policy: BatchedPolicy) -> bool:
-        return policy.is_uniform or isinstance(policy, StrengthPolicy)
+    def takes_its_kind(self, policy: BatchedPolicy) -> bool:
+        return isinstance(policy, StrengthPolicy)
 
     def bounds(self, policy: BatchedPolicy) -> Estimate:
         own = policy if isinstance(policy, StrengthPolicy) else UniformPolicy(policy.game)
@@ -71,11 +71,12 @@ class ScoreByScore(Certifier):
     solver = public_cfr.__name__
     games = "a two-player match of either Truco, without envido or flor"
     policies = "solved by public_cfr"
+    takes_uniform = False
 
     def covers(self, game: pyspiel.Game) -> bool:
         return not unmet_needs(game)
 
-    def takes(self, policy: BatchedPolicy) -> bool:
+    def takes_its_kind(self, policy: BatchedPolicy) -> bool:
         return isinstance(policy, MatchPolicy) and policy.start in policy.scores.solved
 
     def bounds(self, policy: BatchedPolicy) -> Estimate:

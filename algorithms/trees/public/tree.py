@@ -150,7 +150,9 @@ def assemble(states: Sequence[PublicState], strengths: int, moves: int) -> Publi
     return PublicTree(
         nodes,
         np.array(edges, EDGE),
-        *map(np.concatenate, (floors, sources, places)),
+        np.concatenate(floors),
+        np.concatenate(sources),
+        np.concatenate(places),
         edge_of,
         np.zeros(strengths, np.int64),
         hands.with_card,

@@ -62,16 +62,17 @@ def certificate(game: GameLike, policy: AnyPolicy) -> Estimate:
     """Proves bounds on a policy's exploitability, without walking the whole tree.
 
     Args:
-        game: Two-player Skull & Roses with one skull, or a hand of Truco that `public_cfr` takes,
-            as a game or a game string.
-        policy: In Skull & Roses, one that is uniform, keyed by observation, or solved by `belief`;
-            or a `TensorPolicy` on the `observation` or `position` view. In Truco, one that is
-            uniform, solved by `public_cfr` or made by `by_strength`. A network is refused if it
-            gives a row two answers, as one with dropout left on does.
+        game: Two-player Skull & Roses with one skull, or a game that `public_cfr` takes, as a game
+            or a game string.
+        policy: In Skull & Roses, one that is uniform, solved by `belief` or keyed by observation,
+            as from `table_policy`; or a `TensorPolicy` on the `observation` or `position` view. In
+            Truco, one that `public_cfr` solved; in one hand of Gaudério that is paid in points,
+            also one that is uniform or made by `by_strength`. A network is refused if it gives a
+            row two answers, as one with dropout left on does.
 
     Returns:
         The bounds, as `.low` and `.high`. They are proven, not sampled; `.mean` is the upper.
-        In Truco they are equal.
+        In that hand of Truco they are equal. In a match the lower is 0.
     """
     measured = as_policy(game := as_game(game), policy)
     certifier = certifier_for(game)

@@ -1,6 +1,7 @@
 """`exploitability_lower_bound`."""
 
 import math
+import statistics
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,25 +9,29 @@ from dataclasses import dataclass
 from skull_spiel.algorithms.arguments.checks import as_count, require_positive
 from skull_spiel.algorithms.arguments.specs import read_name, read_options
 from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
-from skull_spiel.algorithms.evaluation.responses.responder import Responder
-from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
+from skull_spiel.algorithms.evaluation.responses.opponent_model import OpponentModel
+from skull_spiel.algorithms.evaluation.responses.response import Response, best_by_seat
+from skull_spiel.algorithms.evaluation.responses.search import SearchResponse
+from skull_spiel.algorithms.evaluation.responses.tabular import TabularResponse
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
-from skull_spiel.algorithms.learning.factories import trained_responder
 from skull_spiel.algorithms.learning.options import has_torch
+from skull_spiel.algorithms.learning.response_options import trained_response
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION
-from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.statistics.estimates import Estimate, Tally
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import enter
 from skull_spiel.api.shipped import certifier_for
 from skull_spiel.games.jit.compiling import work_clock
 from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
-DEFAULT_SECONDS = 10
-TABULAR, PPO = RESPONSES = "tabular", "ppo"
+# The default budget. An opponent that plays in Python has less, as its speed is not known.
+ITERATIONS, PYTHON_ITERATIONS = 150, 50
+TABULAR, SEARCH, PPO = RESPONSES = "tabular", "search", "ppo"
 _WIDTH = 96
 
 
@@ -83,13 +88,14 @@ def exploitability_lower_bound(
     Args:
         game: One of skull_spiel's games, or its game string.
         policy_or_bot: A spec, a `Policy`, or a function `(game, player, seed)` that makes a bot.
-        iterations: Stop after this many, which makes the run repeatable.
-        seconds: Stop after this long; 10 if neither limit is given. It always ends an iteration,
-            which against a slow bot takes longer.
+        iterations: The budget, as a count, so that a run repeats. With no limit it is 150, about
+            two minutes in a large game; or 50 against an opponent that plays in Python.
+        seconds: A budget of about this long. It always ends an iteration, which against a slow bot
+            takes longer.
         seed: The same seed and iterations give the same result.
-        response: `"tabular"`, which learns a table and looks ahead; or `"ppo"`, which trains a
-            network, needs the extra `learn`, and takes that solver's options. The default is
-            `"tabular"`, but `"ppo"` for a `TensorPolicy` in a large game if PyTorch is installed.
+        response: `"tabular"`, which learns a table; `"search"`, which looks ahead; or `"ppo"`,
+            which trains a network, needs the extra `learn`, and takes that solver's options. By
+            default it tries those that apply, and scores each seat's best.
 
     Returns:
         The bound, with a 95% interval. After Ctrl-C it is that of the iterations so far, and
@@ -100,44 +106,70 @@ def exploitability_lower_bound(
     seed = as_count("seed", seed, least=0)
     if iterations is not None:
         iterations = as_count("iterations", iterations)
-    elif seconds is None:
-        seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_positive("seconds", seconds)
     opponent = enter(game, policy_or_bot)
     # A table plays fastest, and only in a small game do information states come up often.
-    is_small = histories_within(game, limits.SMALL) is not None
-    if is_small and (policy := opponent.policy):
+    is_small, policy = histories_within(game, limits.SMALL) is not None, opponent.policy
+    if is_small and policy:
         opponent = enter(game, KeyedPolicy(game, policy.tabulate(), policy.key))
-    responder = _responder(opponent, response, seed, is_small)
-    deadline = work_clock() + (seconds or math.inf) * responder.training_share
+    if iterations is seconds is None:
+        iterations = ITERATIONS if _is_quick(opponent) else PYTHON_ITERATIONS
+    model, responses = OpponentModel(BY_INFORMATION_STATE if is_small else BY_OBSERVATION), []
+    for spec in _applying(opponent, is_small) if response is None else [response]:
+        responses.append(_make(spec, opponent, seed, model, policy))
+
+    share = statistics.fmean(each.training_share for each in responses)
+    deadline, done = work_clock() + (seconds or math.inf) * share, 0
     with (
         until_interrupted() as training,
         progress_bar("responding", iterations, seconds=seconds) as bar,
     ):
-        while not responder.iterations or (
-            responder.iterations != iterations and work_clock() < deadline
-        ):
-            responder.iterate()
+        while not done or (done != iterations and work_clock() < deadline):
+            for each in responses:
+                each.iterate()
+            done += 1
             bar.update()
-    if not responder.iterations:
+    if not done:
         raise KeyboardInterrupt
+    best, tallies = responses[:1] * game.num_players(), [Tally() for _ in range(game.num_players())]
     with until_interrupted() as scoring:
-        responder.score()
+        if responses[1:]:
+            span = game.max_utility() - game.min_utility()
+            best = [responses[n] for n in best_by_seat([each.trial() for each in responses], span)]
+        for each in dict.fromkeys(best):
+            each.score({seat: tally for seat, tally in enumerate(tallies) if best[seat] is each})
+    if not all(tally.count for tally in tallies):
+        raise KeyboardInterrupt
     stopped_by = INTERRUPT if training.was_interrupted or scoring.was_interrupted else None
     if stopped_by:
-        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{responder.iterations} iterations")
-    return _bound(opponent, responder, stopped_by)
+        warn_stopped("exploitability_lower_bound", INTERRUPT, f"{done} iterations")
+    return _bound(opponent, best, tallies, done, stopped_by)
 
 
-def _responder(opponent: Entrant, response: str | None, seed: int, is_small: bool) -> Responder:
-    if response is None:
-        is_network = opponent.policy is not None and opponent.policy.gains_from_batches
-        response = PPO if is_network and has_torch() else TABULAR
-    if read_name(response, "response", RESPONSES) == PPO:
-        return trained_responder(opponent, response, seed)
-    read_options(response, {})
-    return ResponseTrial(opponent, seed, BY_INFORMATION_STATE if is_small else BY_OBSERVATION)
+def _is_quick(opponent: Entrant) -> bool:
+    return opponent.policy is not None and opponent.policy.is_quick
+
+
+def _applying(opponent: Entrant, is_small: bool) -> list[str]:
+    """A table learns all of a small game. It cannot practise against a large game's network in
+    compiled code, and PPO needs many games.
+    """
+    if is_small:
+        return [TABULAR]
+    is_network = opponent.policy is not None and opponent.policy.gains_from_batches
+    trains = has_torch() and _is_quick(opponent)
+    return [TABULAR] * (not is_network) + [PPO] * trains + [SEARCH]
+
+
+def _make(
+    spec: str, opponent: Entrant, seed: int, model: OpponentModel, start: BatchedPolicy | None
+) -> Response:
+    name = read_name(spec, "response", RESPONSES)
+    if name == PPO:
+        return trained_response(opponent, spec, seed, start)
+    read_options(spec, {})
+    return (TabularResponse if name == TABULAR else SearchResponse)(opponent, seed, model)
 
 
 def mean_gain(returns: Sequence[Estimate]) -> Estimate:
@@ -152,37 +184,43 @@ def mean_gain(returns: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, max(0.0, mean - below), mean + above)
 
 
-def _bound(opponent: Entrant, responder: Responder, stopped_by: str | None) -> LowerBound:
-    game, (names, tallies) = opponent.game, zip(*responder.verdict(), strict=True)
-    if not (games := sum(int(tally.count) for tally in tallies)):
-        raise KeyboardInterrupt
-    returns = [tally.estimate_within(game.min_utility(), game.max_utility()) for tally in tallies]
+def _bound(
+    opponent: Entrant,
+    responses: Sequence[Response],
+    tallies: Sequence[Tally],
+    iterations: int,
+    stopped_by: str | None,
+) -> LowerBound:
+    seats = zip(responses, tallies, strict=True)
+    returns = [tally.estimate_within(*response.limits) for response, tally in seats]
     gain, deviator = mean_gain(returns), "one seat deviates at a time"
-    if len(set(compiled_game.teams_of(game))) < len(returns):
+    if len(set(compiled_game.teams_of(opponent.game))) < len(returns):
         deviator += ", and its partner keeps to the policy (a whole team could gain more)"
     if getattr(opponent.trial, "peeks", False):
         deviator += "; the bot sees hidden cards"
     return LowerBound(
         **vars(gain),
-        iterations=responder.iterations,
-        games=games,
-        responses=names,
+        iterations=iterations,
+        games=sum(int(tally.count) for tally in tallies),
+        responses=tuple(each.name for each in responses),
         returns=tuple(returns),
         deviator=deviator,
-        advice="" if gain.low > 0 else _advice(opponent),
+        advice="" if gain.low > 0 else _advice(opponent, gain),
         stopped_by=stopped_by,
     )
 
 
-def _advice(opponent: Entrant) -> str:
-    game = opponent.game
-    cause = "The responses may have been too weak, or their games too few."
-    remedy = "Give more `seconds` or another `response`."
-    if histories_within(game, limits.LISTED):
+def _advice(opponent: Entrant, gain: Estimate) -> str:
+    game, policy = opponent.game, opponent.policy
+    cause = "The responses were too weak to gain"
+    if gain.mean:
+        cause = "The responses were too weak, or their games too few, to gain clearly"
+    remedy = "Give more `iterations` or `seconds`, or another `response`."
+    if policy and histories_within(game, limits.LISTED):
         remedy += " In a game of this size, `exploitability` gives a policy's exact figure."
-    elif certifier := certifier_for(game):
-        remedy += f" `certificate` proves the figure of a policy {certifier.policies}."
-    if not (opponent.policy and opponent.policy.is_quick):
-        cause += " This opponent plays in Python, so the responses saw little of it."
-        remedy += " A policy from `solve` or `load_policy`, given as it is, plays far more games."
-    return f"No response clearly gained, which does not show that none can. {cause} {remedy}"
+    elif policy and (certifier := certifier_for(game)) and certifier.takes(policy):
+        remedy += " `certificate` proves this policy's figure."
+    if not _is_quick(opponent):
+        remedy += " This opponent plays in Python, so the responses saw little of it."
+        remedy += " A table or a `TensorPolicy` plays far more games."
+    return f"{cause}, which does not show that none can. {remedy}"

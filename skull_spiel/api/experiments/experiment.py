@@ -45,7 +45,7 @@ def experiment(
     runs that are finished.
 
     Args:
-        games: Games or game strings, each small enough for its exploitability to be measured.
+        games: Games or game strings, each small enough to walk or covered by `certificate`.
         algorithms: Specs, ours or registered, such as `"dcfr(alpha=2)"`.
         seeds: How many, counting from 0, or a list. A deterministic solver runs only once, and its
             rows are repeated for each seed.

@@ -16,6 +16,7 @@ from skull_spiel.algorithms.solvers.algorithm import RESOURCES, Algorithm
 from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Run
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees import building
+from skull_spiel.api.shipped import certifier_for
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.cache import digest
 from skull_spiel.games.jit.fingerprints import Fingerprint
@@ -24,6 +25,8 @@ from skull_spiel.system.stopping import INTERRUPT, keyboard_interrupts
 
 FORMAT, VERSION = "experiment run", 1
 _NAME_CHARACTERS = 100
+# Options of our solvers that stored runs may lack.
+NAMED_IF_SET = ("start", "shipped")
 
 
 # A kept run of a user's solver is made again this far, as it may have read a file that changed.
@@ -62,7 +65,8 @@ class Runner:
         game, algorithm = self.games[cell.game], self.algorithms[cell.algorithm]
         try:
             with keyboard_interrupts(), building.keeping_trees(self._trees):
-                run = Run(game, algorithm, limits or self.limits, cell.seed or 0)
+                seed, certifier = cell.seed or 0, certifier_for(game)
+                run = Run(game, algorithm, limits or self.limits, seed, certifier=certifier)
                 run.require_curve()
                 run.go()
                 if run.stopped_by == INTERRUPT:
@@ -141,10 +145,11 @@ _warn = functools.partial(warnings.warn, category=RuntimeWarning, stacklevel=2)
 
 def _solver_facts(algorithm: Algorithm, code: Fingerprint | None) -> files.Facts:
     """A solver's resources count too, as they change its seconds."""
+    if_set = RESOURCES if code else (*RESOURCES, *NAMED_IF_SET)
     options = {
         name: repr(value)
         for name, value in algorithm.options.items()
-        if name not in RESOURCES or value != algorithm.defaults[name]
+        if name not in if_set or value != algorithm.defaults[name]
     }
     version = code.digest if code else digest(repr(algorithm.name))
     return {"algorithm": algorithm.name, "options": options, "code": version}

@@ -38,8 +38,8 @@ class Solution(Printable):
         policy: An OpenSpiel `Policy`, for all players.
         value: Each player's return when all follow the policy. None if Ctrl-C or a lack of memory
             stopped the measuring.
-        exploitability: NashConv over the number of players, as in OpenSpiel. None where `value`
-            is None or sampled.
+        exploitability: NashConv over the number of players, as in OpenSpiel. Where `value`
+            is sampled, it is `certificate`'s upper bound, or else None.
         iterations: How many are complete, those of a checkpoint included.
         seconds: The time that they took, with the measuring of the curve.
         setup_seconds: The time before the first: compiling, and walking the tree.
@@ -52,6 +52,9 @@ class Solution(Printable):
         ends_mid_iteration: True where the run stopped inside an iteration, so that no count
             repeats it.
         bounds: Proven bounds on the game's value for player 0, from a solver that has them.
+        scores: Where `ppo` has no curve, a DataFrame of its sampled mean return against its own
+            earlier versions: `iterations`, `against_start`, and `against_half`, the version with
+            half as many. They show learning, and say nothing of exploitability.
         note: What else the solver has to say of this result.
     """
 
@@ -70,6 +73,7 @@ class Solution(Printable):
     unvisited: Estimate | None = None
     ends_mid_iteration: bool = False
     bounds: tuple[float, float] | None = None
+    scores: pd.DataFrame | None = None
     note: str | None = None
 
     def save(self, path: PathLike) -> None:
@@ -81,12 +85,15 @@ class Solution(Printable):
         self.policy.save(path)
 
     def plot(self) -> "Axes":
-        """Draws exploitability by iteration.
+        """Draws exploitability by iteration, or else `scores`.
 
         Returns:
             The Matplotlib axes.
         """
-        line = {f"{short_name(self.game)}, {self.algorithm}": [curve_of(self, "iterations")]}
+        title = f"{short_name(self.game)}, {self.algorithm}"
+        if self.scores is not None:
+            return plots.shown_once(plots.plot_scores(title, self.scores))
+        line = {title: [curve_of(self, "iterations")]}
         return plots.shown_once(
             plots.plot_curves({"": line}, "iterations", "exploitability").axes[0]
         )
@@ -100,8 +107,13 @@ class Solution(Printable):
         """
         facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
         del facts["policy"]
-        if not self.note:
-            facts.pop("note", None)
+        facts = {
+            name: fact
+            for name, fact in facts.items()
+            if name not in ("scores", "note") or fact is not None
+        }
+        if self.scores is not None:
+            facts["scores"] = self.scores.to_dict("records")
         if starts_with_secrets(self.game):
             facts["note"] = "; ".join(_KNOWN_SECRETS)
         return facts
@@ -123,7 +135,9 @@ class Solution(Printable):
         if self.bounds:
             lines["game value"] = "from {:z.7f} to {:z.7f} for player 0".format(*self.bounds)
         certifier = certifier_for(self.game) if self.bounds else None
-        is_bound = bool(self.bounds) and not (certifier and certifier.is_exact)
+        is_bound = bool(self.bounds or self.sampled_value) and not (
+            certifier and certifier.is_exact
+        )
         lines["exploitability"] = (
             f"not measured: {'the tree is too large' if self.value else 'the run was stopped'}"
             if self.exploitability is None
@@ -141,12 +155,11 @@ class Solution(Printable):
         return "\n".join([short_name(self.game), *rows])
 
     def _advice(self) -> Iterator[str]:
-        """For a policy of one of our games that could not be measured."""
-        yield "this may be far from an equilibrium"
-        certifier = certifier_for(self.game)
-        if certifier is None:
+        """For a policy of one of our games that could not be walked."""
+        if self.exploitability is None:
+            yield "this may be far from an equilibrium"
             yield "evaluate it for a lower bound on its exploitability"
-        else:
+        if certifier := certifier_for(self.game):
             yield f"the algorithm {certifier.solver} solves this game"
             if bot := certifier.shipped_bot(self.game):
                 yield f"the bot {bot} ships with the package, and plays its solution"

@@ -17,6 +17,7 @@ from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Point, Run
 from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.shipped import certifier_for
 from skull_spiel.api.solvers.choice import choose
 from skull_spiel.api.solvers.solution import Solution
 from skull_spiel.api.solvers.stepping import CurvePoint, SteppedSolver
@@ -98,7 +99,7 @@ def set_up(
     algorithm = choose(game, spec, key, memory_mb)
     if key is None and algorithm.key == BY_INFORMATION_STATE and stored:
         algorithm = choose(game, spec, stored.get("key"), memory_mb)
-    return Run(game, algorithm, limits, seed, file)
+    return Run(game, algorithm, limits, seed, file, certifier_for(game))
 
 
 def finish(run: Run, began: float) -> Solution:
@@ -116,7 +117,7 @@ def finish(run: Run, began: float) -> Solution:
     def appraise() -> None:
         if not solver.has_answer:
             return
-        if solver.can_measure:
+        if run.can_measure:
             found.update(run.measure()._asdict())
         if solver.reports_unvisited or not solver.can_measure:
             policy = as_policy(solver.game, found["policy"])
@@ -143,6 +144,7 @@ def finish(run: Run, began: float) -> Solution:
         curve=_as_curve(run.points),
         ends_mid_iteration=not solver.is_between_iterations,
         note=solver.note,
+        scores=pd.DataFrame(list(solver.scores)) if solver.scores else None,
         **found,
     )
 

@@ -120,7 +120,7 @@ class CurvePoint:
         iterations: How many are complete.
         seconds: The time that they took.
         exploitability: That of the solver's answer so far.
-        value: Each player's return under it.
+        value: Each player's return under it, which is sampled where the tree cannot be walked.
         solver: The running solver, whose policies and regrets can be read during the call.
     """
 

@@ -1,5 +1,6 @@
 import signal
 
+import numpy as np
 import pytest
 
 import skull_spiel
@@ -45,7 +46,9 @@ def test_a_network_in_a_large_game_is_answered_in_batches():
     function = Linear()
     policy = TensorPolicy("hanafuda", function, "position")
     bound = skull_spiel.exploitability_lower_bound("hanafuda", policy, iterations=1)
-    assert bound.responses == ("ppo", "ppo") and sum(function.calls) > 50 * len(function.calls)
+    assert {*bound.responses} <= {"ppo", "searched"} and sum(function.calls) > 50 * len(
+        function.calls
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,6 +58,8 @@ def test_a_network_in_a_large_game_is_answered_in_batches():
         ("ppo(widht=3)", "no option"),
         ("ppo(earlier=0.5)", "no option"),
         ("tabular(x=1)", "no option"),
+        ("search(x=1)", "no option"),
+        ("ppo(start=best)", "start"),
     ],
 )
 def test_a_bad_response_is_refused(response, cause):
@@ -88,3 +93,32 @@ def test_ctrl_c_in_the_scoring_keeps_the_training():
     with pytest.warns(RuntimeWarning, match="stopped by interrupt"):
         stopped = bound()
     assert (stopped.stopped_by, stopped.iterations) == ("interrupt", 2) and stopped.games
+
+
+def test_a_response_that_starts_as_the_network_does_not_lose_to_it():
+    def mean_return(start):
+        options = {"iterations": 2, "response": f"ppo(start={start})"}
+        bound = skull_spiel.exploitability_lower_bound("hanafuda", "network", **options)
+        return sum(each.mean for each in bound.returns) / 2
+
+    assert mean_return("policy") > mean_return("random") + 0.2
+
+
+def test_training_starts_from_a_networks_file():
+    network = skull_spiel.make_bot("network", "hanafuda", 0).policy
+    network.save("first.npz")
+    policy = skull_spiel.solve("hanafuda", "ppo(start=first.npz,games=32)", iterations=2).policy
+    assert policy.shape == network.shape
+    assert np.allclose(policy.layers[0].weights, network.layers[0].weights), "the critic goes first"
+    with pytest.raises(ValueError, match="this policy was made for hanafuda"):
+        skull_spiel.solve("truco", "ppo(start=first.npz)")
+
+
+def test_training_starts_from_an_imitation_of_any_other_policy():
+    game = "tiny_skull_roses"
+    skull_spiel.solve(game, iterations=100).save("table.npz")
+    cold, warm = (
+        skull_spiel.solve(game, f"ppo(width=32,games=256{start})", iterations=1).exploitability
+        for start in ("", ",start=table.npz")
+    )
+    assert warm < cold / 2

@@ -5,7 +5,7 @@ import pytest
 from open_spiel.python.policy import Policy
 
 import skull_spiel
-from skull_spiel.algorithms.evaluation.responses.trial import ResponseTrial
+from skull_spiel.algorithms.evaluation.responses.tabular import TabularResponse
 from tests.games.every_game import TINY
 
 SAMPLERS = ["external_mccfr", "outcome_mccfr"]
@@ -32,8 +32,10 @@ def test_the_bound_finds_nothing_in_an_equilibrium(name):
 
 
 def test_the_search_gains_where_nothing_comes_up_twice():
-    bound = skull_spiel.exploitability_lower_bound("mini_tichu", "random", iterations=100)
-    assert "searched" in bound.responses
+    bound = skull_spiel.exploitability_lower_bound(
+        "mini_tichu", "random", iterations=12, response="search"
+    )
+    assert set(bound.responses) == {"searched"}
     assert bound.low > 0
     assert "its partner keeps to the policy" in str(bound)
 
@@ -99,14 +101,59 @@ def test_a_python_policy_of_a_large_game_is_exploited():
 
 def test_ctrl_c_keeps_the_iterations_so_far(monkeypatch):
     expected = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=4)
-    iterate = ResponseTrial.iterate
+    iterate = TabularResponse.iterate
 
     def iterate_until_ctrl_c(trial):
-        if len(trial.scores) == 4:
+        if trial._iterations == 4:
             raise KeyboardInterrupt
         iterate(trial)
 
-    monkeypatch.setattr(ResponseTrial, "iterate", iterate_until_ctrl_c)
+    monkeypatch.setattr(TabularResponse, "iterate", iterate_until_ctrl_c)
     with pytest.warns(RuntimeWarning, match="stopped by interrupt after 4 iterations"):
         stopped = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=1e2)
     assert stopped == replace(expected, stopped_by="interrupt")
+
+
+def test_responses_that_all_lost_are_called_too_weak():
+    options = {"iterations": 1, "response": "tabular"}
+    found = skull_spiel.exploitability_lower_bound("truco", "network", **options)
+    assert found.mean == 0
+    assert "too weak to gain" in found.advice
+    assert not {"equilibrium", "`certificate`", "`exploitability`"} & {*str(found).split()}
+
+
+@pytest.mark.parametrize("response", ["search", "tabular"])
+def test_a_bot_without_probabilities_is_modelled(response):
+    def first_action(game, player, seed):
+        return skull_spiel.make_bot(pyspiel.PreferredActionPolicy(list(range(20))), game, player)
+
+    options = {"iterations": 20, "response": response}
+    assert (
+        skull_spiel.exploitability_lower_bound("tiny_skull_roses", first_action, **options).low
+        > 0.3
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("response", ["search", None])
+def test_the_low_end_seldom_passes_the_exact_figure(response):
+    """One step of search all but finds the best response here, so the bound has no slack."""
+    game = "tiny_truco(deck=1e_7o_3e_3b_12c_7c)"
+    policy = skull_spiel.solve(game, "cfr_plus", iterations=20).policy
+    exact = skull_spiel.exploitability(game, policy)
+    bounds = [
+        skull_spiel.exploitability_lower_bound(
+            game, policy, iterations=3, seed=seed, response=response
+        )
+        for seed in range(40)
+    ]
+    assert sum(bound.low > exact for bound in bounds) <= 2
+    assert sum(bound.mean for bound in bounds) / len(bounds) > 0.3 * exact
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("response", ["search", None])
+def test_nothing_is_found_in_the_shipped_equilibrium(response):
+    options = {"iterations": 10, "response": response}
+    bound = skull_spiel.exploitability_lower_bound("skull_roses", "skull_equilibrium", **options)
+    assert bound.low == 0

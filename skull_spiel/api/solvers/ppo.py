@@ -1,17 +1,16 @@
-"""The solver `ppo` and the trained responder. PyTorch is imported only when they are called."""
+"""The solver `ppo`. PyTorch is imported only when it is called."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pyspiel
 
-from skull_spiel.algorithms.arguments.specs import read_options
-from skull_spiel.algorithms.bots.entrants import Entrant
-from skull_spiel.algorithms.evaluation.responses.responder import Responder
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.learning.options import Options
+from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.api.saved_policies import load_for
 from skull_spiel.system import memory
 from skull_spiel.system.interrupts import interrupt_deferred
 
@@ -26,13 +25,14 @@ DEFAULTS_IF_SMALL_AND_IF_LARGE: dict[str, tuple[object, object]] = {
     "decay": (50, 100),
     "gae_lambda": (0.9, 0.8),
 }
+WIDTH, DEPTH = 128, 2
 
 
 def ppo(
     game: pyspiel.Game,
     seed: int,
-    width: int = 128,
-    depth: int = 2,
+    width: int = WIDTH,
+    depth: int = DEPTH,
     entropy: float | None = None,
     barrier: float | None = None,
     magnet: float | None = None,
@@ -47,10 +47,14 @@ def ppo(
     memory_mb: float | None = None,
     earlier: float = 0.0,
     threads: int = 1,
+    start: str = "",
 ) -> Solver:
     """Trains a network by self-play, with proximal policy optimisation. It needs PyTorch."""
     given = locals()
     compiled_game.parameters_of(game)
+    policy = load_for(game, start) if start else None
+    if isinstance(policy, NetworkPolicy) and (width, depth, view) == (WIDTH, DEPTH, None):
+        given |= policy.shape
     is_large = histories_within(game, limits.SMALL) is None
     values: Iterator[Any] = (
         DEFAULTS_IF_SMALL_AND_IF_LARGE[name][is_large] if given[name] is None else given[name]
@@ -60,35 +64,4 @@ def ppo(
     with interrupt_deferred():
         from skull_spiel.algorithms.learning.self_play import SelfPlay
 
-    return SelfPlay(game, options, seed, memory.budget(memory_mb))
-
-
-def trained_responder(opponent: Entrant, spec: str, seed: int) -> Responder:
-    """A responder's opponent stands still, so it can take larger steps than self-play can."""
-    history = compiled_game.engine_of(opponent.game).record["history"]
-    is_quick = opponent.policy is not None and opponent.policy.is_quick
-    defaults = Options(
-        width=64,
-        depth=2,
-        entropy=0.3,
-        barrier=0.0,
-        magnet=0.0,
-        earlier=0.0,
-        # A memory pays, but not one so long that its words are written in binary.
-        view="position" if history["is_binary"] else "information_state",
-        learning_rate=0.02,
-        decay=10,
-        gae_lambda=0.95,
-        games=1024 if is_quick else 64,
-        steps=16 if is_quick else 8,
-        epochs=1,
-        device="cpu",
-        threads=1,
-    )
-    # Its opponent is given, so it plays no earlier version of itself.
-    offered = {name: value for name, value in defaults._asdict().items() if name != "earlier"}
-    options = defaults._replace(**read_options(spec, offered)).checked()
-    with interrupt_deferred():
-        from skull_spiel.algorithms.learning.responder import TrainedResponse
-
-    return TrainedResponse(opponent, options, seed)
+    return SelfPlay(game, options, seed, memory.budget(memory_mb), policy)

@@ -1,0 +1,94 @@
+"""A table by action id. Unlike `Rows`, it can be made without knowing the legal actions."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+import pyspiel
+from scipy.sparse import csr_array
+
+from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.rows import TOLERANCE
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.keys import KEYS, seal
+from skull_spiel.algorithms.storage import files
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.system.atomic import PathLike
+
+
+@pickled_by_name
+class ListedPolicy(BatchedPolicy):
+    """By unsealed key: where its actions and their probabilities start. The rest is uniform."""
+
+    FORMAT, VERSION = "policy by action", 1
+    is_quick = True
+
+    def __init__(self, game: pyspiel.Game, key: str, arrays: dict[str, Array]) -> None:
+        super().__init__(game)
+        self.key, self._arrays = KEYS[key], arrays
+        parts = arrays["probabilities"], arrays["actions"], arrays["starts"]
+        self._table = csr_array(parts, (len(arrays["keys"]), game.num_distinct_actions()))
+        self._sealed = functools.cache(self._seal)
+
+    def _seal(self, actions: int) -> tuple[Array, Array]:
+        """The keys as they would be with so many legal actions, ascending, and their rows."""
+        keys = self._arrays["keys"].copy()
+        _seal_all(keys, actions)
+        return np.sort(keys), np.argsort(keys)
+
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        keys, legal = np.array([self.key.of(state)]), np.array([state.legal_actions_mask()], bool)
+        return self._look_up(keys, legal, lambda _: self.key.string(state))[legal].tolist()
+
+    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+        keys, legal = batch.keys(rows, self.key), batch.games.legal[rows]
+        return self._look_up(keys, legal, lambda place: batch.text(rows[place], self.key.name))
+
+    def _look_up(self, keys: Array, legal: Array, name_of: Callable[[int], str]) -> Array:
+        counts = legal.sum(axis=1)
+        chances = legal / counts[:, None]
+        for count in np.unique(counts).tolist() if self._table.shape[0] else ():
+            (known, rows), asked = self._sealed(count), np.flatnonzero(counts == count)
+            places = known.searchsorted(keys[asked]).clip(max=len(known) - 1)
+            is_found = known[places] == keys[asked]
+            chances[asked[is_found]] = self._table[rows[places[is_found]]].toarray()
+        for place, action in np.argwhere((chances > 0) & ~legal)[:1].tolist():
+            raise ValueError(
+                f"the table plays the action {action} at {name_of(place)!r}, where the legal "
+                f"actions are {np.flatnonzero(legal[place]).tolist()}"
+            )
+        return chances
+
+    def save(self, path: PathLike) -> None:
+        files.save(path, self.FORMAT, self.VERSION, self.game, self._arrays, {"key": self.key.name})
+
+    @staticmethod
+    def read(saved: files.Saved) -> "ListedPolicy":
+        arrays = {name: saved.array(name, np.int64) for name in ("keys", "starts", "actions")}
+        keys, starts, actions = arrays.values()
+        chances = arrays["probabilities"] = saved.array("probabilities", np.float64, actions.shape)
+        saved.require(str(saved.facts.get("key")) in KEYS, "its key is unknown")
+        is_whole = len(starts) == len(keys) + 1 and (starts[0], starts[-1]) == (0, len(actions))
+        saved.require(is_whole and (np.diff(starts) > 0).all(), "a row is out of range")
+        is_known = (actions >= 0) & (actions < saved.game.num_distinct_actions())
+        saved.require(is_known.all(), "an action is out of range")
+        sums = np.add.reduceat(chances, starts[:-1])
+        is_sound = (chances >= 0).all() and (abs(sums - 1) < TOLERANCE).all()
+        saved.require(is_sound, "its probabilities do not sum to 1")
+        return ListedPolicy(saved.game, saved.facts["key"], arrays)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ListedPolicy, (self.game, self.key.name, self._arrays)
+
+    def __repr__(self) -> str:
+        game, states = short_name(self.game), self._table.shape[0]
+        return f"<policy for {game}: {states:,} states, keyed by {self.key.name}>"
+
+
+@compiled
+def _seal_all(keys: Array, actions: int) -> None:
+    for row in range(len(keys)):
+        keys[row] = seal(keys[row], actions)

@@ -1,0 +1,116 @@
+"""`table_policy`."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.game_access.requirements import require_sequential
+from skull_spiel.algorithms.policies import listing
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.listed import ListedPolicy
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.policies.tensor import TOLERANCE
+from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.keys import UNSEALED, Key, key_of
+from skull_spiel.algorithms.trees.size import histories_within
+
+
+def table_policy(
+    game: GameLike, rows: Mapping[str, Mapping[int, float]], key: str = "information_state"
+) -> BatchedPolicy:
+    """Makes a policy of your own table, which then plays in batches, saves and can be measured.
+
+    Args:
+        game: A game, or a game string.
+        rows: By a state's string, each action's probability. An action is its id or, in our games,
+            its name, and one that is left out is never played. States that it lacks are played
+            uniformly. A string that cannot be a state of the game is refused.
+        key: What the strings are: `"information_state"`, or `"observation"`, with which
+            `certificate` takes the policy in Skull & Roses.
+
+    Returns:
+        An OpenSpiel `Policy`.
+    """
+    game, kind = as_game(game), Key.named(key)
+    require_sequential(game)
+    if not isinstance(rows, Mapping):
+        raise TypeError(f"rows must be a dict by state string, not a {type(rows).__name__}")
+    read_state, is_small = _state_reader(game, kind), histories_within(game, limits.QUICK)
+    known = {kind.string(state) for state in listing.decisions(game)} if is_small else None
+    ids, table = _action_ids(game), dict[str, dict[int, float]]()
+    for typed, row in rows.items():
+        string = read_state(typed) if isinstance(typed, str) else None
+        if string is None or (known is not None and string not in known):
+            raise ValueError(
+                f"{typed!r} is not the {kind.name} of a player who is to act in "
+                f"{short_name(game)}. `key` says which kind the strings are"
+            )
+        if string in table:
+            raise ValueError(f"the state {string!r} is given twice")
+        table[string] = _read_row(string, row, ids)
+    arrays = {
+        "keys": np.array([key_of(string, UNSEALED) for string in table], np.int64),
+        "starts": np.cumsum([0, *map(len, table.values())], dtype=np.int64),
+        "actions": np.array([action for row in table.values() for action in row], np.int64),
+        "probabilities": np.array([each for row in table.values() for each in row.values()], float),
+    }
+    policy = ListedPolicy(game, kind.name, arrays)
+    return KeyedPolicy(game, policy.tabulate(), kind) if is_small else policy
+
+
+def _state_reader(game: pyspiel.Game, key: Key) -> Callable[[str], str | None]:
+    """In our games, a string is spelled as the game does, and must have the words of its kind."""
+    if not compiled_game.is_ours(game):
+        return str
+    engine, seats = (
+        compiled_game.engine_of(game),
+        {f"p{seat}" for seat in range(game.num_players())},
+    )
+    vocabulary, told = [*engine.words.values(), *seats], {*engine.definition.told_words.values()}
+    # A word of the game's may have spaces in it.
+    pieces = {piece for word in vocabulary for piece in word.split()}
+    spelling = {piece.casefold(): piece for piece in pieces} | {piece: piece for piece in pieces}
+    told = {piece for word in told for piece in word.split()}
+    batch = GameBatch(engine, 1)
+    batch.start(batch.rows)
+    has_summary = not told.issuperset(batch.text(0, key.name).split()[1:])
+
+    def read(typed: str) -> str | None:
+        words = [spelling.get(word) or spelling.get(word.casefold(), "") for word in typed.split()]
+        is_sound = words and all(words) and words[0] in seats
+        is_all_told = told.issuperset(words[1:])
+        fits = is_all_told if key.perfect_recall else not (is_all_told and has_summary)
+        return " ".join(words) if is_sound and fits else None
+
+    return read
+
+
+def _action_ids(game: pyspiel.Game) -> dict[str, int]:
+    """By how it may be written. JSON turns an id into text."""
+    names = (
+        compiled_game.engine_of(game).definition.action_names if compiled_game.is_ours(game) else ()
+    )
+    ids = {name.casefold(): action for action, name in enumerate(names)}
+    return ids | {str(action): action for action in range(game.num_distinct_actions())}
+
+
+def _read_row(string: str, row: Mapping[int, float], ids: dict[str, int]) -> dict[int, float]:
+    try:
+        given = {" ".join(str(each).split()).casefold(): float(p) for each, p in dict(row).items()}
+    except (TypeError, ValueError):
+        raise TypeError(f"the row of {string!r} must be a dict of action to probability") from None
+    for unknown in given.keys() - ids.keys():
+        raise ValueError(f"the row of {string!r} has {unknown!r}, which is not an action")
+    chances, total = (
+        {ids[each]: chance for each, chance in given.items()},
+        math.fsum(given.values()),
+    )
+    if len(chances) < len(row):
+        raise ValueError(f"the row of {string!r} gives an action twice")
+    if not (abs(total - 1) < TOLERANCE and min(chances.values()) >= 0):
+        raise ValueError(f"the row of {string!r} must sum to 1, with none negative, and is {row}")
+    return {action: chance / total for action, chance in chances.items()}
