@@ -27,21 +27,24 @@ LABELS = [
 ]
 
 
+def heat_map(axes, grid, columns, rows, size=8):
+    """Of figures in per cent."""
+    axes.imshow(grid, cmap="Blues", vmin=0, vmax=100, origin="lower")
+    for (row, column), share in np.ndenumerate(grid):
+        if not np.isnan(share):
+            style = {"size": size, "color": "white" if share > 55 else "black"}
+            axes.text(column, row, f"{share:.0f}", ha="center", va="center", **style)
+    axes.set_xticks(range(len(columns)), columns, size=9)
+    axes.set_yticks(range(len(rows)), rows, size=9)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
 def triangle(axes, rows, part, whole, title):
     """`part` over `whole`, in per cent, by the two best cards and over all third cards."""
     sums = [(each * rows.hands).groupby([rows.middle, rows.best]).sum() for each in (part, whole)]
     grid = 100 * (sums[0] / sums[1]).unstack().reindex(index=CARDS, columns=CARDS).to_numpy()
-    axes.imshow(grid, cmap="Blues", vmin=0, vmax=100, origin="lower")
-    for (row, column), share in np.ndenumerate(grid):
-        if not np.isnan(share):
-            colour = "white" if share > 55 else "black"
-            axes.text(column, row, f"{share:.0f}", ha="center", va="center", size=8, color=colour)
-    axes.set_xticks(range(len(CARDS)), LABELS, size=9)
-    axes.set_yticks(range(len(CARDS) - 1), LABELS[:-1], size=9)
-    axes.set(
-        title=title, xlabel="Best card", ylabel="Second-best card", ylim=(-0.5, len(CARDS) - 1.5)
-    )
-    axes.spines[["top", "right"]].set_visible(False)
+    heat_map(axes, grid[:-1], LABELS, LABELS[:-1])
+    axes.set(title=title, xlabel="Best card", ylabel="Second-best card")
 
 
 def calls_and_answers(table, images):

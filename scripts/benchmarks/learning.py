@@ -37,7 +37,9 @@ SEARCH_RIVALS = (
 )
 # No network or search was trained or chosen on this seed.
 SCORING_SEED = 2027
-PPO_SECONDS, RESPONDER_SECONDS = 240, 120
+PPO_SECONDS = 240
+# What the default lower bound must find against these networks.
+LEAST_BOUNDS = {"truco": 0.15, "skull_roses(players=3)": 0.3}
 
 
 def rows() -> Iterator[Row]:
@@ -52,7 +54,9 @@ def rows() -> Iterator[Row]:
     yield Row("ppo on tiny_truco", _tiny_ppo)
     yield Row("ppo against truco_markov", _truco_ppo)
     for kind in ("outcome_mccfr", "a random network"):
-        yield Row(f"trained responder to {kind} on skull_roses", partial(_responder, kind))
+        yield Row(f"lower bound of {kind} on skull_roses", partial(_responder, kind))
+    for name, least in LEAST_BOUNDS.items():
+        yield Row(f"lower bound of the network on {name}", partial(_network_bound, name, least))
     for name, rival, count, share in RIVALS:
         yield Row(f"network against {rival} on {name}", partial(_wins, name, rival, count, share))
     for name, rival, count, goal in SEARCH_RIVALS:
@@ -185,13 +189,19 @@ def _truco_ppo() -> Outcome:
 def _responder(kind: str) -> Outcome:
     policy: Policy = _random_network("skull_roses")
     if kind == "outcome_mccfr":
-        policy = skull_spiel.solve("skull_roses", kind, key="observation", iterations=10**6).policy
+        options: dict[str, Any] = {"key": "observation", "iterations": 10**6, "seed": 1}
+        policy = skull_spiel.solve("skull_roses", kind, **options).policy
     truth = skull_spiel.certificate("skull_roses", policy)
-    options: dict[str, Any] = {"seconds": RESPONDER_SECONDS, "response": "ppo"}
-    bound = skull_spiel.exploitability_lower_bound("skull_roses", policy, **options)
-    figures = f"{bound:.3f} of {truth.high:.3f}, after {bound.iterations} iterations; target 90%"
-    share = bound.mean / truth.high if bound.low <= truth.high else 0
-    return Outcome(figures, share, share >= 0.9)
+    bound = skull_spiel.exploitability_lower_bound("skull_roses", policy, seed=SCORING_SEED)
+    share = bound.low / truth.high if bound.low <= truth.high else 0
+    return Outcome(
+        f"{bound:.3f} of {truth.high:.3f}; target 90%, at its low end", share, share >= 0.9
+    )
+
+
+def _network_bound(name: str, least: float) -> Outcome:
+    bound = skull_spiel.exploitability_lower_bound(name, "network", seed=SCORING_SEED)
+    return Outcome(f"{bound:.3f}; target {least}, at its low end", bound.low, bound.low >= least)
 
 
 def _wins(name: str, rival: Any, count: int, share: float, ours: Any = "network") -> Outcome:

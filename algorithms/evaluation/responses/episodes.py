@@ -29,7 +29,6 @@ STATUS = record_type(
     is_practice=np.int64,
     length=np.int64,
     choices=np.int64,
-    memory=learned.MEMORY,
     # Moves made: a clock that repeats.
     work=np.int64,
     # Over finished games: their number, and the responder's returns and squared returns.
@@ -46,6 +45,8 @@ class Episode(NamedTuple):
     rows: Rows
     key: Key
     waits_for_python: bool
+    # Whether the responder remembers all, or little more than it sees.
+    memory: Key
 
 
 @compiled
@@ -59,7 +60,7 @@ def play_games(engine: Record, episode: Episode, table: Table, work: int) -> Non
 @compiled
 def start_game(engine: Record, episode: Episode) -> None:
     status = episode.status[0]
-    status.length = status.choices = status.memory.latest = status.memory.earlier = 0
+    status.length = status.choices = 0
     begin(engine, episode.stack)
 
 
@@ -112,7 +113,7 @@ def _respond(engine: Record, episode: Episode, table: Table, options: Record) ->
     status, stack = episode.status[0], episode.stack
     choice, learns = episode.choices[status.choices], status.is_practice != 0
     choice.actions = options.count
-    learned.locate(engine, stack, table, status.memory, choice, learns)
+    learned.locate(engine, stack, table, episode.memory, choice, learns)
     if not learns:
         return learned.best_known(table, choice, learned.TRUSTED_TRIES)[0]
     learned.explore(table, choice, status.random)

@@ -51,10 +51,11 @@ class TabularResponse:
             rows=known.rows,
             key=known.key,
             waits_for_python=known is not policy,
+            memory=model.key,
         )
         self._status, self._model = self._episode.status[0], model
         self._status.random.state = new_random(seed).state
-        self._status.memory.is_perfect = is_small = model.key.perfect_recall
+        is_small = model.key.perfect_recall
         self._practice = PRACTICE if is_small or known is not policy else LONG_PRACTICE
         self._table, self._iterations = tables.new_table(), 0
 
