@@ -73,7 +73,8 @@ def forbidden_imports(module, source):
             is_allowed = own in ("reproduce", "openspiel") or own.startswith("algorithms.per_game")
         elif folder.startswith("algorithms.per_game"):
             # The folder's own `__init__` says what a game declares.
-            is_declaring = folder == "algorithms.per_game" and module.endswith(".shipped")
+            is_listing = module.endswith(".shipped") or module == "api.per_game"
+            is_declaring = folder == "algorithms.per_game" and is_listing
             is_allowed = is_declaring or own == "reproduce" or module == "api.by_strength"
         else:
             is_allowed = LEVELS[folder] < LEVELS[own]

@@ -20,7 +20,10 @@ from tests.support import random_states
 BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2, "peek": "true"}
 NEEDS_A_FILE = {"policy"}
 # Its other games take too long, and have a slow test.
-ONLY_IN = {"network_search": ["hanafuda"]}
+ONLY_IN = {
+    "network_search": ["hanafuda"],
+    "paulista_equilibrium": ["truco_paulista(score0=11,score1=11)"],
+}
 
 
 def spec_of(name):

@@ -10,7 +10,7 @@ from skull_spiel.algorithms.statistics.estimates import RatioTally
 from tests.games.koi_koi.test_rules import replay_round
 from tests.support import recorded
 
-GAMES = ["truco", "mini_tichu", "hanafuda", "koi_koi"]
+GAMES = ["truco", "truco_paulista", "mini_tichu", "hanafuda", "koi_koi"]
 GAMES += [f"skull_roses(players={seats})" for seats in range(3, 7)]
 
 

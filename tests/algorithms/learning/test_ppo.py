@@ -10,7 +10,8 @@ import skull_spiel
 from tests.support import NO_TORCH, ROOT, random_states, run_code
 
 torch = pytest.importorskip("torch", reason=NO_TORCH)
-from skull_spiel.algorithms.learning import factories, networks, ppo, rollouts  # noqa: E402
+from skull_spiel.algorithms.learning import networks, ppo, rollouts  # noqa: E402
+from skull_spiel.api.solvers.ppo import ppo as ppo_solver  # noqa: E402
 
 SMALL = "ppo(width=16,games=64,steps=8,magnet=0.1,earlier=0.25)"
 
@@ -71,7 +72,7 @@ def test_a_centred_step_is_a_plain_step_of_a_network_with_centred_inputs():
 
 @pytest.mark.parametrize("name", ["skull_roses(players=4)", "truco(players=4)", "mini_tichu"])
 def test_the_policy_plays_as_the_actor_did_in_training(name):
-    solver = factories.ppo(pyspiel.load_game(name), 0, width=16, games=64, learning_rate=0.1)
+    solver = ppo_solver(pyspiel.load_game(name), 0, width=16, games=64, learning_rate=0.1)
     for _ in range(3):
         solver.advance(1)
     playground, policy = solver._ppo.playground, solver.average_policy()
@@ -85,7 +86,7 @@ def test_the_policy_plays_as_the_actor_did_in_training(name):
 
 
 def test_earlier_versions_take_the_other_seats_in_their_share_of_the_games():
-    solver = factories.ppo(pyspiel.load_game("hanafuda"), 0, width=8, games=8, earlier=0.5)
+    solver = ppo_solver(pyspiel.load_game("hanafuda"), 0, width=8, games=8, earlier=0.5)
     for _ in range(5):
         solver.advance(1)
     assert len({name.split(".")[0] for name in solver.arrays() if "earlier" in name}) == 4

@@ -5,6 +5,7 @@ import pytest
 
 import skull_spiel
 from skull_spiel import TensorPolicy
+from skull_spiel.algorithms.evaluation.responses import search
 from tests.networks import Linear
 from tests.support import needs_torch
 
@@ -26,7 +27,7 @@ def test_it_finds_most_of_the_exact_figure_and_no_more():
 
 def test_it_finds_nothing_in_an_equilibrium():
     solution = skull_spiel.solve("tiny_skull_roses", "belief")
-    options = {"iterations": 10, "response": SMALL}
+    options = {"iterations": 10, "response": f"{SMALL[:-1]},start=random)"}
     bound = skull_spiel.exploitability_lower_bound(solution.game, solution.policy, **options)
     assert bound.low == 0 < bound.high and bound.advice
 
@@ -42,13 +43,16 @@ def test_it_responds_to_a_bot_and_repeats():
     assert first == bound() and "sees hidden cards" in first.deviator
 
 
-def test_a_network_in_a_large_game_is_answered_in_batches():
+@pytest.mark.parametrize(("response", "name"), [(SMALL, "ppo"), ("search", "searched")])
+def test_a_network_in_a_large_game_is_answered_in_batches(response, name, monkeypatch):
+    monkeypatch.setattr(search, "SCORING", 1)
+    monkeypatch.setattr("skull_spiel.algorithms.learning.starting.IMITATION_STEPS", 1)
     function = Linear()
     policy = TensorPolicy("hanafuda", function, "position")
-    bound = skull_spiel.exploitability_lower_bound("hanafuda", policy, iterations=1)
-    assert {*bound.responses} <= {"ppo", "searched"} and sum(function.calls) > 50 * len(
-        function.calls
+    bound = skull_spiel.exploitability_lower_bound(
+        "hanafuda", policy, iterations=1, response=response
     )
+    assert bound.responses == (name, name) and sum(function.calls) > 50 * len(function.calls)
 
 
 @pytest.mark.parametrize(

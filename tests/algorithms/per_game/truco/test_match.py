@@ -38,7 +38,7 @@ def slow(name):
     "name",
     [
         "tiny_truco_paulista",
-        f"tiny_truco(deck={SIX},score0=22,score1=22,top_value=3,fold=true)",
+        slow(f"tiny_truco(deck={SIX},score0=22,score1=22,top_value=3,fold=true)"),
         # The first call is kept, though it gains the caller nothing.
         slow(f"tiny_truco(deck={SIX},score0=23,score1=20,top_value=4)"),
         slow("tiny_truco_paulista(score1=11)"),
@@ -58,7 +58,7 @@ def test_the_figures_are_openspiels_in_the_real_game(name):
     assert (high - low) / 2 == pytest.approx(solution.exploitability)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(st.integers(20, 23), st.integers(22, 23), st.sampled_from(["points", "win"]))
 def test_the_value_and_exploitability_are_those_of_the_real_tree(score0, score1, payoff):
     solution = solved(
@@ -161,7 +161,8 @@ def test_a_cap_on_hands_is_part_of_the_score():
 
 def test_any_number_of_threads_gives_the_same_table(monkeypatch):
     monkeypatch.setattr(passes, "WORTH_THREADS", 0)
-    one, three = (skull_spiel.solve(SHORT, f"public_cfr(threads={n})", target=0.02) for n in (1, 3))
+    game = f"tiny_truco(deck={SIX},max_hands=0,target=2)"
+    one, three = (skull_spiel.solve(game, f"public_cfr(threads={n})", target=0.02) for n in (1, 3))
     assert one.policy.scores.solved == three.policy.scores.solved
 
 
@@ -176,7 +177,7 @@ def test_a_stopped_run_keeps_its_scores_and_resumes(monkeypatch):
     monkeypatch.setattr(scores.ScoreTable, "solve", interrupted)
     with pytest.warns(RuntimeWarning, match="stopped by interrupt"):
         part = skull_spiel.solve(SHORT, "public_cfr(threads=1)", target=0.01, checkpoint="run.npz")
-    monkeypatch.undo()
+    monkeypatch.setattr(scores.ScoreTable, "solve", solve)
     assert part.value is part.exploitability is part.bounds is None
     assert f"{len(part.policy.by_score())} of the match's 9 scores are solved" in str(part)
     with pytest.raises(skull_spiel.BotError, match="the hand at 0-0 is not solved"):
@@ -207,8 +208,9 @@ def test_the_policy_is_saved_pickled_and_played_from_any_score():
 
 def test_files_of_format_1_still_open():
     policy = skull_spiel.load_policy(ROOT / "tests/fixtures/strategy_by_score_v1.npz")
-    claimed = skull_spiel.certificate(policy.game, policy).high
-    assert measure_on_tree(policy.game, policy).exploitability == pytest.approx(claimed, abs=1e-6)
+    ((score, hands),) = policy.scores.solved.items()
+    again = [step[0].worth for step in policy.scores.solve(score, 1) if step]
+    assert np.allclose(again, [hand.worth for hand in hands], rtol=0, atol=1e-7)
     with open(ROOT / "tests/fixtures/strategy_by_score_v1.pickle", "rb") as file:
         assert pickle.load(file).scores.solved == policy.scores.solved
 

@@ -33,9 +33,9 @@ def made(monkeypatch):
     """The algorithm and seed of each run that is made in this process."""
     real, runs = Run.__init__, []
 
-    def begin(run, game, algorithm, limits, seed=0, checkpoint=None):
+    def begin(run, game, algorithm, limits, seed=0, checkpoint=None, certifier=None):
         runs.append((algorithm.spec, seed))
-        real(run, game, algorithm, limits, seed, checkpoint)
+        real(run, game, algorithm, limits, seed, checkpoint, certifier)
 
     monkeypatch.setattr(Run, "__init__", begin)
     yield runs

@@ -80,9 +80,9 @@ def test_ctrl_c_in_the_set_up_gives_the_uniform_policy(strike):
 
 
 def test_ctrl_c_in_the_final_sampling_keeps_the_policy(strike):
-    whole = skull_spiel.solve("skull_roses", key="observation", iterations=100)
+    whole = skull_spiel.solve("skull_roses(players=3)", key="observation", iterations=100)
     strike(solving_module, "sample_self_play")
-    found = stopped(skull_spiel.solve, "skull_roses", key="observation", iterations=100)
+    found = stopped(skull_spiel.solve, "skull_roses(players=3)", key="observation", iterations=100)
     assert list(found.policy.rows.probabilities) == list(whole.policy.rows.probabilities)
     assert (found.stopped_by, found.value) == ("interrupt", None)
     assert "not measured: the run was stopped" in str(found)
