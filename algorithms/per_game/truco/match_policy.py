@@ -88,19 +88,22 @@ class MatchPolicy(BatchedPolicy):
             self.scores.solved[Score(*score)] = [
                 SolvedHand(Worth(*worth), count) for worth, count in hands
             ]
-        self._strategies = Strategies(self.scores)
+        self._strategies, self._from_other_scores = (
+            Strategies(self.scores),
+            dict[str, MatchPolicy](),
+        )
 
     def for_game(self, game: pyspiel.Game) -> "MatchPolicy":
         if same_game(self.game, game):
             return self
-        if not unmet_needs(game) and is_same_match(
-            compiled_game.parameters_of(game), self.scores.parameters
-        ):
+        if not unmet_needs(game) and str(game) not in self._from_other_scores:
             moved = MatchPolicy(game, self.scores.solved)
-            moved._strategies = self._strategies
-            if moved.start in self.scores.solved:
-                return moved
-        raise ValueError(f"this policy was made for {self.game}, not for {game}")
+            is_same = is_same_match(moved.scores.parameters, self.scores.parameters)
+            if is_same and moved.start in self.scores.solved:
+                self._from_other_scores[str(game)], moved._strategies = moved, self._strategies
+        if str(game) not in self._from_other_scores:
+            raise ValueError(f"this policy was made for {self.game}, not for {game}")
+        return self._from_other_scores[str(game)]
 
     def by_score(self) -> pd.DataFrame:
         """Lists what each score is worth to the mão, before the hand is dealt.

@@ -113,11 +113,12 @@ def exploitability_lower_bound(
     is_small, policy = histories_within(game, limits.SMALL) is not None, opponent.policy
     if is_small and policy:
         opponent = enter(game, KeyedPolicy(game, policy.tabulate(), policy.key))
-    if iterations is seconds is None:
+    start = policy if policy and policy.is_quick else opponent.policy
+    if iterations is None and seconds is None:
         iterations = ITERATIONS if _is_quick(opponent) else PYTHON_ITERATIONS
     model, responses = OpponentModel(BY_INFORMATION_STATE if is_small else BY_OBSERVATION), []
     for spec in _applying(opponent, is_small) if response is None else [response]:
-        responses.append(_make(spec, opponent, seed, model, policy))
+        responses.append(_make(spec, opponent, seed, model, start))
 
     share = statistics.fmean(each.training_share for each in responses)
     deadline, done = work_clock() + (seconds or math.inf) * share, 0

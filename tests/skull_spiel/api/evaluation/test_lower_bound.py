@@ -152,9 +152,18 @@ def test_the_low_end_seldom_passes_the_exact_figure(response):
     assert sum(bound.mean for bound in bounds) / len(bounds) > 0.3 * exact
 
 
+def test_the_search_finds_nothing_in_an_equilibrium():
+    """One that peeked would."""
+    policy = skull_spiel.solve("tiny_truco").policy
+    bound = skull_spiel.exploitability_lower_bound(
+        "tiny_truco", policy, iterations=5, response="search"
+    )
+    assert bound.low == 0 and bound.high < 0.3
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("response", ["search", None])
-def test_nothing_is_found_in_the_shipped_equilibrium(response):
-    options = {"iterations": 10, "response": response}
-    bound = skull_spiel.exploitability_lower_bound("skull_roses", "skull_equilibrium", **options)
-    assert bound.low == 0
+def test_nothing_is_found_in_the_shipped_equilibrium():
+    bound = skull_spiel.exploitability_lower_bound(
+        "skull_roses", "skull_equilibrium", iterations=30
+    )
+    assert bound.low == 0 and bound.high < 0.2
