@@ -4,6 +4,8 @@
 from .algorithms.matches.series import BotError as BotError
 from .algorithms.policies.tensor import TensorPolicy as TensorPolicy
 from .algorithms.statistics.estimates import Estimate as Estimate
+from .algorithms.subgames.game import Subgame as Subgame
+from .api.abstractions import register_abstraction as register_abstraction
 from .api.analysis import Analysis as Analysis
 from .api.analysis import analyse as analyse
 from .api.bots import make_bot as make_bot
@@ -43,6 +45,7 @@ from .api.solvers.solve import solve as solve
 from .api.solvers.stepping import CurvePoint as CurvePoint
 from .api.solvers.stepping import SteppedSolver as SteppedSolver
 from .api.solvers.stepping import make_solver as make_solver
+from .api.subgames import subgame as subgame
 from .api.table_policy import table_policy as table_policy
 from .checking.check import check as check
 from .checking.report import CheckReport as CheckReport

@@ -12,6 +12,11 @@ from skull_spiel.algorithms.arguments.specs import Options
 Made = TypeVar("Made")
 
 
+def require_name(name: str) -> None:
+    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        raise ValueError(f"a name is a letter, then letters, digits or _; {name!r} is not")
+
+
 class Registry(dict[str, Callable[..., Made]]):
     """Factories that take fixed `arguments`, and then the options of a spec."""
 
@@ -27,8 +32,7 @@ class Registry(dict[str, Callable[..., Made]]):
         self._kind, self._arguments, self._taken = kind, arguments, {*shipped, *taken}
 
     def register(self, name: str, factory: Callable[..., Made]) -> None:
-        if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            raise ValueError(f"a name is a letter, then letters, digits or _; {name!r} is not")
+        require_name(name)
         if name.lower() in self._taken:
             raise ValueError(f"the {self._kind} {name} ships with skull_spiel or with OpenSpiel")
         try:

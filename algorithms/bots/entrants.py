@@ -63,7 +63,9 @@ class Entrant:
         return self.policy or BotPolicy(self, seed)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Entrant, (self.game, self.source, self.name)
+        """A policy's file only names its abstraction, so that goes along."""
+        abstraction = getattr(self.policy, "abstraction", None)
+        return Entrant, (self.game, self.source, self.name), {"_abstraction": abstraction}
 
 
 class BotPolicy(BatchedPolicy):

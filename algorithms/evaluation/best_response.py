@@ -72,9 +72,14 @@ def measure(tree: Tree, strategy: Array, each_player: Mapper = map) -> Measureme
 def respond(tree: Tree, strategy: Array, player: int) -> tuple[Array, float]:
     """The strategy with this player's part replaced by a pure best response, and its value."""
     answer = strategy.copy()
-    _, best, values = _judge(tree, player, reach_of(tree, strategy))
+    values = best_values(tree, strategy, player)
     _keep_best(tree, player, values, answer)
-    return answer, best
+    return answer, float(values[0])
+
+
+def best_values(tree: Tree, strategy: Array, player: int) -> Array:
+    """The counterfactual value of each of the player's sequences, if they go on at best."""
+    return _judge(tree, player, reach_of(tree, strategy))[2]
 
 
 def _judge(tree: Tree, player: int, reach: Array) -> tuple[float, float, Array]:

@@ -7,7 +7,6 @@ import numpy as np
 from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.game_access.traversal import sample_chance
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally
 from skull_spiel.games.core.contract import Array
@@ -30,7 +29,7 @@ def sample_self_play(
     for tally, column in zip(tallies, payoffs.T, strict=True):
         tally.add_many(column)
     values = tuple(each.estimate_within(game.min_utility(), game.max_utility()) for each in tallies)
-    is_table = isinstance(policy, KeyedPolicy) and unvisited.bottoms.total
+    is_table = type(policy).lacks is not BatchedPolicy.lacks and unvisited.bottoms.total
     return values, unvisited.proportion() if is_table else None
 
 
@@ -41,8 +40,8 @@ def _play_in_batches(policy: BatchedPolicy, seed: int, unvisited: RatioTally) ->
 
     def play(batch: GameBatch, rows: Array) -> Array:
         choices[rows] += 1
-        if isinstance(policy, KeyedPolicy):
-            lacking[rows] += policy.lacks(batch.keys(rows, policy.key))
+        if (is_lacking := policy.lacks(batch, rows)) is not None:
+            lacking[rows] += is_lacking
         return policy.play(batch, rows)
 
     while unvisited.bottoms.total < BATCHED_CHOICES and unvisited.bottoms.count < MAX_GAMES:

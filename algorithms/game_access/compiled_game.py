@@ -2,6 +2,7 @@
 
 import pyspiel
 
+from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import Parameters
 from skull_spiel.games.core.engine import Engine
@@ -50,6 +51,7 @@ def snapshot_of(state: pyspiel.State, engine: Engine | None = None) -> Snapshot:
 
 def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
     """Each player's team. OpenSpiel's own games do not say, so there everyone plays alone."""
+    game = game.whole if isinstance(game, PartOfGame) else game
     return tuple(engine_of(game).definition.teams if is_ours(game) else range(game.num_players()))
 
 

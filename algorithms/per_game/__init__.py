@@ -3,9 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import pyspiel
+
 from skull_spiel.algorithms.bots.agent import Agent
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.policies.base import StoredKind
+from skull_spiel.algorithms.runtime.abstractions import Function
 from skull_spiel.algorithms.solvers.solver import Solver
 
 
@@ -15,3 +18,5 @@ class Shipped(NamedTuple):
     certifiers: tuple[Certifier, ...] = ()
     # The kinds of policy that have a file format of their own.
     policies: tuple[StoredKind, ...] = ()
+    # Each abstraction, with a test of the games that `solve` uses it on by default.
+    abstractions: Mapping[Function, Callable[[pyspiel.Game], bool]] = {}

@@ -11,6 +11,7 @@ from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_identity import same_game
+from skull_spiel.algorithms.game_access.parts import ENTER, OPT_OUT, PartOfGame
 from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
@@ -24,7 +25,8 @@ from skull_spiel.algorithms.runtime.batches import (
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.algorithms.trees import building
-from skull_spiel.algorithms.trees.compiled_walk import Walker
+from skull_spiel.algorithms.trees.arrays import Found
+from skull_spiel.algorithms.trees.compiled_walk import Visitor, Walker
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system import memory
@@ -108,14 +110,26 @@ class BatchedPolicy(Policy):
         """The same in these games of a batch."""
         return self.at_states([state_after(self.game, batch.history(row)) for row in rows])
 
+    def lacks(self, batch: GameBatch, rows: Array) -> Array | None:
+        """For a table, whether it has no row for each of these games."""
+        return None
+
     def action_probabilities(
         self, state: pyspiel.State, player_id: int | None = None
     ) -> dict[int, float]:
         actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
         if len(actions) < 2 or state.is_chance_node():
             return {action: 1 / len(actions) for action in actions}
+        if isinstance(game := state.get_game(), PartOfGame) and not isinstance(
+            self.game, PartOfGame
+        ):
+            return (
+                {ENTER: 1.0, OPT_OUT: 0.0}
+                if state.is_offer
+                else self.action_probabilities(state.inner)
+            )
         # Another game's states may have the same strings, and would get plausible answers.
-        return dict(zip(actions, self.for_game(state.get_game()).checked_at(state), strict=True))
+        return dict(zip(actions, self.for_game(game).checked_at(state), strict=True))
 
     def probabilities(self, batch: GameBatch, rows: Array) -> Array:
         """Like `in_batch`, for games that need not offer a choice."""
@@ -171,21 +185,29 @@ class BatchedPolicy(Policy):
         players: Collection[int] | None = None,
     ) -> Rows:
         """For the whole game, or for one chapter from each of these positions."""
+
+        def walk(visit: Visitor) -> Found:
+            engine = compiled_game.engine_of(self.game)
+            walker = Walker(engine, histories, key, openings is not None, visit)
+            for position in [None] if openings is None else openings:
+                list(walker.walk(position))
+            return walker.result()[0]
+
+        return self.rows_by_visit(walk, players)
+
+    def rows_by_visit(
+        self, walk: Callable[[Visitor], Found], players: Collection[int] | None
+    ) -> Rows:
         answers: list[Array] = []
 
         def visit(batch: GameBatch, rows: Array) -> None:
-            legal = batch.games.legal[rows]
-            chances = legal / legal.sum(axis=1, keepdims=True)
+            legal, chances = batch.games.legal[rows], batch.uniform(rows)
             asked = np.isin(batch.to_act[rows], list(players or self.player_ids))
             if asked.any():
                 chances[asked] = self.checked_in_batch(batch, rows[asked])
             answers.append(chances[legal])
 
-        engine = compiled_game.engine_of(self.game)
-        walker = Walker(engine, histories, key, openings is not None, visit)
-        for position in [None] if openings is None else openings:
-            list(walker.walk(position))
-        found, _ = walker.result()
+        found = walk(visit)
         return Rows.joined(found.keys, found.sizes, answers)
 
     def checked_in_batch(self, batch: GameBatch, rows: Array) -> Array:

@@ -5,7 +5,9 @@ from open_spiel.python.policy import UniformRandomPolicy
 
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_identity import same_game, wraps
+from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, ForeignPolicy
+from skull_spiel.algorithms.policies.in_part import InPart
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 
 
@@ -18,11 +20,14 @@ def as_policy(game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> Ba
     if not is_policy(policy):
         remedy = "; table_policy makes one of a dict" * isinstance(policy, dict)
         raise TypeError(f"expected an OpenSpiel Policy, not {type(policy).__name__}{remedy}")
+    made_for = getattr(policy, "game", None)
+    if isinstance(game, PartOfGame) and made_for and not isinstance(made_for, PartOfGame):
+        return InPart(game, as_policy(game.whole, policy, owner))
     if isinstance(policy, BatchedPolicy):
         rebound = policy.for_game(game)
         if not (policy.is_overridden or "action_probabilities" in vars(policy)):
             return rebound
-    elif isinstance(made_for := getattr(policy, "game", None), pyspiel.Game):
+    elif isinstance(made_for, pyspiel.Game):
         is_wrapped = not is_ours(made_for) and (wraps(game, made_for) or wraps(made_for, game))
         if not (same_game(made_for, game) or is_wrapped):
             raise ValueError(f"this policy was made for {made_for}, not for {game}")

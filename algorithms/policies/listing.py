@@ -17,6 +17,7 @@ from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.policies.rows import Rows, place_of
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.reporting.tables import VALUE_OF, Table
+from skull_spiel.algorithms.runtime.abstractions import AnyKey
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.trees.size import histories_within
@@ -73,14 +74,19 @@ def choices(game: pyspiel.Game, players: Collection[int] | None = None) -> Itera
             yield state
 
 
-def reader_of(rows: Rows, key: Key, missing: float | None = None) -> NumbersAt:
-    """A state that has no row gets `missing` for each action, or else equal shares."""
+def reader_of(rows: Rows, key: AnyKey, missing: float | None = None) -> NumbersAt:
+    """A state that has no row gets `missing` for each action, or else equal shares.
+
+    An action that an abstraction leaves out gets NaN.
+    """
 
     def numbers_at(state: pyspiel.State) -> list[float]:
-        actions, place = len(state.legal_actions()), place_of(rows.keys, key.of(state))
-        if place == NOT_FOUND:
-            return [1 / actions if missing is None else missing] * actions
-        return rows.probabilities[rows.starts[place] :][:actions].tolist()
+        found, kept = key.choice_at(state)
+        numbers = [1 / len(kept) if missing is None else missing] * len(kept)
+        if (place := place_of(rows.keys, found)) != NOT_FOUND:
+            numbers = rows.probabilities[rows.starts[place] :][: len(kept)].tolist()
+        by_action = dict(zip(kept, numbers, strict=True))
+        return [by_action.get(action, math.nan) for action in state.legal_actions()]
 
     return numbers_at
 

@@ -41,6 +41,21 @@ class Rows(NamedTuple):
         starts = np.cumsum(sizes, dtype=np.int64) - np.asarray(sizes, np.int64)
         return Rows.sorted(np.array(keys, np.int64), starts, np.concatenate([[], *probabilities]))
 
+    def lacks(self, keys: Array) -> Array:
+        """Whether each of these keys has no row."""
+        return self.keys.searchsorted(keys) == self.keys.searchsorted(keys, side="right")
+
+    @staticmethod
+    def read(saved: files.Saved) -> "Rows":
+        keys, chances = saved.array("keys", np.int64), saved.array("probabilities", np.float64)
+        starts = saved.array("starts", np.int64, keys.shape)
+        saved.require((keys[1:] >= keys[:-1]).all(), "its keys are out of order")
+        saved.require(((starts >= 0) & (starts < len(chances))).all(), "a row is out of range")
+        sums = np.add.reduceat(chances, np.sort(starts)) if len(starts) else np.empty(0)
+        is_sound = (chances >= 0).all() and (abs(sums - 1) < TOLERANCE).all()
+        saved.require(is_sound, "its probabilities do not sum to 1")
+        return Rows(keys, starts, chances)
+
     def save(self, path: PathLike, game: pyspiel.Game, key: Key) -> None:
         files.save(path, FORMAT, VERSION, game, self._asdict(), {"key": key.name})
 

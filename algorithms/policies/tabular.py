@@ -9,7 +9,7 @@ from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.policies.rows import FORMAT, NO_ROWS, TOLERANCE, VERSION, Rows, find_row
+from skull_spiel.algorithms.policies.rows import FORMAT, NO_ROWS, VERSION, Rows, find_row
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
@@ -47,16 +47,13 @@ class KeyedPolicy(BatchedPolicy):
             return [1 / actions] * actions
         return self.rows.probabilities[start : start + actions].tolist()
 
-    def lacks(self, keys: Array) -> Array:
-        """Whether each of these states has no row."""
-        own = self.rows.keys
-        return own.searchsorted(keys) == own.searchsorted(keys, side="right")
+    def lacks(self, batch: GameBatch, rows: Array) -> Array:
+        return self.rows.lacks(batch.keys(rows, self.key))
 
     def in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        legal = batch.games.legal[rows]
-        chances = legal / legal.sum(axis=1, keepdims=True, dtype=np.float32)
+        chances = batch.uniform(rows)
         if not self.is_uniform:
-            _look_up(batch.keys(rows, self.key), legal, self.rows, chances)
+            look_up(batch.keys(rows, self.key), batch.games.legal[rows], self.rows, chances)
         return chances
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:
@@ -77,15 +74,8 @@ class KeyedPolicy(BatchedPolicy):
 
     @staticmethod
     def read(saved: files.Saved) -> "KeyedPolicy":
-        keys, chances = saved.array("keys", np.int64), saved.array("probabilities", np.float64)
-        starts = saved.array("starts", np.int64, keys.shape)
         saved.require(str(saved.facts.get("key")) in KEYS, "its key is unknown")
-        saved.require((keys[1:] >= keys[:-1]).all(), "its keys are out of order")
-        saved.require(((starts >= 0) & (starts < len(chances))).all(), "a row is out of range")
-        sums = np.add.reduceat(chances, np.sort(starts)) if len(starts) else np.empty(0)
-        is_sound = (chances >= 0).all() and (abs(sums - 1) < TOLERANCE).all()
-        saved.require(is_sound, "its probabilities do not sum to 1")
-        policy = KeyedPolicy(saved.game, Rows(keys, starts, chances), KEYS[saved.facts["key"]])
+        policy = KeyedPolicy(saved.game, Rows.read(saved), KEYS[saved.facts["key"]])
         saved.require(_rows_fit(policy), "a row does not fit its state's legal actions")
         return policy
 
@@ -110,7 +100,8 @@ def _rows_fit(policy: KeyedPolicy) -> bool:
 
 
 @compiled
-def _look_up(keys: Array, legal: Array, table: Rows, chances: Array) -> None:
+def look_up(keys: Array, legal: Array, table: Rows, chances: Array) -> None:
+    """Overwrites the chances of the states that have a row."""
     for number in range(len(keys)):
         actions = 0
         for is_legal in legal[number]:

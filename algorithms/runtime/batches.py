@@ -24,6 +24,7 @@ from skull_spiel.games.jit.failures import RulesError
 INFORMATION_STATE, OBSERVATION, POSITION = VIEWS = "information_state", "observation", "position"
 # A search's batch has at most so many games, and spans about so many bytes, of which it uses few.
 MAX_GAMES, MAX_BYTES = 4096, 200_000_000
+TRIAL_GAMES = 256
 
 
 def view_size(engine: Engine, view: str) -> int:
@@ -142,10 +143,14 @@ class GameBatch:
         self.games.returns[finished] = returns
         return finished
 
+    def replay(self, row: int, history: Sequence[int] | Array) -> None:
+        """Puts one game after these legal actions, even if chance is then to move."""
+        kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
+
     def restore(self, histories: Sequence[Sequence[int] | Array]) -> None:
         """Puts the first games after these legal actions."""
         for row, history in enumerate(histories):
-            kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
+            self.replay(row, history)
         self.play(self.rows[: len(histories)], np.full(len(histories), NO_MOVE))
 
     def history(self, row: SupportsInt) -> Array:
@@ -192,6 +197,11 @@ class GameBatch:
             )
         return ones[: starts[-1]].copy(), starts
 
+    def uniform(self, rows: Array) -> Array:
+        """The probabilities of random play."""
+        legal = self.games.legal[rows]
+        return legal / legal.sum(axis=1, keepdims=True)
+
     def draw(self, rows: Array, probabilities: Array) -> Array:
         """An action for each game, by its row of probabilities."""
         actions = np.empty(len(rows), np.int64)
@@ -226,3 +236,16 @@ def in_seats(seats: Array, player: BatchPlayer, others: BatchPlayer) -> BatchPla
         return actions
 
     return play
+
+
+@functools.lru_cache(maxsize=32)
+def has_fresh_hands(engine: Engine) -> bool:
+    """Whether it is a match of several hands, each dealt afresh. Random play shows the second."""
+    if engine.definition.secrets_outlive_chapters:
+        return False
+    batch = GameBatch(engine, TRIAL_GAMES)
+    batch.seed(0)
+    batch.start(batch.rows)
+
+    batch.follow(batch.rows[batch.to_act != GAME_OVER], GameBatch.uniform, one_chapter=True)
+    return bool((batch.to_act != GAME_OVER).any())

@@ -58,18 +58,19 @@ def with_room(table: Table, infostates: int, cells: int, most_bytes: float) -> T
     return larger
 
 
-def table_arrays(table: Table) -> dict[str, Array]:
+def table_arrays(table: Table, prefix: str = "") -> dict[str, Array]:
     used = table.slots[table.slots["key"] != 0]
     arrays = {name: np.ascontiguousarray(used[name]) for name in ("key", "start", "actions")}
-    return arrays | {"cells": table.cells[: table.counts[CELLS]]}
+    arrays["cells"] = table.cells[: table.counts[CELLS]]
+    return {prefix + name: array for name, array in arrays.items()}
 
 
-def read_table(saved: files.Saved) -> Table:
-    keys, cells = saved.array("key", np.int64), saved.array("cells", np.float64)
+def read_table(saved: files.Saved, prefix: str = "") -> Table:
+    keys, cells = saved.array(f"{prefix}key", np.int64), saved.array(f"{prefix}cells", np.float64)
     used = np.zeros(len(keys), SLOT)
     used["key"] = keys
     for name in ("start", "actions"):
-        used[name] = saved.array(name, np.uint32, keys.shape)
+        used[name] = saved.array(prefix + name, np.uint32, keys.shape)
     ends = used["start"] + 2 * used["actions"].astype(np.int64)
     saved.require((ends <= len(cells)).all() and (keys & 1).all(), "a state is out of range")
     table = with_room(new_table(), len(keys), len(cells) + 2 * MAX_OPTIONS, np.inf)

@@ -40,6 +40,10 @@ class Key(NamedTuple):
     def of(self, state: pyspiel.State) -> int:
         return key_of(self.string(state), len(state.legal_actions()))
 
+    def choice_at(self, state: pyspiel.State) -> tuple[int, list[int]]:
+        """The state's key, and the actions that its row is for."""
+        return self.of(state), state.legal_actions()
+
 
 BY_INFORMATION_STATE, BY_OBSERVATION = Key(True), Key(False)
 KEYS = {"information_state": BY_INFORMATION_STATE, "observation": BY_OBSERVATION}

@@ -68,6 +68,14 @@ def begin(engine: Record, stack: PositionStack) -> None:
     memory.chapter = 0
 
 
+@compiled
+def replay(engine: Record, stack: PositionStack, history: Array) -> None:
+    """Puts the state after these actions on level 0."""
+    begin(engine, stack)
+    for action in history:
+        play(engine, stack, 0, action)
+
+
 @inlined
 def play(engine: Record, stack: PositionStack, level: int, action: int) -> None:
     """Makes a move in place."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.position_stack import PositionStack, begin, play
+from skull_spiel.algorithms.runtime.position_stack import PositionStack, replay
 from skull_spiel.games.core import views
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.snapshot import Snapshot
@@ -48,6 +48,4 @@ def determinize(
     length, position = len(known.history), stack.positions[0]
     if engine.resample:
         length = views.resample(engine, known.player, known.words, random, position, known.history)
-    begin(engine, stack)
-    for step in range(length):
-        play(engine, stack, 0, known.history[step])
+    replay(engine, stack, known.history[:length])

@@ -6,6 +6,7 @@ resampler reports a draw: for the rest, those two factors cancel.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def sample_worlds(
 
     Returns the logarithms of their weights, and how many times the policy was asked.
     """
-    engine, games, rows = batch.engine, batch.games, np.arange(count)
+    engine, games = batch.engine, batch.games
     for stream in ("chance", "players"):
         games.statuses[stream]["state"][:count] = rng.integers(_SEEDS, size=count)
     log_weights, lengths = np.zeros(count), np.empty(count, np.int64)
@@ -51,13 +52,25 @@ def sample_worlds(
     whole_game, saved = engine.definition.secrets_outlive_chapters, engine.new_position()
     _sample(engine.record, known, whole_game, random, draws, saved, games, lengths, log_weights)
     asked = 0
-    while left := _skip_to_choices(engine.record, games, known.player, lengths, rows):
-        rows, asked = rows[:left], asked + left
-        made = games.histories[rows, games.statuses["moves"][rows]]
-        likelihoods = ask(batch, rows)[np.arange(left), made].astype(float)
+    for rows, likelihoods in choices_made(batch, lengths, ask, known.player):
         log_weights[rows] += np.log(np.maximum(likelihoods, LEAST_LIKELIHOOD))
-        _step(engine.record, games, rows)
+        asked += len(rows)
     return log_weights, asked
+
+
+def choices_made(
+    batch: GameBatch, lengths: Array, ask: PolicyFunction, but_by: int = CHANCE
+) -> Iterator[tuple[Array, Array]]:
+    """Plays the first games on, along so much of the history that is written in their rows.
+
+    Before each choice it yields the games that are at one, and how likely their moves were.
+    """
+    engine, games, rows = batch.engine.record, batch.games, np.arange(len(lengths))
+    while left := _skip_to_choices(engine, games, but_by, lengths, rows):
+        rows = rows[:left]
+        made = games.histories[rows, games.statuses["moves"][rows]]
+        yield rows, ask(batch, rows)[np.arange(left), made].astype(float)
+        _step(engine, games, rows)
 
 
 @inlined

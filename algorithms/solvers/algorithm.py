@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import pyspiel
 
 from skull_spiel.algorithms.arguments.specs import Options
-from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, KEYS, Key
+from skull_spiel.algorithms.runtime.abstractions import Abstraction, AnyKey, as_key
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, KEYS
 from skull_spiel.algorithms.solvers.foreign import ForeignSolver
 from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.games.jit.cache import digest
 from skull_spiel.games.jit.fingerprints import PACKAGE, Fingerprint, fingerprint
 
 # These options say where a solver runs, and not what it computes.
@@ -31,8 +33,8 @@ class Algorithm:
     memory_mb: float | None
 
     @property
-    def key(self) -> Key:
-        return Key.named(self.options["key"]) if takes_key(self.defaults) else BY_INFORMATION_STATE
+    def key(self) -> AnyKey:
+        return as_key(self.options["key"]) if takes_key(self.defaults) else BY_INFORMATION_STATE
 
     @property
     def spec(self) -> str:
@@ -50,9 +52,15 @@ class Algorithm:
         return bool(getattr(self.factory, "is_deterministic", False))
 
     def code(self) -> Fingerprint | None:
-        """That of a user's solver, as it is now."""
+        """That of a user's solver, as it is now, and of their abstraction."""
         is_ours = getattr(self.factory, "__module__", "").startswith(f"{PACKAGE}.")
-        return None if is_ours else fingerprint(self.factory)
+        own = None if is_ours else fingerprint(self.factory)
+        keyed = self.key.code if isinstance(self.key, Abstraction) else None
+        if own and keyed:
+            return Fingerprint(
+                digest(own.digest, keyed.digest), own.is_whole and keyed.is_whole, set()
+            )
+        return own or keyed
 
     def make(self, game: pyspiel.Game, seed: int) -> Solver:
         solver = self.factory(game, seed, **self.options)

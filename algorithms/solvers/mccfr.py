@@ -1,6 +1,8 @@
 """The sampling solvers, for our games at any size."""
 
-from collections.abc import Callable
+import math
+from abc import abstractmethod
+from contextlib import nullcontext
 
 import numpy as np
 import pyspiel
@@ -8,15 +10,23 @@ import pyspiel
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.policies.abstract import table_by
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime import hash_table as tables
-from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
+from skull_spiel.algorithms.runtime.abstraction_kernels import NO_VIEW
+from skull_spiel.algorithms.runtime.abstractions import Abstraction, AnyKey, as_key
+from skull_spiel.algorithms.runtime.batches import has_fresh_hands
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, BY_OBSERVATION, Key
 from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.solvers import sampling_kernels as kernels
+from skull_spiel.algorithms.solvers.external_sampling import sample_externally
+from skull_spiel.algorithms.solvers.outcome_sampling import sample_outcomes
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees import building
+from skull_spiel.algorithms.trees.arrays import Tree
+from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.jit.compiling import compiled
@@ -27,6 +37,10 @@ TABLE_SHARE = 0.5
 # Outcome sampling's share of uniform moves. It is OpenSpiel's.
 EXPLORATION = 0.6
 DEFAULT_KEY = BY_INFORMATION_STATE.name
+# The default limit on a large match that is walked a hand at a time.
+MATCH_SECONDS = 60.0
+# In a checkpoint, the names of the arrays of scores' values start with this.
+_VALUES = "score_"
 
 
 def checked_exploration(exploration: float) -> float:
@@ -45,6 +59,9 @@ class _Mccfr(Solver):
     # Set when the memory limit allows no larger table.
     is_full = False
 
+    key: AnyKey
+    _tree: Tree | None
+
     def __init__(
         self, game: pyspiel.Game, seed: int, key: str, memory_mb: float | None, exploration: float
     ) -> None:
@@ -55,30 +72,40 @@ class _Mccfr(Solver):
                 "openspiel_external_mccfr or openspiel_outcome_mccfr"
             )
         super().__init__(game)
-        self._key, self._engine = Key.named(key), compiled_game.engine_of(game)
+        self.key, self._engine = as_key(key), compiled_game.engine_of(game)
         most_bytes, is_external = budget(memory_mb), not exploration
         self._most_bytes, definition = most_bytes * TABLE_SHARE, self._engine.definition
-        self._kernel: Callable[..., None] = (
-            kernels.sample_externally if is_external else kernels.sample_outcomes
-        )
-        actions, depth = len(definition.action_names), definition.max_decisions + 1
+        actions, depth = len(definition.action_names), definition.max_decisions + 2
         forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
         self._stack, self._table = new_stack(self._engine, forks + 1), tables.new_table()
+        limit = min(limits.SAMPLER_MEASURED, building.most_histories(game, most_bytes // 4))
+        self.can_measure, self._tree = histories_within(game, limit) is not None, None
+        # An abstraction may remember earlier chapters. Only a small game can afford to weigh them.
+        recall = self.key if isinstance(self.key, Key) else Key(self.can_measure)
         self._sampler = kernels.Sampler(
             np.zeros(1, kernels.STATUS),
-            self._key,
+            recall,
+            NO_VIEW,
             exploration,
             spare,
             2 * spare * actions,
             np.empty(depth, kernels.STEP),
             np.empty(forks, kernels.FORK),
             np.empty((forks, actions)),
+            by_hand=False,
         )
         self._status = self._sampler.status[0]
         self._status.random.state = new_random(seed).state
-        limit = min(limits.SAMPLER_MEASURED, building.most_histories(game, most_bytes // 4))
-        self._tree = building.tree_within(game, limit, self._key)
-        self.can_measure = self._tree is not None
+        if isinstance(self.key, Abstraction):
+            self.key.identity(self._engine)  # its mistakes show at once
+
+    @abstractmethod
+    def _sample(self, sampler: kernels.Sampler, most: int) -> None: ...
+
+    def aim_at(self, target: float | None, is_measured: bool) -> None:
+        """Walking the tree belongs to the set-up."""
+        if self.can_measure:
+            self._tree = best_response.exact_tree(self.game, self.average_policy().key)
 
     @property
     def iterations(self) -> int:
@@ -94,22 +121,26 @@ class _Mccfr(Solver):
         table = tables.with_room(self._table, *room, self._most_bytes)
         self.is_full = table is None
         if table is not None:
-            self._table = table
-            self._kernel(self._engine.record, self._stack, table, sampler, most)
+            self._table, key = table, self.key
+            asking = (
+                key.view(self._engine) if isinstance(key, Abstraction) else nullcontext(NO_VIEW)
+            )
+            with asking as view:
+                self._sample(sampler._replace(abstraction=view), most)
 
-    def average_policy(self) -> KeyedPolicy:
+    def average_policy(self) -> BatchedPolicy:
         states, cells, _ = self._table.counts
         rows = Rows(np.empty(states, np.int64), np.empty(states, np.int64), np.empty(cells // 2))
         states, cells = _average(self._table, rows)
         used = Rows(rows.keys[:states], rows.starts[:states], rows.probabilities[:cells])
-        return KeyedPolicy(self.game, used, self._key)
+        return table_by(self.key, self.game, used)
 
-    def current_policy(self) -> KeyedPolicy:
+    def current_policy(self) -> BatchedPolicy:
         keys, sizes, regrets = self._regrets()
         states, weights = np.repeat(np.arange(len(keys)), sizes), regrets.clip(min=0)
         weights += np.bincount(states, weights)[states] == 0
         rows = Rows.joined(keys, sizes, [weights / np.bincount(states, weights)[states]])
-        return KeyedPolicy(self.game, rows, self._key)
+        return table_by(self.key, self.game, rows)
 
     def regrets(self) -> Rows:
         keys, sizes, regrets = self._regrets()
@@ -123,9 +154,9 @@ class _Mccfr(Solver):
         return table["key"], sizes, table["cells"][shifts + np.arange(len(shifts))]
 
     def measure(self) -> Measurement:
-        assert self._tree is not None
-        strategy = best_response.strategy_of(self._tree, self.average_policy().rows)
-        return best_response.measure(self._tree, strategy)
+        policy = self.average_policy()
+        tree = self._tree = self._tree or best_response.exact_tree(self.game, policy.key)
+        return best_response.measure(tree, best_response.strategy_of(tree, policy.tabulate()))
 
     def arrays(self) -> dict[str, Array]:
         status = self._status
@@ -148,6 +179,33 @@ class ExternalMccfr(_Mccfr):
         self, game: pyspiel.Game, seed: int, key: str = DEFAULT_KEY, memory_mb: float | None = None
     ) -> None:
         super().__init__(game, seed, key, memory_mb, 0.0)
+        self._values, self._whole_match = tables.new_table(), (self.key, self._sampler)
+        # Where a hand's words are its observation, all that it forgets is earlier hands.
+        can_forget = self.key != BY_INFORMATION_STATE or self._engine.record.recent.rows
+        is_short = isinstance(self.key, Abstraction) and self.can_measure
+        if can_forget and not is_short and has_fresh_hands(self._engine):
+            self._sampler = self._sampler._replace(key=BY_OBSERVATION, by_hand=True)
+            self.key = self.key if isinstance(self.key, Abstraction) else BY_OBSERVATION
+            self.default_seconds = self.default_seconds if self.can_measure else MATCH_SECONDS
+
+    def _sample(self, sampler: kernels.Sampler, most: int) -> None:
+        room = 1, 2 * self.game.num_players()
+        self._values = tables.with_room(self._values, *room, math.inf) or self._values
+        sample_externally(
+            self._engine.record, self._stack, self._table, self._values, sampler, most
+        )
+
+    def arrays(self) -> dict[str, Array]:
+        values = tables.table_arrays(self._values, _VALUES) if self._sampler.by_hand else {}
+        return super().arrays() | values
+
+    def restore(self, saved: files.Saved) -> None:
+        """A checkpoint without values is of a run that walks the whole match, and goes on so."""
+        super().restore(saved)
+        if f"{_VALUES}key" in saved.names:
+            self._values = tables.read_table(saved, _VALUES)
+        else:
+            self.key, self._sampler = self._whole_match
 
 
 class OutcomeMccfr(_Mccfr):
@@ -164,6 +222,9 @@ class OutcomeMccfr(_Mccfr):
         memory_mb: float | None = None,
     ) -> None:
         super().__init__(game, seed, key, memory_mb, checked_exploration(exploration))
+
+    def _sample(self, sampler: kernels.Sampler, most: int) -> None:
+        sample_outcomes(self._engine.record, self._stack, self._table, sampler, most)
 
 
 @compiled

@@ -11,6 +11,7 @@ from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.runtime.abstractions import AnyKey
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.games.core.contract import Array
 
@@ -49,6 +50,8 @@ class Solver(ABC):
     # Set to the run's `seconds`, for a solver that must watch the clock itself.
     time_limit = math.inf
 
+    # What its table tells states apart by, if it has a choice.
+    key: AnyKey | None = None
     can_measure = can_checkpoint = True
     # What shows that it learns, where nothing can measure it.
     scores: Sequence[LearningScore] = ()

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.game_access.parts import is_compiled_part
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import Tree, arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
@@ -47,7 +48,7 @@ def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooL
 def most_histories(game: pyspiel.Game, most_bytes: int) -> int:
     """The largest tree that these bytes hold."""
     each = BYTES_A_HISTORY + BYTES_A_PLAYER * game.num_players()
-    if compiled_game.is_ours(game):
+    if compiled_game.is_ours(game) or is_compiled_part(game):
         return min(limits.NUMBERED, most_bytes // each)
     return min(limits.FOREIGN_WALK, most_bytes // (each + FOREIGN_BYTES_A_HISTORY))
 
@@ -98,6 +99,8 @@ def keeping_trees(trees: Trees) -> Iterator[None]:
 
 def _build(named: compiled_game.ByName, histories: int, key: Key) -> Tree:
     game = named.game
+    if is_compiled_part(game):
+        return arrange(game.walk(histories))
     if not compiled_game.is_ours(game):
         return arrange(walk_foreign(game, histories))
     # A user's rules may forget to tell a move. Only the walk in Python can say where.

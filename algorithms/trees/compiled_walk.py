@@ -1,7 +1,7 @@
 """Walks one of our games into sequence form, in compiled code and without strings."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     key_at,
     new_stack,
     public_key,
+    replay,
 )
 from skull_spiel.algorithms.trees.arrays import INDEX, Found
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
@@ -49,12 +50,15 @@ SLICE = 1 << 20
 # A visitor is shown at most this many infostates at once.
 EXAMPLES = 4096
 
+Visitor: TypeAlias = Callable[[GameBatch, Array], None]
+
 _FORGETS = "the game lacks perfect recall: a player is not told a move of their own"
 
 BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
 LEVEL = record_type(
     sequences=BY_PLAYER, chance=np.float64, first_sequence=np.int64, tried=np.int64, options=OPTIONS
 )
+TRAIL = record_type(level=np.int16, action=np.int16, is_terminal=np.bool_)
 PROGRESS = record_type(
     level=np.int64, examples=np.int64, histories=np.int64, terminals=np.int64, sequences=BY_PLAYER
 )
@@ -66,6 +70,8 @@ class Exits(NamedTuple):
     chances: Array
     public_keys: Array
     positions: Array
+    # And by history, in the order of the walk: its level, and the action that led to it.
+    trail: Array
 
 
 class Walker:
@@ -75,9 +81,9 @@ class Walker:
         histories: int,
         key: Key,
         one_chapter: bool = False,
-        visit: Callable[[GameBatch, Array], None] | None = None,
+        visit: Visitor | None = None,
     ) -> None:
-        """Whichever key infostates carry, they are told apart in full, or else in one chapter.
+        """Whichever key infostates carry, they are told apart in full; but in one chapter, by it.
 
         `visit` is shown one game in each infostate, in the order in which they are found.
         """
@@ -92,24 +98,33 @@ class Walker:
         self._table = new_table(cells=0)
         rows = histories * one_chapter
         positions = np.empty((rows, engine.record.position_size), np.int64)
-        self._exits = Exits(np.empty(rows), np.empty(rows, np.int64), positions)
+        self._exits = Exits(
+            np.empty(rows), np.empty(rows, np.int64), positions, np.empty(rows, TRAIL)
+        )
         depth = min(engine.record.max_moves + 1, MAX_DEPTH)
         self._stack, self._levels = new_stack(engine, depth), np.zeros(depth, LEVEL)
         self._progress = new_record(PROGRESS)
         self._visit, self._examples = visit, GameBatch(engine, EXAMPLES if visit else 0)
 
-    def reserve_sequences(self, count: int) -> None:
-        """Leaves every player's first sequences for the roots, as sequence 0 always is."""
-        self._progress.sequences.of[:] = count - 1
+    def reserve_sequences(self, counts: int | Sequence[int]) -> None:
+        """Leaves each player's first sequences for the roots, as sequence 0 always is."""
+        self._progress.sequences.of[: self._engine.definition.players] = np.subtract(counts, 1)
 
     def walk(self, position: Array | None = None, sequences: Sequence[int] = ()) -> Iterator[int]:
         """From the start, or from a chapter's first position. It yields its count of histories."""
-        record, root = self._engine.record, self._levels[0]
-        begin(record, self._stack)
+        begin(self._engine.record, self._stack)
         if position is not None:
             self._stack.positions[0] = position
+        return self._walk_on(1.0, sequences)
+
+    def walk_after(self, history: Array, chance: float, sequences: Sequence[int]) -> Iterator[int]:
+        replay(self._engine.record, self._stack, history)
+        return self._walk_on(chance, sequences)
+
+    def _walk_on(self, chance: float, sequences: Sequence[int]) -> Iterator[int]:
+        record, root = self._engine.record, self._levels[0]
         root.sequences.of[: len(sequences)] = sequences
-        root.chance, self._progress.level = 1, 0
+        root.chance, self._progress.level = chance, 0
         while self._progress.level >= 0:
             self._table = with_room(self._table, 1, 0, np.inf) or self._table
             outputs = self._found, self._table, self._exits, self._examples.games
@@ -126,7 +141,10 @@ class Walker:
             *(each[:infostates] for each in by_infostate),
             *(each[:, :terminals] for each in by_terminal),
         )
-        return found, Exits(*(each[:terminals] for each in self._exits))
+        *exits, trail = self._exits
+        return found, Exits._make(
+            [*(each[:terminals] for each in exits), trail[: self._progress.histories]]
+        )
 
 
 def walk_compiled(engine: Engine, histories: int, key: Key) -> Found:
@@ -158,7 +176,13 @@ def _walk(
         level, position = levels[progress.level], stack.positions[progress.level]
         mover, options = dispatch.to_act(position), level.options
         level.tried = level.first_sequence = options.count = 0
-        if mover == GAME_OVER or (one_chapter and stack.memories[progress.level].chapter > 0):
+        is_later = stack.memories[progress.level].chapter > stack.memories[0].chapter
+        is_terminal = mover == GAME_OVER or (one_chapter and is_later)
+        if one_chapter:
+            step, parent = exits.trail[progress.histories - 1], levels[max(progress.level - 1, 0)]
+            step.level, step.is_terminal = progress.level, is_terminal
+            step.action = parent.options.actions[max(parent.tried - 1, 0)]
+        if is_terminal:
             if mover == GAME_OVER:
                 dispatch.returns(engine, position, payoffs.of)
             if one_chapter:
@@ -211,7 +235,8 @@ def _note_infostate(
     one_chapter: bool,
 ) -> None:
     mover, actions = dispatch.to_act(stack.positions[progress.level]), level.options.count
-    in_full = key_at(engine, stack, progress.level, Key(not one_chapter), actions)
+    told_apart = Key(key.perfect_recall or not one_chapter)
+    in_full = key_at(engine, stack, progress.level, told_apart, actions)
     slot = table.slots[slot_for(table, in_full)]
     if not slot.key:
         infostate = table.counts[INFOSTATES]
@@ -222,6 +247,6 @@ def _note_infostate(
         found.keys[infostate] = key_at(engine, stack, progress.level, key, actions)
         found.owners[infostate], found.sizes[infostate] = mover, actions
         found.parents[infostate] = level.sequences.of[mover]
-    if slot.actions != level.sequences.of[mover] and not one_chapter:
+    if slot.actions != level.sequences.of[mover] and told_apart.perfect_recall:
         raise ImperfectRecallError(_FORGETS)
     level.first_sequence = slot.start

@@ -85,3 +85,14 @@ def write_deal(actions: Array, length: int, cards: int) -> int:
         length += 1
         cards = without_lowest(cards)
     return length
+
+
+@compiled
+def can_grow_into(held: int, shown: int, unseen: int, size: int) -> bool:
+    """Whether more cards, dealt in ascending order, could make a hand that has all of `shown`.
+
+    Its other cards must be `unseen` ones.
+    """
+    owed = shown & ~held
+    is_in_time = owed == 0 or owed & -owed > held
+    return is_in_time and held & ~(shown | unseen) == 0 and count_bits(held | shown) <= size

@@ -4,7 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from skull_spiel.games.core.contract import CHANCE, NO_TABLES, Position, Rules, Tables, new_record
+from skull_spiel.games.core.contract import (
+    CHANCE,
+    NO_TABLES,
+    Array,
+    Position,
+    Rules,
+    Tables,
+    new_record,
+)
 
 if TYPE_CHECKING:  # so that a change of wording recompiles nothing
     from skull_spiel.games.core.guide import Guide
@@ -59,6 +67,11 @@ class Definition:
             searches that stop at a depth guess a draw.
         cards_to_deal: `(position, tables)`: at a chance node, how many outcomes from here on make
             up one hand, which is dealt in ascending order. `replay` sorts them.
+        could_be_dealt: A `@compiled` function `(position, tables, dealt, now)` that lets `subgame`
+            skip most deals. It is false if the deal under way in `position` cannot give everyone
+            the cards that they have shown by `now`. `dealt` is the position after the true deal.
+        count_worlds: `(tables, player, words)`: how many histories teach the acting player these
+            words, for `hidden_bits`. Where hands are dealt afresh, they are this chapter's words.
         deal_names: Other names for the chance ids during an opening deal of fixed length.
         deal_length: That length.
     """
@@ -87,6 +100,8 @@ class Definition:
     guide: "Guide | None" = None
     estimate: Callable[..., None] | None = None
     cards_to_deal: Callable[[Position, Tables], int] | None = None
+    could_be_dealt: Callable[..., bool] | None = None
+    count_worlds: Callable[[Tables, int, Array], float] | None = None
     deal_names: Sequence[str] = ()
     deal_length: int = 0
 

@@ -43,6 +43,7 @@ NO_COLUMN = -1
 Rule: TypeAlias = Callable[..., object]
 # The fields of a definition that no stored result depends on.
 _FOR_PEOPLE = ("describe", "as_dict", "draw", "guide", "estimate", "cards_to_deal")
+_FOR_SPEED = ("could_be_dealt", "count_worlds")
 
 # The arguments of a rule `resample` that takes no `draws`.
 _PLAIN_RESAMPLE_ARGUMENTS = 6
@@ -108,6 +109,16 @@ class Engine:
         """The game's `estimate` as a C function, or None."""
         estimate, rules = self.definition.estimate, self.definition.rules
         return estimate and _estimator(estimate, rules, self.parameters.__class__, self._payoffs)
+
+    @functools.cached_property
+    def deal_filter(self) -> CFunc | None:
+        """The game's `could_be_dealt` as a C function."""
+        rule, rules = (
+            _source_of("could_be_dealt", self.definition.could_be_dealt),
+            self.definition.rules,
+        )
+        position, tables = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
+        return rule and entry_point(rule, numba.int64(position, tables, position, position))
 
     def new_position(self) -> Array:
         return np.zeros(self.record.position_size, np.int64)
@@ -183,7 +194,7 @@ def _paying(name: str, rule: Rule, players: int | None) -> Rule:
 def _code_of(definition: Definition) -> str:
     """The fingerprint of all that decides how a user's game plays, and what its players see."""
     fields = {**vars(definition), "rules": vars(definition.rules)}
-    parts = {name: value for name, value in fields.items() if name not in _FOR_PEOPLE}
+    parts = {name: each for name, each in fields.items() if name not in _FOR_PEOPLE + _FOR_SPEED}
     return fingerprint(parts, is_compiled=True).digest
 
 

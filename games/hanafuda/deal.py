@@ -8,7 +8,12 @@ import math
 
 import numpy as np
 
-from skull_spiel.games.cards.dealing import can_come_next, offer_cards, offer_next_card
+from skull_spiel.games.cards.dealing import (
+    can_come_next,
+    can_grow_into,
+    offer_cards,
+    offer_next_card,
+)
 from skull_spiel.games.cards.flower_cards import DECK_SIZE, MONTH_SIZE, NO_CARD, SAME_MONTH
 from skull_spiel.games.cards.sets import above, cards_in, draw_cards, holds, without_lowest
 from skull_spiel.games.core.contract import Array, Position, Record, Tables
@@ -114,3 +119,13 @@ def deal_card(position: Position, tables: Tables, card: int) -> bool:
     position.dealing_to = 0 if position.dealing_to == TABLE else position.dealing_to + 1
     position.last_dealt = NO_CARD
     return False
+
+
+@compiled
+def could_be_dealt(position: Position, tables: Tables, dealt: Position, now: Position) -> bool:
+    unseen, fixed = now.stock | now.hand[0] | now.hand[1], tables.fixed_table
+    fits = can_grow_into(position.dealt[TABLE] ^ fixed, dealt.table ^ fixed, 0, tables.table_size)
+    for seat in range(PLAYERS):
+        played = dealt.hand[seat] ^ now.hand[seat]
+        fits &= can_grow_into(position.dealt[seat], played, unseen, tables.hand_size)
+    return fits

@@ -68,6 +68,8 @@ def define(parameters: Parameters) -> Definition:
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
         cards_to_deal=_cards_to_deal,
+        could_be_dealt=deal.could_be_dealt,
+        count_worlds=resampling.count_worlds,
     )
 
 

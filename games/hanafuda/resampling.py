@@ -4,12 +4,14 @@ Those cards were in the hand at every earlier step. So none of them matches a ta
 opponent laid a hand card, and within that every choice of unseen cards is equally likely.
 """
 
+import math
+
 import numpy as np
 
 from skull_spiel.games.cards.dealing import write_deal
 from skull_spiel.games.cards.flower_cards import DECK_SIZE, NO_CARD
 from skull_spiel.games.cards.sets import draw_cards
-from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, new_record, record_type
 from skull_spiel.games.hanafuda.matching import CAPTURE, matches_of
 from skull_spiel.games.hanafuda.parameters import PLAYERS
 from skull_spiel.games.hanafuda.position import TABLE, captures_allowed
@@ -85,3 +87,10 @@ def write_steps(words: Array, actions: Array, length: int) -> int:
         actions[length] = action
         length += 1
     return length
+
+
+def count_worlds(tables: Tables, player: int, words: Array) -> float:
+    evidence = new_record(EVIDENCE)
+    gather_evidence(tables, player, words, evidence)
+    hidden = int(tables.hand_size) - int(evidence.dealt[1 - player]).bit_count()
+    return math.comb(int(tables.deck & ~evidence.ruled_out).bit_count(), hidden)

@@ -94,3 +94,14 @@ def try_deal(position: Position, tables: Tables, random: Record, deal: Record) -
             if deal.cards[place] & SAME_MONTH[card] == SAME_MONTH[card]:
                 return False
     return True
+
+
+@compiled
+def could_be_dealt(position: Position, tables: Tables, dealt: Position, now: Position) -> bool:
+    """A card that has been shown goes where it really went, and leaves room for the others."""
+    unseen, fits = now.stock | now.hand[0] | now.hand[1], True
+    for place in range(len(PLACES)):
+        shown, held = dealt.dealt[place] & ~unseen, position.dealt[place]
+        fits &= held & ~(shown | unseen) == 0
+        fits &= count_bits(held | shown) <= count_bits(dealt.dealt[place])
+    return fits

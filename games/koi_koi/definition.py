@@ -82,4 +82,6 @@ def define(
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
+        could_be_dealt=deal.could_be_dealt,
+        count_worlds=resampling.count_worlds,
     )

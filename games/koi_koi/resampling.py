@@ -4,11 +4,13 @@ Any card may be played, so play says nothing about the rest of a hand. But the h
 held no whole month, and within that every choice of unseen cards is equally likely.
 """
 
+import math
+
 import numpy as np
 
 from skull_spiel.games.cards.flower_cards import DECK_SIZE, MONTH_SIZE, SAME_MONTH
 from skull_spiel.games.cards.sets import draw_cards, holds
-from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
+from skull_spiel.games.core.contract import Array, Position, Record, Tables, new_record, record_type
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, scratch
 from skull_spiel.games.koi_koi.parameters import PLAYERS
@@ -104,3 +106,15 @@ def write_places(tables: Tables, evidence: Record, actions: Array, length: int) 
             if holds(evidence.dealt[place], card):
                 actions[length + card] = DEAL_TO + place
     return length + tables.deck_size
+
+
+def count_worlds(tables: Tables, player: int, words: Array) -> float:
+    evidence = new_record(EVIDENCE)
+    read_round(player, words, 1, evidence)
+    played, seen = int(evidence.dealt[1 - player]), int(evidence.seen)
+    # By their number, the ways to choose unseen cards of the months so far, with no whole month.
+    ways = np.ones(1)
+    for month in SAME_MONTH[: tables.deck_size : MONTH_SIZE].tolist():
+        unseen, room = (month & ~seen).bit_count(), MONTH_SIZE - (month & played).bit_count()
+        ways = np.convolve(ways, [math.comb(unseen, count) for count in range(room)])
+    return float(ways[tables.hand_size - played.bit_count()])

@@ -7,6 +7,7 @@ from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.mini_tichu import (
     drawing,
     guide,
+    hidden,
     resampling,
     rules,
     scoring,
@@ -71,4 +72,6 @@ def define(parameters: Parameters) -> Definition:
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
+        could_be_dealt=hidden.could_be_dealt,
+        count_worlds=hidden.count_worlds,
     )

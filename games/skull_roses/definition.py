@@ -6,6 +6,7 @@ from functools import partial
 from skull_spiel.games.core.contract import Rules, new_record
 from skull_spiel.games.core.definition import Definition
 from skull_spiel.games.skull_roses import drawing, guide, resampling, rules, text, view, words
+from skull_spiel.games.skull_roses.hidden import count_worlds
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES
 
@@ -57,4 +58,5 @@ def define(parameters: Parameters) -> Definition:
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
+        count_worlds=count_worlds,
     )

@@ -5,7 +5,7 @@ from functools import partial
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core.contract import Rules, new_record
 from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.truco import drawing, guide, resampling, rules, text, view, words
+from skull_spiel.games.truco import drawing, guide, hidden, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
 from skull_spiel.games.truco.match import cards_to_deal, match_tables, returns
 from skull_spiel.games.truco.parameters import Parameters
@@ -87,4 +87,6 @@ def define(parameters: Parameters) -> Definition:
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
         cards_to_deal=cards_to_deal,
+        could_be_dealt=hidden.could_be_dealt,
+        count_worlds=hidden.count_worlds,
     )

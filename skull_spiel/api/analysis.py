@@ -227,7 +227,7 @@ def _require_decision(state: pyspiel.State) -> None:
     if compiled_game.starts_with_secrets(state.get_game()):
         raise ValueError(
             "start_at fixes the hidden cards, so analyse would see them. Make the state with "
-            "replay(game, actions) in the game itself"
+            "replay(game, actions) in the game itself; subgame(state) solves the rest of a game"
         )
     if state.is_terminal():
         raise ValueError("there is nothing to analyse: the game is over")

@@ -14,11 +14,12 @@ from skull_spiel.algorithms.policies.listed import ListedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.api.abstractions import StoredAbstractPolicy
 from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.games.core import registry
 from skull_spiel.system.atomic import PathLike
 
-_KINDS: list[StoredKind] = [KeyedPolicy, ListedPolicy, NetworkPolicy]
+_KINDS: list[StoredKind] = [KeyedPolicy, ListedPolicy, NetworkPolicy, StoredAbstractPolicy()]
 _KINDS += [kind for game in PER_GAME for kind in game.policies]
 
 

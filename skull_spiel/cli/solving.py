@@ -24,7 +24,9 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--seconds", type=float, help="stop after this long")
     parser.add_argument("--target", type=float, help="stop at this exploitability")
-    parser.add_argument("--key", help="information_state, or observation for sampling solvers")
+    parser.add_argument(
+        "--key", help="for sampling solvers: information_state, observation or an abstraction"
+    )
     parser.add_argument("--memory-mb", type=float, help="default: three quarters of what is free")
     add_seed(parser)
     parser.add_argument("--checkpoint", metavar="FILE", help="keep progress here, and resume it")

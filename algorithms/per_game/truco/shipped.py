@@ -1,9 +1,11 @@
-"""The paper's agent, and the solver of a hand or a match with its proofs."""
+"""The paper's agent, an abstraction, and the solver of a hand or a match with its proofs."""
 
 import pyspiel
 
+from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.per_game import Shipped
+from skull_spiel.algorithms.per_game.truco.buckets import truco_buckets
 from skull_spiel.algorithms.per_game.truco.equilibrium import PaulistaEquilibrium, shipped_policy
 from skull_spiel.algorithms.per_game.truco.hand_solver import HandSolver
 from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
@@ -92,9 +94,14 @@ class ScoreByScore(Certifier):
         return PaulistaEquilibrium.name if PaulistaEquilibrium.fits(game) else None
 
 
+def _suits_buckets(game: pyspiel.Game) -> bool:
+    return family_of(game) == "truco" and game.num_players() == 2
+
+
 SHIPPED = Shipped(
     (TrucoMarkov, PaulistaEquilibrium),
     {public_cfr.__name__: public_cfr},
     (ByPublicStates(), ScoreByScore()),
     (SolvedPolicy, MatchPolicy),
+    {truco_buckets: _suits_buckets},
 )

@@ -4,6 +4,7 @@ from functools import partial
 
 from skull_spiel.games.core.contract import Rules, new_record
 from skull_spiel.games.core.definition import Definition
+from skull_spiel.games.truco.hidden import could_be_dealt
 from skull_spiel.games.truco.match import cards_to_deal, match_tables, returns
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.paulista import drawing, guide, resampling, rules, text, view, words
@@ -61,4 +62,6 @@ def define(parameters: Parameters) -> Definition:
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
         cards_to_deal=cards_to_deal,
+        could_be_dealt=could_be_dealt,
+        count_worlds=resampling.count_worlds,
     )

@@ -3,6 +3,10 @@
 Nothing that the opponent says depends on their cards, so any of the unseen ones will do.
 """
 
+import math
+
+import numpy as np
+
 from skull_spiel.games.cards.dealing import write_deal
 from skull_spiel.games.cards.sets import draw_card, draw_cards
 from skull_spiel.games.core.contract import Array, Position, Record, Tables
@@ -12,7 +16,7 @@ from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.truco.paulista.position import HIDE, TURN_UP
 from skull_spiel.games.truco.paulista.words import HIDES_A_CARD
 from skull_spiel.games.truco.position import other_team
-from skull_spiel.games.truco.words import DEEDS, NEW_HAND, OWN_CARD, VIRA
+from skull_spiel.games.truco.words import DEEDS, NEW_HAND, OWN_CARD, VIRA, said_of
 
 
 @compiled
@@ -63,3 +67,11 @@ def read_hand(tables: Tables, player: int, words: Array) -> tuple[int, int, int]
         elif word // DEEDS != player and word % DEEDS < HIDE:
             shown |= 1 << (word % DEEDS)
     return own, shown, tables.deck ^ (own | shown | vira)
+
+
+def count_worlds(tables: Tables, player: int, words: Array) -> float:
+    """The opponent's other cards, and which of them they laid face down."""
+    _, shown, unseen = read_hand(tables, player, words[1:])
+    hidden = int(tables.cards) - shown.bit_count()
+    face_down = np.count_nonzero(words == said_of(other_team(player), HIDES_A_CARD))
+    return math.comb(unseen.bit_count(), hidden) * math.perm(hidden, face_down)

@@ -13,8 +13,15 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.policies.abstract import table_by
+from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime import batches
+from skull_spiel.algorithms.runtime.abstraction_kernels import NO_ACTION
+from skull_spiel.algorithms.runtime.abstractions import Abstraction
+from skull_spiel.algorithms.runtime.numbering import Numbering
+from skull_spiel.api.abstractions import key_named
 from skull_spiel.games.core.contract import Array, require_range
 from skull_spiel.system import memory
 from skull_spiel.system.cores import MAX_THREADS
@@ -36,12 +43,13 @@ class Batch(NamedTuple):
     Attributes:
         current_player: For each game, the player who must act.
         observation: Games × size, float32: that player's tensor. With `sparse=True` it is a SciPy
-            CSR array.
+            CSR array, and with `view=None` it has no columns.
         legal_action_mask: Games × actions, booleans.
         rewards: Games × players, float32: the returns of the games that the step ended, and
             otherwise zeros.
         terminated: For each game, whether the step ended it. It then started again, so the first
             three fields are the new game's.
+        infostate: Only with `key`, and by name: for each game, the number of that player's key.
     """
 
     current_player: Array
@@ -49,6 +57,13 @@ class Batch(NamedTuple):
     legal_action_mask: Array
     rewards: Array
     terminated: Array
+
+
+@pickled_by_name
+class KeyedBatch(Batch):
+    """It still unpacks as five fields."""
+
+    infostate: Array
 
 
 class VectorEnv:
@@ -59,7 +74,10 @@ class VectorEnv:
         games: How many are played at once. A number that would not fit in memory is refused.
         seed: With the actions, it fixes the games, whatever the number of threads.
         view: `"observation"` or `"information_state"`, which equal OpenSpiel's tensors, or
-            `"position"`: the observation without its piece `recent`.
+            `"position"`: the observation without its piece `recent`. None skips the tensors.
+        key: `"information_state"`, `"observation"` or an abstraction's name. Each batch then has
+            `infostate`, which numbers the keys from 0 as they are first met. Under an abstraction,
+            action n is the nth that it keeps: in the mask, in `step` and in `policy`.
         sparse: Whether observations are SciPy CSR arrays, which is much faster.
         threads: How many share the games.
 
@@ -75,21 +93,31 @@ class VectorEnv:
         games: int,
         *,
         seed: int = 0,
-        view: str = "observation",
+        view: str | None = "observation",
+        key: str | None = None,
         sparse: bool = False,
         threads: int = 1,
     ) -> None:
         self.game, self.games = as_game(game), as_count("games", games)
-        self._view, self._sparse = read_choice("view", view, batches.VIEWS), bool(sparse)
+        self._view = None if view is None else read_choice("view", view, batches.VIEWS)
+        self._key, self._sparse = None if key is None else key_named(key), bool(sparse and view)
         threads, seed = as_count("threads", threads), as_count("seed", seed, least=0)
         require_range("threads", threads, 1, MAX_THREADS)
         self._engine = compiled_game.engine_of(self.game)
-        self.observation_size = batches.view_size(self._engine, self._view)
+        self.observation_size = batches.view_size(self._engine, self._view) if self._view else 0
         self._require_room()
         self._batch = batches.GameBatch(self._engine, self.games)
         self._batch.seed(seed)
         self._shares = np.array_split(self._batch.rows, min(threads, self.games))
         self._has_started = False
+        self._numbering = Numbering(self.game.num_distinct_actions())
+        # What `step` may be given and, under an abstraction, the action ids that it stands for.
+        self._legal, self._kept = self._batch.games.legal, np.empty(0)
+
+    @property
+    def infostates(self) -> int:
+        """How many keys have been numbered."""
+        return len(self._numbering)
 
     def reset(self, seed: int | None = None) -> Batch:
         """Starts every game afresh.
@@ -117,7 +145,35 @@ class VectorEnv:
         Returns:
             The next `Batch`.
         """
-        return self._advance(self._checked(actions))
+        chosen = self._checked(actions)
+        if isinstance(self._key, Abstraction):
+            chosen = self._kept[self._batch.rows, chosen].astype(np.int64)
+        return self._advance(chosen)
+
+    def policy(self, probabilities: ArrayLike) -> BatchedPolicy:
+        """Makes a policy of the game from a table over `batch.infostate`.
+
+        Args:
+            probabilities: A row for each number, and a column for each action. A row is scaled to
+                sum to 1 over its legal actions. One of zeros is played uniformly, as is a key that
+                has none. Spare rows are ignored.
+
+        Returns:
+            An OpenSpiel `Policy`, which can be saved and measured as a solver's can.
+        """
+        if self._key is None:
+            raise ValueError("policy needs an environment that was made with key=")
+        table, actions = np.asarray(probabilities, float), self.game.num_distinct_actions()
+        if table.ndim != 2 or table.shape[1] != actions:
+            raise ValueError(f"policy takes an array of infostates × {actions}, not {table.shape}")
+        keys, legal = self._numbering.first(min(len(table), self.infostates))
+        weights = np.where(legal, table[: len(keys)], 0)
+        for row in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)).all(axis=1))[:1]:
+            raise ValueError(f"row {row} has a number that is negative or not finite")
+        sizes, totals = legal.sum(axis=1), weights.sum(axis=1, keepdims=True)
+        used = (sizes > 1) & (totals[:, 0] > 0)
+        chances = (weights[used] / totals[used])[legal[used]]
+        return table_by(self._key, self.game, Rows.joined(keys[used], sizes[used], [chances]))
 
     def state(self, index: int) -> pyspiel.State:
         """One game as it stands, hidden cards included.
@@ -134,16 +190,19 @@ class VectorEnv:
         return batches.state_after(self.game, self._batch.history(index))
 
     def __repr__(self) -> str:
-        return f"<{self.games:,} games of {short_name(self.game)}, on the {self._view} view>"
+        view = f", on the {self._view} view" if self._view else ""
+        return f"<{self.games:,} games of {short_name(self.game)}{view}>"
 
     def _advance(self, actions: Array | None) -> Batch:
         batch, terminated = self._batch, np.zeros(self.games, bool)
         dense = np.zeros((0 if self._sparse else self.games, self.observation_size), np.float32)
 
-        def advance(rows: Array) -> csr_array:
+        def advance(rows: Array) -> csr_array | None:
             if actions is not None:
                 batch.play(rows, actions[rows])
                 terminated[batch.restart_finished(rows)] = True
+            if self._view is None:
+                return None
             tensors = batch.observe(rows, self._view)
             if not self._sparse:
                 ones = np.repeat(rows, np.diff(tensors.indptr)), tensors.indices
@@ -154,13 +213,23 @@ class VectorEnv:
         parts = list(each_share(advance, self._shares))
         observation = (vstack(parts) if parts[1:] else parts[0]) if self._sparse else dense
         rewards = np.where(terminated[:, None], batch.games.returns, 0).astype(np.float32)
-        return Batch(
-            batch.to_act.copy(), observation, batch.games.legal.copy(), rewards, terminated
+        if self._key is None:
+            return Batch(batch.to_act.copy(), observation, self._legal.copy(), rewards, terminated)
+        if isinstance(self._key, Abstraction):
+            self._has_started = False  # if it fails, the games have moved on without their mask
+            keys, self._kept = self._key.in_batch(batch, batch.rows)
+            self._legal, self._has_started = self._kept != NO_ACTION, True
+        else:
+            keys = batch.keys(batch.rows, self._key)
+        keyed = KeyedBatch(
+            batch.to_act.copy(), observation, self._legal.copy(), rewards, terminated
         )
+        keyed.infostate = self._numbering.numbers_of(keys, self._legal)
+        return keyed
 
     def _checked(self, actions: ArrayLike) -> Array:
         self._require_started()
-        given, legal = np.asarray(actions), self._batch.games.legal
+        given, legal = np.asarray(actions), self._legal
         if given.shape != (self.games,) or given.dtype.kind not in "iuf":
             raise ValueError(
                 f"step takes one action id for each of the games 0 to {self.games - 1}, which is "
@@ -181,7 +250,8 @@ class VectorEnv:
             raise RuntimeError("no game has started: call reset() first")
 
     def _require_room(self) -> None:
-        ones, entry = batches.most_ones(self._engine, self._view), np.dtype(np.float32).itemsize
+        ones = batches.most_ones(self._engine, self._view) if self._view else 1
+        entry = np.dtype(np.float32).itemsize
         entries = ones + BATCHES_HELD * self.observation_size * (not self._sparse)
         each = batches.bytes_a_game(self._engine) + entry * entries
         most = min(memory.budget() // each, MAX_ENTRIES // ones)

@@ -4,14 +4,17 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.arguments.extras import install_command
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
+from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.learning.options import has_torch
-from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION, Key
+from skull_spiel.algorithms.runtime.abstractions import Abstraction
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.algorithm import Algorithm, takes_key
+from skull_spiel.algorithms.solvers.mccfr import ExternalMccfr
 from skull_spiel.algorithms.solvers.tree_solver import sampler_for
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.api.abstractions import default_abstraction, key_named
 from skull_spiel.api.shipped import SOLVERS, certifier_for
 from skull_spiel.system import memory
 
@@ -22,18 +25,18 @@ def choose(
     """`key` and `memory_mb` may come as arguments or in the spec."""
     if memory_mb is not None:
         require_positive("memory_mb", memory_mb)
-    key = None if key is None else Key.named(key).name
-    name, given = SOLVERS.read(_default(game, key, memory_mb) if spec is None else spec)
+    chosen = None if key is None else _as_option(key)
+    name, given = SOLVERS.read(_default(game, chosen, memory_mb) if spec is None else spec)
     defaults = SOLVERS.options(name)
     if not takes_key(defaults):
-        if key == BY_OBSERVATION.name:
+        if chosen is not None and chosen != BY_INFORMATION_STATE.name:
             others = "" if is_ours(game) else "; ours take only our own games"
             takers = " or ".join(each for each in SOLVERS if takes_key(SOLVERS.options(each)))
-            raise ValueError(f"key='observation' needs {takers}, not {name}{others}")
-        key = None
+            raise ValueError(f"key={key_named(chosen).name!r} needs {takers}, not {name}{others}")
+        chosen = None
     elif "key" in given:
-        given["key"] = Key.named(given["key"]).name
-    for option, value in ("key", key), ("memory_mb", memory_mb):
+        given["key"] = _as_option(given["key"])
+    for option, value in ("key", chosen), ("memory_mb", memory_mb):
         if value is not None and option in defaults and given.setdefault(option, value) != value:
             raise ValueError(f"{option} is given twice: as {value!r}, and in {spec}")
     if (memory_mb := given.get("memory_mb", memory_mb)) is not None:
@@ -41,15 +44,26 @@ def choose(
     return Algorithm(name, SOLVERS[name], defaults, defaults | given, memory_mb)
 
 
-def _default(game: pyspiel.Game, key: str | None, memory_mb: float | None) -> str:
+def _as_option(name: str) -> str | Abstraction:
+    """An abstraction goes whole, as a worker has not seen it registered."""
+    key = key_named(name)
+    return key if isinstance(key, Abstraction) else key.name
+
+
+def _default(game: pyspiel.Game, key: str | Abstraction | None, memory_mb: float | None) -> str:
     """A sampler's table is far from an equilibrium in a large game, so it must be asked for."""
     limit = building.most_histories(game, memory.budget(memory_mb))
-    if key != BY_OBSERVATION.name and histories_within(game, limit):
+    if key in (None, BY_INFORMATION_STATE.name) and histories_within(game, limit):
         return "cfr_plus"
+    if isinstance(key, Abstraction) and is_ours(game):
+        is_short = not engine_of(game).definition.secrets_outlive_chapters
+        return ExternalMccfr.name if is_short else sampler_for(game)
     if key is not None:
         return sampler_for(game)
     if (certifier := certifier_for(game)) and (spec := certifier.default_solver(game)):
         return spec
+    if abstraction := default_abstraction(game):
+        return f"{ExternalMccfr.name}(key={abstraction})"
     if is_ours(game) and has_torch():
         return "ppo"
     network = f"for ppo, which trains a network, {install_command('learn')}; or " * is_ours(game)

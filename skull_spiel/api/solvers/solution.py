@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _KNOWN_SECRETS = (
     "start_at treats the hidden cards and moves of its history as known to every player",
-    "for what a player should do without knowing them, use analyse(state)",
+    "to solve the rest of a game without knowing them, use subgame(state)",
 )
 
 
@@ -34,7 +34,8 @@ class Solution(Printable):
     Attributes:
         game: The game that was solved.
         algorithm: The solver's spec, with the options that are not at their defaults.
-        key: What the policy tells states apart by: `"information_state"` or `"observation"`.
+        key: What the policy tells states apart by: `"information_state"`, `"observation"` or an
+            abstraction's name.
         policy: An OpenSpiel `Policy`, for all players.
         value: Each player's return when all follow the policy. None if Ctrl-C or a lack of memory
             stopped the measuring.
@@ -126,8 +127,8 @@ class Solution(Printable):
             "iterations": f"{self.iterations}{partial} in {self.seconds:.2f} s, "
             f"after {self.setup_seconds:.2f} s of set-up; {ending}",
         }
-        if self.key == "observation":
-            lines["algorithm"] += ", keyed by observation (no convergence guarantee)"
+        if self.key != "information_state":
+            lines["algorithm"] += f", keyed by {self.key} (no convergence guarantee)"
         if self.sampled_value:
             lines["value (sampled)"] = ", ".join(map(str, self.sampled_value))
         elif self.value is not None:

@@ -45,13 +45,15 @@ def solve(
     Args:
         game: A game, or a game string.
         algorithm: A spec such as `"dcfr(alpha=2)"`. By default it is the checkpoint's; or else
-            `cfr_plus` if the tree fits in memory, the game's exact solver if it has one, or `ppo`.
+            `cfr_plus` if the tree fits in memory, the game's exact solver if it has one,
+            `external_mccfr` under its abstraction if it has one, or `ppo`.
         iterations: Stop at this count, which includes a checkpoint's iterations.
         seconds: Stop after this long, not counting the set-up.
         target: Stop at this exploitability.
-        key: What a sampling solver tells states apart by: `"information_state"`, or
-            `"observation"`, which forgets earlier rounds and has no convergence guarantee.
-            With no algorithm, it picks outcome sampling where `cfr_plus` will not do.
+        key: What a sampling solver tells states apart by: `"information_state"`;
+            `"observation"`, which forgets earlier rounds and has no convergence guarantee; or the
+            name of an abstraction. With no algorithm, it picks a sampling solver where
+            `cfr_plus` will not do.
         seed: The same seed gives the same run.
         checkpoint: A file in which to keep the progress. One that exists is resumed.
         memory_mb: The most that the solver may take; by default, three quarters of what is free.
@@ -136,7 +138,7 @@ def finish(run: Run, began: float) -> Solution:
     return Solution(
         game=solver.game,
         algorithm=run.algorithm.spec,
-        key=run.algorithm.key.name,
+        key=(solver.key or run.algorithm.key).name,
         iterations=solver.iterations,
         seconds=seconds,
         setup_seconds=setup_seconds,

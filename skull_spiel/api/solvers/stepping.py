@@ -12,6 +12,7 @@ from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
 from skull_spiel.algorithms.policies.native import NativePolicy
 from skull_spiel.algorithms.reporting.tables import Table
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.solvers.algorithm import Algorithm
 from skull_spiel.algorithms.solvers.solver import Solver
 from skull_spiel.algorithms.trees.size import histories_within
@@ -52,7 +53,7 @@ class SteppedSolver:
 
     def __init__(self, algorithm: Algorithm, solver: Solver) -> None:
         self.game, self.algorithm = solver.game, algorithm.spec
-        self._key, self._solver = algorithm.key, solver
+        self._key, self._solver = solver.key or algorithm.key, solver
 
     @property
     def iterations(self) -> int:
@@ -101,7 +102,8 @@ class SteppedSolver:
         if (rows := self._solver.regrets()) is None:
             raise ValueError(f"{self.algorithm} has no regrets to read")
         regrets_at = listing.reader_of(rows, self._key, missing=0.0)
-        return listing.table(self.game, self._key, regrets_at, "regret", depth=depth)
+        listed_by = self._key if isinstance(self._key, Key) else BY_INFORMATION_STATE
+        return listing.table(self.game, listed_by, regrets_at, "regret", depth=depth)
 
     def _copy(self, policy: BatchedPolicy) -> AnyPolicy:
         is_small = histories_within(self.game, limits.SMALL) is not None

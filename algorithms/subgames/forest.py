@@ -1,0 +1,107 @@
+"""The trees below a subgame's roots: where they end, and walking them in compiled code."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+import pyspiel
+
+from skull_spiel.algorithms.game_access.compiled_game import engine_of
+from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
+from skull_spiel.algorithms.subgames.roots import Roots
+from skull_spiel.algorithms.trees.arrays import Found
+from skull_spiel.algorithms.trees.compiled_walk import Visitor, Walker
+from skull_spiel.algorithms.trees.size import count_below
+from skull_spiel.games.core.contract import GAME_OVER, Array
+
+LeafValue: TypeAlias = Callable[[pyspiel.State], Sequence[float]]
+
+# How far a leaf's values may be from the game's range and sum, as a share of the range.
+ROUNDING = 1e-6
+_STEPS_A_LIST = 100_000
+
+
+@dataclass(eq=False)
+class Forest:
+    roots: Roots
+    leaf_value: LeafValue | None
+    # Who may opt out at each root. Their first sequences are then the answers to those offers.
+    offered: int | None
+    # Leaf values take long, and safe re-solving needs the tree twice.
+    _walked: Found | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        game = self.roots.game
+        self._range, self._total = (game.min_utility(), game.max_utility()), game.utility_sum()
+        self._players = game.num_players()
+
+    def leaf_returns(self, state: pyspiel.State) -> list[float]:
+        assert self.leaf_value
+        answer, (least, most) = self.leaf_value(state.clone()), self._range
+        slack = ROUNDING * (most - least)
+        try:
+            returns = [float(each) for each in answer]
+        except (TypeError, ValueError):
+            returns = []
+        is_sound = len(returns) == self._players and all(
+            least - slack <= each <= most + slack for each in returns
+        )
+        if not (
+            is_sound and (self._total is None or abs(math.fsum(returns) - self._total) <= slack)
+        ):
+            total = "" if self._total is None else f" that sum to {self._total:g}"
+            raise ValueError(
+                f"leaf_value must give {self._players} returns from {least:g} to {most:g}{total}, "
+                f"but after {state.history()} it gave {answer!r}"
+            )
+        return returns
+
+    def count(self, limit: int) -> int:
+        engine = engine_of(self.roots.game)
+        return count_below(engine, self.roots.positions, limit, self.leaf_value is not None)
+
+    def walk(self, histories: int, visit: Visitor | None) -> Found:
+        """A visitor's walk leaves out the leaf values."""
+        if self._walked and not visit:
+            return self._walked
+        roots, ends_early = self.roots, self.leaf_value is not None
+        walker = Walker(engine_of(roots.game), histories, BY_INFORMATION_STATE, ends_early, visit)
+        sequences = np.zeros(roots.infostates.shape, np.int64)
+        if self.offered is not None:
+            sequences[:, self.offered] = entering(roots.infostates[:, self.offered])
+            walker.reserve_sequences(sequences.max(axis=0) + 1 + sequences.any(axis=0))
+        with progress_bar("walking the tree", histories, " histories") as bar:
+            for root, chance in enumerate(roots.chances):
+                for walked in walker.walk_after(
+                    np.array(roots.history(root), np.int64), chance, sequences[root]
+                ):
+                    bar.update(walked - bar.n)
+        found, exits = walker.result()
+        if ends_early and not visit:
+            leaves = np.flatnonzero(exits.positions[:, 0] != GAME_OVER)
+            with progress_bar("valuing leaves", len(leaves), " leaves") as bar:
+                for terminal, state in zip(leaves, self._leaves(exits.trail), strict=True):
+                    found.payoffs[:, terminal] = self.leaf_returns(state)
+                    bar.update()
+            found.payoffs[:, leaves] *= exits.chances[leaves]
+        self._walked = self._walked if visit else found
+        return found
+
+    def _leaves(self, trail: Array) -> Iterator[pyspiel.State]:
+        line, states = list[pyspiel.State](), map(self.roots.state, range(len(self.roots)))
+        for part in np.array_split(trail, 1 + len(trail) // _STEPS_A_LIST):
+            for level, action, is_terminal in part.tolist():
+                line[level:] = [line[level - 1].child(action) if level else next(states)]
+                if is_terminal and not line[level].is_terminal():
+                    yield line[level]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_walked": None}
+
+
+def entering(infostates: Array) -> Array:
+    """The sequence that takes up the offer at each of these. The next one opts out."""
+    return 2 * infostates + 1
