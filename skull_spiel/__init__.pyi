@@ -11,6 +11,10 @@ from .api.analysis import analyse as analyse
 from .api.bots import make_bot as make_bot
 from .api.bots import register_bot as register_bot
 from .api.by_strength import by_strength as by_strength
+from .api.comparing.compare import compare as compare
+from .api.comparing.compare import plot_comparison as plot_comparison
+from .api.comparing.profile import Profile as Profile
+from .api.comparing.profile import profile as profile
 from .api.evaluation.exact import BestResponse as BestResponse
 from .api.evaluation.exact import best_response as best_response
 from .api.evaluation.exact import certificate as certificate
@@ -29,9 +33,13 @@ from .api.matches.match_result import MatchResult as MatchResult
 from .api.matches.tournament import TournamentResult as TournamentResult
 from .api.matches.tournament import tournament as tournament
 from .api.narrate import narrate as narrate
-from .api.profiles import Profile as Profile
-from .api.profiles import compare as compare
-from .api.profiles import profile as profile
+from .api.records.dataset import Dataset as Dataset
+from .api.records.dataset import dataset as dataset
+from .api.records.files import GameRecord as GameRecord
+from .api.records.files import read_games as read_games
+from .api.records.files import write_games as write_games
+from .api.records.review import Review as Review
+from .api.records.review import review as review
 from .api.render import Picture as Picture
 from .api.render import render as render
 from .api.replay import replay as replay

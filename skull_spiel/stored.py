@@ -47,7 +47,7 @@ GONE = (
     *("algorithms.support.estimates", "algorithms.support.tables", "api.comparison"),
     *("api.matches.series", "display.render", "matches.match_result", "matches.series"),
     *("matches.tournament", "profiles", "solving.evaluate", "solving.lower_bound"),
-    "solving.solution",
+    *("solving.solution", "api.profiles"),
 )
 
 

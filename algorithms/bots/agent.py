@@ -8,6 +8,7 @@ import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.requirements import require_sequential
+from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
 
 
@@ -117,19 +118,22 @@ class CompiledAgent(Agent):
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
         super().__init__(game, player, seed)
         self.engine = compiled_game.engine_of(game)
-        self._parameters = self.engine.parameters
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
         return compiled_game.is_ours(game)
 
     def snapshot(self, state: pyspiel.State) -> Snapshot:
-        """The whole truth, hidden cards too: a fair agent reads only its own part."""
-        game = state.get_game()
-        # The rules trust their caller, so another game's moves must never reach them.
-        if game is not self.game and compiled_game.parameters_of(game) != self._parameters:
-            raise pyspiel.SpielError(f"{self.name} was made for {self.game}, not for {game}")
-        return compiled_game.snapshot_of(state, self.engine)
+        return snapshot_for(self, self.engine, state)
+
+
+def snapshot_for(agent: Agent, engine: Engine, state: pyspiel.State) -> Snapshot:
+    """The whole truth, hidden cards too: a fair agent reads only its own part."""
+    game = state.get_game()
+    # The rules trust their caller, so another game's moves must never reach them.
+    if game is not agent.game and compiled_game.parameters_of(game) != engine.parameters:
+        raise pyspiel.SpielError(f"{agent.name} was made for {agent.game}, not for {game}")
+    return compiled_game.snapshot_of(state, engine)
 
 
 def family_of(game: pyspiel.Game) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
-from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.bots.agent import Agent, snapshot_for
+from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.policies.base import (
     AnyPolicy,
     BatchedPolicy,
@@ -16,7 +17,7 @@ from skull_spiel.algorithms.policies.base import (
 )
 from skull_spiel.algorithms.policies.foreign import is_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch, state_after
-from skull_spiel.algorithms.search import guided_ismcts, ismcts
+from skull_spiel.algorithms.search import foreign_ismcts, guided_ismcts, ismcts
 from skull_spiel.algorithms.search.guided_ismcts import Evaluator, Heuristics
 from skull_spiel.games.core.contract import Array, require_range
 from skull_spiel.games.core.randomness import below, new_random
@@ -28,10 +29,9 @@ _UNIFORM = "random"
 _INT_LIMIT = 2**31
 
 
-class Ismcts(CompiledAgent):
-    """Compiled information-set MCTS, which never peeks."""
-
+class Ismcts(Agent):
     name, rank = "ismcts", 3
+    games = "any skull_spiel game, and others that hide nothing or can resample"
 
     def __init__(
         self,
@@ -43,25 +43,46 @@ class Ismcts(CompiledAgent):
         exploration: float = 1.0,
         prior: object = "",
         evaluator: object = "",
+        peek: bool = False,
     ) -> None:
         super().__init__(game, player, seed)
+        self.peeks = peek and not compiled_game.hides_nothing(game)
+        self.engine = compiled_game.engine_of(game) if compiled_game.is_ours(game) else None
         self._guides = [None if each == "" else each for each in (prior, evaluator)]
         self._is_guided = any(each is not None for each in self._guides)
         most = (guided_ismcts if self._is_guided else ismcts).MAX_SIMULATIONS
         require_range("simulations", simulations, 1, most)
         require_positive("exploration", exploration)
         self._budget, self._random = (simulations, exploration), new_random(seed)
+        if self._is_guided and (peek or not self.engine):
+            raise ValueError("ismcts takes a prior or an evaluator only in our games, without peek")
         if self._is_guided:
             self._heuristics(seed)  # refuses a bad one now
+
+    @classmethod
+    def fits(cls, game: pyspiel.Game) -> bool:
+        if compiled_game.is_ours(game) or compiled_game.hides_nothing(game):
+            return True
+        return not compiled_game.starts_with_secrets(game) and foreign_ismcts.can_resample(game)
+
+    @classmethod
+    def is_default_for(cls, game: pyspiel.Game) -> bool:
+        return compiled_game.is_ours(game)
 
     def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
         """A spec may name any bot, so `api/bots.py`, which knows them all, gives this."""
         raise NotImplementedError
 
     def choose(self, state: pyspiel.State) -> int:
+        if self.engine is None:
+            resamples = not (self.peeks or compiled_game.hides_nothing(self.game))
+            return foreign_ismcts.search(
+                state, *self._budget, below(self._random, _INT_LIMIT), resamples
+            )
+        now = snapshot_for(self, self.engine, state)
         if not self._is_guided:
-            return ismcts.search(self.snapshot(state), *self._budget, self._random)
-        seed, now = below(self._random, _INT_LIMIT), self.snapshot(state)
+            return ismcts.search(now, *self._budget, self._random, self.peeks)
+        seed = below(self._random, _INT_LIMIT)
         return guided_ismcts.search(now, *self._budget, self._heuristics(seed), seed)
 
     def _heuristics(self, seed: int) -> Heuristics:

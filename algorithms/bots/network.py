@@ -50,4 +50,4 @@ def _trained_for(game: pyspiel.Game) -> str:
 @functools.lru_cache(maxsize=4)
 def _network(name: str, named: ByName) -> BatchedPolicy:
     saved = Saved(FILES[name], {NetworkPolicy.FORMAT: NetworkPolicy.VERSION})
-    return NetworkPolicy.read(saved).for_game(named.game)
+    return NetworkPolicy.read(saved).stamped(saved.stamp()).for_game(named.game)

@@ -13,8 +13,9 @@ from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.search.action_values import ActionValues
 from skull_spiel.algorithms.search.foreign_lookahead import ForeignLookAhead
-from skull_spiel.algorithms.search.lookahead import LookAhead, Simulator
+from skull_spiel.algorithms.search.lookahead import LookAhead, Simulations, Simulator
 from skull_spiel.algorithms.search.scores import better_scores
+from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred
 
@@ -154,5 +155,26 @@ class Simulating:
         for world in range(min(len(batch.returns), self._choices_wanted - len(self.choices))):
             self.choices.append(self._policy.action_probabilities(self._simulator.state(world)))
         with interrupt_deferred():
-            self.values.add(batch)
+            self.values.add(self._tallied(batch))
         return len(batch.returns)
+
+    def _tallied(self, batch: Simulations) -> Simulations:
+        return batch
+
+
+class Comparing(Simulating):
+    """Measures how much better one action is than another, in the same worlds."""
+
+    def __init__(
+        self, state: pyspiel.State, entrant: Entrant, seed: int, actions: list[int]
+    ) -> None:
+        super().__init__(state, entrant, seed)
+        self.actions, self._choices_wanted = actions, 0
+
+    def _tallied(self, batch: Simulations) -> Simulations:
+        return batch._replace(returns=batch.returns[:, :1] - batch.returns[:, 1:])
+
+    def gain(self) -> Estimate:
+        span = self._game.max_utility() - self._game.min_utility()
+        found = self.values.estimate(-span, span)
+        return Estimate(*np.ravel([found.mean, found.low, found.high]).tolist())

@@ -36,6 +36,10 @@ class Certifier(ABC):
         """What `solve` runs on a game that is too large to walk."""
         return self.solver
 
+    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
+        """Proven bounds on the game's value for player 0, if its solution ships."""
+        return None
+
     def shipped_bot(self, game: pyspiel.Game) -> str | None:
         """The bot that plays this game's solution, if one ships."""
         return None

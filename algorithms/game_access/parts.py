@@ -12,7 +12,7 @@ ENTER, OPT_OUT = range(2)
 
 
 class PartOfGame(pyspiel.Game):
-    """Its states have `is_offer`, and `inner`: the whole game's state, once chance has picked it."""
+    """Its states have `is_offer`, and `inner`: the whole game's state, or None at first."""
 
     whole: pyspiel.Game
     # The keys of the information states at which an offer is made.

@@ -1,9 +1,11 @@
 """Moving through any OpenSpiel game in Python: at random, or everywhere."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pyspiel
+
+_SEED_BITS = 31
 
 
 def sample_chance(state: pyspiel.State, rng: random.Random) -> int:
@@ -28,3 +30,12 @@ def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
         else:
             yield node
             waiting.append(map(node.child, node.legal_actions()))
+
+
+def random_playouts(
+    game: pyspiel.Game, rng: random.Random
+) -> Callable[[pyspiel.State], list[float]]:
+    """Gives the returns after uniform play from a state, in OpenSpiel's C++."""
+    seats = range(game.num_players())
+    bots = [pyspiel.make_uniform_random_bot(seat, rng.getrandbits(_SEED_BITS)) for seat in seats]
+    return lambda state: pyspiel.evaluate_bots(state.clone(), bots, rng.getrandbits(_SEED_BITS))

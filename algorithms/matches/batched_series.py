@@ -7,7 +7,7 @@ import numpy as np
 from skull_spiel.algorithms.bots.batched import BatchedEntrant
 from skull_spiel.algorithms.bots.entrants import SEED_BITS
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
-from skull_spiel.algorithms.matches.series import MatchSetup, PlayedGame, result_for
+from skull_spiel.algorithms.matches.series import Ending, MatchSetup, Played
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.games.core.contract import GAME_OVER
 from skull_spiel.system.stopping import is_interrupt
@@ -15,12 +15,14 @@ from skull_spiel.system.stopping import is_interrupt
 _STREAM_BITS = 64
 
 
-def play_deals_at_once(setup: MatchSetup, deals: range, count: int, first: int) -> list[PlayedGame]:
+def play_deals_at_once(setup: MatchSetup, deals: range, count: int, first: int) -> Played:
     """One task, as `play_deals` is."""
     engine = engine_of(setup.game)
-    teams = np.array(engine.definition.teams)
-    games = [(deal, side) for deal in deals[first : first + count] for side in sorted(set(teams))]
-    sides, rng = np.array(games)[:, 1], setup.random_for("bots", first)
+    games = [(deal, side) for deal in deals[first : first + count] for side in setup.seatings]
+    seatings, rng = (
+        np.array([setup.seatings[side] for _, side in games]),
+        setup.random_for("bots", first),
+    )
     batch = GameBatch(engine, len(games))
     shuffles = [setup.random_for("deal", deal).getrandbits(_STREAM_BITS) for deal, _ in games]
     draws = [rng.getrandbits(_STREAM_BITS) for _ in games]
@@ -28,11 +30,12 @@ def play_deals_at_once(setup: MatchSetup, deals: range, count: int, first: int) 
     batch.start(batch.rows)
     players = [BatchedEntrant(each, rng.getrandbits(SEED_BITS)) for each in setup.entrants]
     # By entrant and game. A batch's time is shared evenly among its games.
-    moves, seconds = np.zeros((2, len(games)), int), np.zeros((2, len(games)))
+    seconds = np.zeros((len(players), len(games)))
+    moves = seconds.astype(int)
     playing = batch.rows
     while len(playing := playing[batch.to_act[playing] != GAME_OVER]):
-        owners = teams[batch.to_act[playing]] != sides[playing]
-        for entrant in set(owners.astype(int).tolist()):
+        owners = seatings[playing, batch.to_act[playing]]
+        for entrant in set(owners.tolist()):
             rows, began = playing[owners == entrant], time.perf_counter()
             try:
                 actions = players[entrant](batch, rows)
@@ -45,12 +48,9 @@ def play_deals_at_once(setup: MatchSetup, deals: range, count: int, first: int) 
             seconds[entrant, rows] += (time.perf_counter() - began) / len(rows)
             moves[entrant, rows] += 1
             batch.play(rows, actions)
-    figures = zip(
-        games, batch.games.returns.tolist(), moves.T.tolist(), seconds.T.tolist(), strict=True
-    )
-    return [
-        PlayedGame(
-            deal, int(side), *result_for(side, engine.definition.teams, returns), *made, *spent
-        )
-        for (deal, side), returns, made, spent in figures
-    ]
+    endings = []
+    figures = batch.games.returns.tolist(), moves.T.tolist(), seconds.T.tolist()
+    for row, ((deal, side), returns, made, spent) in enumerate(zip(games, *figures, strict=True)):
+        history = batch.history(row).tolist() if setup.is_recorded else list[int]()
+        endings.append(Ending(deal, side, returns, made, spent, history))
+    return setup.played(endings)

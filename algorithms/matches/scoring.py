@@ -89,7 +89,6 @@ class Scorer:
         old = self._totals
         table = np.array(old.waiting)
         played = dict(zip(PlayedGame._fields, table.T, strict=True))
-        played["length"] = played["moves"] + played["opponent_moves"]
         by_deal = [
             played[name].reshape(-1, self._sides) for name in ("payoff", "outcome", "length")
         ]
@@ -127,7 +126,7 @@ class Scorer:
             **figures["all"],
             seconds_per_move=(
                 sums.seconds / max(sums.moves, 1),
-                sums.opponent_seconds / max(sums.opponent_moves, 1),
+                (sums.all_seconds - sums.seconds) / max(sums.length - sums.moves, 1),
             ),
             table=Table(
                 list(map(exports.spread, figures.values())), pd.Index(list(figures), name="side")

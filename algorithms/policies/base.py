@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import pyspiel
@@ -63,6 +63,8 @@ class BatchedPolicy(Policy):
     is_sampled = False
     # Whether it answers otherwise than the class it extends, whose quicker ways then do not hold.
     is_overridden = False
+    # The `Saved.stamp` of the file that it was read from.
+    stamp: dict[str, str] | None = None
 
     def __init_subclass__(cls) -> None:
         has_parent = super(cls, cls).at_state is not BatchedPolicy.at_state  # type: ignore[misc]
@@ -151,6 +153,10 @@ class BatchedPolicy(Policy):
         """The policy as it plays this game, or else a refusal."""
         if not same_game(self.game, game):
             raise ValueError(f"this policy was made for {self.game}, not for {game}")
+        return self
+
+    def stamped(self, stamp: dict[str, str] | None) -> Self:
+        self.stamp = stamp
         return self
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:

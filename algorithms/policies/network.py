@@ -202,7 +202,8 @@ class NetworkPolicy(TensorPolicy):
         is_other = not same_game(self.game, game) and self.view == POSITION
         if not (is_other and same_game(self.game, game, but_for_start=True)):
             return super().for_game(game)
-        return NetworkPolicy(game, self.layers, self.view, self.training, self.seating)
+        moved = NetworkPolicy(game, self.layers, self.view, self.training, self.seating)
+        return moved.stamped(self.stamp)
 
     def save(self, path: PathLike) -> None:
         arrays = arrays_of(self.layers) | self.seating.arrays()

@@ -62,14 +62,14 @@ def plot_curves(
         for label, curves in lines.items():
             places, (low, median, high) = _quartiles(curves)
             style = styles[label] | ({} if len(places) == 1 else {"marker": ""})
-            (handles[label],) = panel.plot(places, median, label=_as_text(label), **style)
+            (handles[label],) = panel.plot(places, median, label=plain_text(label), **style)
             if curves[1:]:
                 panel.fill_between(places, low, high, color=style["color"], alpha=0.2, linewidth=0)
         panel.set(xscale="log", yscale="log", xlabel=by, ylabel=measure)
         panel.grid(alpha=0.3)
         if title:
-            panel.set_title(_as_text(title, CHARACTERS // columns), fontsize="medium")
-    legend = [handles[label] for label in labels], list(map(_as_text, labels))
+            panel.set_title(plain_text(title, CHARACTERS // columns), fontsize="medium")
+    legend = [handles[label] for label in labels], list(map(plain_text, labels))
     if axes:
         axes.legend(*legend, fontsize="small")
     elif not title:
@@ -94,7 +94,7 @@ def plot_scores(title: str, scores: "pd.DataFrame") -> "Axes":
     axes.set(
         xscale="log", xlabel="iterations", ylabel="mean return against\nits own earlier versions"
     )
-    axes.set_title(_as_text(title), fontsize="medium")
+    axes.set_title(plain_text(title), fontsize="medium")
     axes.grid(alpha=0.3)
     axes.legend(fontsize="small")
     return axes
@@ -115,7 +115,7 @@ def _quartiles(curves: Sequence[Curve]) -> tuple[Array, Array]:
     return places, np.quantile(np.exp(heights), QUARTILES, axis=0)
 
 
-def _as_text(name: str, width: int = CHARACTERS) -> str:
+def plain_text(name: str, width: int = CHARACTERS) -> str:
     """Matplotlib would read `$` as the start of a formula."""
     return textwrap.fill(name, width).replace("$", r"\$")
 

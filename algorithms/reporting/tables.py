@@ -18,6 +18,7 @@ CELL_WIDTH, PADDING = 36, 3
 # With more actions than this, each has a row and not a column.
 MOST_ACTION_COLUMNS = 6
 VALUE_OF = "value of "
+MOST_IN_FULL = 1e9
 
 
 @pickled_by_name
@@ -25,7 +26,8 @@ class Table(pd.DataFrame):
     """It shows a few columns at a time, with NaN as a blank, and an interval beside its figure.
 
     In `attrs`, `meanings` explains columns by name, `note` goes below them, and `actions` lists the
-    columns that are actions, which hold the `figure` of that name.
+    columns that are actions, which hold the `figure` of that name. `counts` lists columns of whole
+    numbers that may be NaN.
     """
 
     @property
@@ -56,13 +58,16 @@ class Table(pd.DataFrame):
         if len(actions) > MOST_ACTION_COLUMNS or any(f"{VALUE_OF}{a}" in table for a in actions):
             table = _a_row_for_each_action(_ends(table), actions, figure)
         table = _ends(table)
-        cells = pd.DataFrame({n: _as_text(each) for n, (_, each) in enumerate(table.items())})
+        counts = self.attrs.get("counts", ())
+        texts = ((_as_counts if name in counts else _as_text)(each) for name, each in table.items())
+        cells = pd.DataFrame(dict(enumerate(texts)))
         cells.index, cells.columns = table.index, table.columns
         for name in table.columns:
             ends = [f"{name}_low", f"{name}_high"]
             if all(end in cells for end in ends):
                 low, high = map(cells.pop, ends)
-                cells[name] += (" [" + low + ", " + high + "]").where(low != "", "")
+                is_exact = (table[ends[0]] == table[ends[1]]).to_numpy() & bool(counts)
+                cells[name] += (" [" + low + ", " + high + "]").where((low != "") & ~is_exact, "")
         return cells
 
     def _notes(self) -> list[str]:
@@ -77,6 +82,13 @@ def as_text(figure: object) -> str:
     if isinstance(figure, float):
         return "" if math.isnan(figure) else f"{figure:z.6g}"
     return f"{figure:,}" if isinstance(figure, int) else "" if figure is None else str(figure)
+
+
+def _as_counts(column: pd.Series) -> list[str]:
+    return [
+        "" if math.isnan(each) else f"{each:,.0f}" if each < MOST_IN_FULL else f"{each:.3g}"
+        for each in column
+    ]
 
 
 def _as_text(column: pd.Series) -> list[str]:

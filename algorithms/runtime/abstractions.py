@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -45,9 +44,14 @@ class Abstraction:
     received: ClassVar[dict[str, "Abstraction"]] = {}
 
     def __init__(self, name: str, function: Function) -> None:
-        self.name, self._function = name, _compiled_with_helpers(function, {})
-        self._is_shipped = is_shipped(function)
-        self.code = None if self._is_shipped else fingerprint(self._function, is_compiled=True)
+        is_ours = is_shipped(function)
+        # A notebook's variables may change later. Ours pickle by name.
+        self.name, self._source = (
+            name,
+            function if is_ours else _copied(function, lambda copy: copy, {}),
+        )
+        self._function = _copied(self._source, allocating, {})
+        self.code = None if is_ours else fingerprint(self._function, is_compiled=True)
         self._entries: dict[np.dtype, CFunc] = {}
 
     @contextlib.contextmanager
@@ -125,9 +129,7 @@ class Abstraction:
         return f"<abstraction {self.name}>"
 
     def __getstate__(self) -> tuple[str, bytes]:
-        source = self._function.py_func  # type: ignore[attr-defined]
-        shipped = getattr(inspect.getmodule(source), source.__name__) if self._is_shipped else None
-        return self.name, cloudpickle.dumps(shipped or source)
+        return self.name, cloudpickle.dumps(self._source)
 
     def __setstate__(self, state: tuple[str, bytes]) -> None:
         Abstraction.__init__(self, state[0], pickle.loads(state[1]))
@@ -151,18 +153,20 @@ def _layout(engine: Engine) -> np.dtype:
     return record_type(_length=np.int64, **pieces, words=(np.int32, log_size(engine) + 1))
 
 
-def _compiled_with_helpers(function: Function, done: dict[Function, Function]) -> Function:
-    """A copy, with all that it names as that is now: a notebook's variables may change later."""
+def _copied(
+    function: Function, wrap: Callable[[Function], Function], done: dict[Function, Function]
+) -> Function:
+    """With the present values of all that it names. It and the functions it calls are wrapped."""
     source = getattr(function, "py_func", function)
 
     def frozen(value: object) -> object:
         if isinstance(value, FunctionType) and not _is_library(value):
-            return done.get(value) or _compiled_with_helpers(value, done)
+            return done.get(value) or _copied(value, wrap, done)
         return value.copy() if isinstance(value, np.ndarray) else value
 
     names, cells = {"__name__": source.__module__}, [CellType() for _ in source.__closure__ or ()]
     copy = FunctionType(source.__code__, names, None, source.__defaults__, tuple(cells) or None)
-    done[function] = allocating(copy)
+    done[function] = wrap(copy)
     for name in _names_in(source.__code__) & source.__globals__.keys():
         names[name] = frozen(source.__globals__[name])
     for cell, original in zip(cells, source.__closure__ or (), strict=True):

@@ -107,12 +107,31 @@ def begins_chapter(games: Games, row: int, log_start: int) -> bool:
 @compiled
 def copy_games(source: Games, originals: Array, games: Games) -> None:
     for row in range(len(originals)):
-        original = originals[row]
-        status = source.statuses[original]
-        copy_into(games.statuses[row], status)
-        copy_into(games.positions[row], source.positions[original])
-        copy_into(games.logs[row], source.logs[original][: status.log_end])
-        copy_into(games.histories[row], source.histories[original][: status.moves])
+        _copy_game(source, originals[row], games, row)
+
+
+@inlined
+def _copy_game(source: Games, original: int, games: Games, row: int) -> None:
+    status = source.statuses[original]
+    copy_into(games.statuses[row], status)
+    copy_into(games.positions[row], source.positions[original])
+    copy_into(games.logs[row], source.logs[original][: status.log_end])
+    copy_into(games.histories[row], source.histories[original][: status.moves])
+
+
+@compiled
+def spread_decisions(engine: Record, games: Games, history: Array) -> int:
+    """Puts one game in a row for each of its decisions, and returns how many they are."""
+    options, row = scratch(OPTIONS), 0
+    begin_game(engine, games, row)
+    for action in history:
+        if dispatch.to_act(games.positions[row]) != CHANCE:
+            dispatch.list_options(engine, games.positions[row], options)
+            mark_legal(games.legal[row], options)
+            _copy_game(games, row, games, row + 1)
+            row += 1
+        make_move(engine, games, row, action)
+    return row
 
 
 @compiled

@@ -147,6 +147,11 @@ class GameBatch:
         """Puts one game after these legal actions, even if chance is then to move."""
         kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
 
+    def spread_decisions(self, history: Sequence[int]) -> Array:
+        """Fills a row for each decision of this game, and returns them. It needs one more."""
+        actions = np.asarray(history, np.int64)
+        return self.rows[: kernels.spread_decisions(self.engine.record, self.games, actions)]
+
     def restore(self, histories: Sequence[Sequence[int] | Array]) -> None:
         """Puts the first games after these legal actions."""
         for row, history in enumerate(histories):

@@ -1,6 +1,7 @@
 """Uniform random play: compiled for our games, and through OpenSpiel for others."""
 
 import random as python_random
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,13 +74,21 @@ def _play_batch(engine: Record, position: Array, random: Record, batch: Array) -
         dispatch.returns(engine, position, row[RETURNS:])
 
 
-def _play_foreign_batch(game: pyspiel.Game, rng: python_random.Random, batch: Array) -> None:
-    for row in batch:
-        state, decisions, choices = game.new_initial_state(), 0, 0
+def _random_games(game: pyspiel.Game, rng: python_random.Random, count: int) -> list[pyspiel.State]:
+    states = [game.new_initial_state() for _ in range(count)]
+    for state in states:
         while not state.is_terminal():
+            state.apply_action(random_action(state, rng))
+    return states
+
+
+def _read_batch(states: list[pyspiel.State], batch: Array) -> None:
+    for row, finished in zip(batch, states, strict=True):
+        state, decisions, choices = finished.get_game().new_initial_state(), 0, 0
+        for action in finished.history():
             if not state.is_chance_node():
                 decisions, choices = decisions + 1, choices + len(state.legal_actions())
-            state.apply_action(random_action(state, rng))
+            state.apply_action(action)
         row[:] = decisions, choices, len(state.history()) - decisions, *state.returns()
 
 
@@ -98,7 +107,13 @@ class RandomPlay:
     first_player_edge: Estimate
 
 
-def random_play(game: pyspiel.Game, games: int, seed: int = 0) -> RandomPlay:
+def random_play(
+    game: pyspiel.Game,
+    games: int,
+    seed: int = 0,
+    play: Callable[[int], list[pyspiel.State]] | None = None,
+) -> RandomPlay:
+    """`play` gives so many finished games, in place of uniform play."""
     games, seed = as_count("games", games), as_count("seed", seed, least=0)
     branching, chance, edge = RatioTally(), RatioTally(), Tally()
     returns = [Tally() for _ in range(game.num_players())]
@@ -106,11 +121,13 @@ def random_play(game: pyspiel.Game, games: int, seed: int = 0) -> RandomPlay:
     with progress_bar("random play", games, " games") as bar:
         for first in range(0, games, BATCH):
             batch = np.zeros((min(BATCH, games - first), RETURNS + len(returns)))
-            if is_ours(game):
+            if is_ours(game) and not play:
                 engine = engine_of(game)
                 _play_batch(engine.record, engine.new_position(), random, batch)
             else:
-                _play_foreign_batch(game, rng, batch)
+                _read_batch(
+                    play(len(batch)) if play else _random_games(game, rng, len(batch)), batch
+                )
             decisions, choices, chance_nodes, *payoffs = batch.T
             branching.add_many(choices, decisions)
             chance.add_many(chance_nodes, chance_nodes + decisions)

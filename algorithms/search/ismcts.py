@@ -69,17 +69,23 @@ class SearchTree(NamedTuple):
     exploration: float
 
 
-def search(snapshot: Snapshot, simulations: int, exploration: float, random: Record) -> int:
+def simulations_a_world(simulations: int) -> int:
+    return min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
+
+
+def search(
+    snapshot: Snapshot, simulations: int, exploration: float, random: Record, peeks: bool = False
+) -> int:
     """The acting player's most visited action. `exploration` is in half payoff ranges."""
     actions = snapshot.legal_actions()
     if len(actions) == 1:
         return actions[0]
-    *_, (visits, totals) = tallies(snapshot, simulations, exploration, random)
+    *_, (visits, totals) = tallies(snapshot, simulations, exploration, random, peeks)
     return actions[np.lexsort((totals, visits, np.isin(actions, sensible_actions(snapshot))))[-1]]
 
 
 def tallies(
-    snapshot: Snapshot, simulations: int, exploration: float, random: Record
+    snapshot: Snapshot, simulations: int, exploration: float, random: Record, peeks: bool = False
 ) -> Iterator[Array]:
     """After each slice: a row of the visits to each legal action, and one of its total return."""
     engine, definition = snapshot.engine, snapshot.engine.definition
@@ -89,9 +95,11 @@ def tallies(
         exploration * (definition.max_return - definition.min_return) / 2,
     )
     known, stack = information_state_of(snapshot, snapshot.to_act), new_stack(engine, 2)
-    reuse = min(MAX_SIMULATIONS_A_WORLD, math.isqrt(simulations) // 2 + 1)
+    rules, reuse = engine.record.copy(), simulations_a_world(simulations)
+    if peeks:  # as in a game that hides nothing, every world is the true one
+        rules["resample"], known = 0, known._replace(history=snapshot.history)
     for done in range(0, simulations, SLICE):
-        _simulate(engine.record, known, tree, stack, min(SLICE, simulations - done), reuse, random)
+        _simulate(rules, known, tree, stack, min(SLICE, simulations - done), reuse, random)
         yield tree.nodes.cells[: 2 * len(snapshot.legal_actions())].reshape(2, -1)
 
 

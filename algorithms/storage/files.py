@@ -3,6 +3,7 @@
 The header names the format and its version, and the game and the version of its rules.
 """
 
+import hashlib
 import json
 import math
 import os
@@ -59,10 +60,10 @@ class Saved:
             )
         stored = Identity(header.get("fingerprint"), header.get("rules"))
         self.game = game = _game_of(path, str(name), stored, game)
-        if rules != _rules_version(game):
+        if rules != rules_version(game):
             raise ValueError(
                 f"{path} was made under version {rules} of the rules of {game}, "
-                f"and these are version {_rules_version(game)}"
+                f"and these are version {rules_version(game)}"
             )
 
     def __getitem__(self, name: str) -> Array:
@@ -74,6 +75,14 @@ class Saved:
         self.require(shape or found.ndim == 1, f"{name} is misshapen")
         self.require(found.dtype.kind != "f" or np.isfinite(found).all(), f"{name} is not finite")
         return np.ascontiguousarray(found)
+
+    def stamp(self) -> dict[str, str]:
+        """What a published result can name it by."""
+        with self.path.open("rb") as file:
+            return {
+                "file": self.path.name,
+                "sha256": hashlib.file_digest(file, "sha256").hexdigest(),
+            }
 
     def count(self, name: str) -> int:
         found = int(self.array(name, np.int64, (1,))[0])
@@ -113,7 +122,7 @@ class Saved:
             raise ValueError(cause) from None
 
 
-def _rules_version(game: pyspiel.Game) -> int:
+def rules_version(game: pyspiel.Game) -> int:
     return engine_of(game).definition.rules.version if is_ours(game) else 0
 
 
@@ -130,7 +139,7 @@ def save(
         "format": f"skull_spiel {format}",
         "version": version,
         "game": str(game),
-        "rules_version": _rules_version(game),
+        "rules_version": rules_version(game),
         "facts": dict(facts or {}),
     }
     if any(found := identity(game)):

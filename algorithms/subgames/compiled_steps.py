@@ -34,8 +34,8 @@ def compiled_steps(state: pyspiel.State) -> tuple[list[int], Array, Step]:
     def step(nodes: Nodes) -> tuple[Nodes, Nodes]:
         movers = nodes.positions[:, 0]
         is_root = (nodes.heard == len(words)) & (movers >= least_mover)
-        is_filtered = nodes.moves.shape[1] < deal_length and engine.deal_filter
-        known = evidence._replace(deal_filter=engine.deal_filter.address if is_filtered else 0)
+        deal_filter = engine.deal_filter if nodes.moves.shape[1] < deal_length else None
+        known = evidence._replace(deal_filter=deal_filter.address if deal_filter else 0)
         parents, parts = nodes.take(~is_root), [nodes.take(slice(0))]
         while len(parents.heard):
             size = CHUNK + MAX_OPTIONS

@@ -1,6 +1,6 @@
 """The trees below a subgame's roots: where they end, and walking them in compiled code."""
 
-import math
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -21,7 +21,7 @@ LeafValue: TypeAlias = Callable[[pyspiel.State], Sequence[float]]
 
 # How far a leaf's values may be from the game's range and sum, as a share of the range.
 ROUNDING = 1e-6
-_STEPS_A_LIST = 100_000
+_AT_ONCE = 1000
 
 
 @dataclass(eq=False)
@@ -33,31 +33,35 @@ class Forest:
     # Leaf values take long, and safe re-solving needs the tree twice.
     _walked: Found | None = field(default=None, init=False)
 
-    def __post_init__(self) -> None:
-        game = self.roots.game
-        self._range, self._total = (game.min_utility(), game.max_utility()), game.utility_sum()
-        self._players = game.num_players()
-
-    def leaf_returns(self, state: pyspiel.State) -> list[float]:
+    def leaf_returns(self, states: Sequence[pyspiel.State]) -> Array:
+        """A row for each. `leaf_value` may change the states."""
         assert self.leaf_value
-        answer, (least, most) = self.leaf_value(state.clone()), self._range
-        slack = ROUNDING * (most - least)
-        try:
-            returns = [float(each) for each in answer]
-        except (TypeError, ValueError):
-            returns = []
-        is_sound = len(returns) == self._players and all(
-            least - slack <= each <= most + slack for each in returns
+        answers = list(map(self.leaf_value, states))
+        if (returns := self._if_sound(answers)) is not None:
+            return returns
+        game, place = (
+            self.roots.game,
+            [self._if_sound([each]) is None for each in answers].index(True),
         )
-        if not (
-            is_sound and (self._total is None or abs(math.fsum(returns) - self._total) <= slack)
-        ):
-            total = "" if self._total is None else f" that sum to {self._total:g}"
-            raise ValueError(
-                f"leaf_value must give {self._players} returns from {least:g} to {most:g}{total}, "
-                f"but after {state.history()} it gave {answer!r}"
-            )
-        return returns
+        total = "" if game.utility_sum() is None else f" that sum to {game.utility_sum():g}"
+        raise ValueError(
+            f"leaf_value must give {game.num_players()} returns from {game.min_utility():g} to "
+            f"{game.max_utility():g}{total}, but after {states[place].history()} it gave {answers[place]!r}"
+        )
+
+    def _if_sound(self, answers: list[Sequence[float]]) -> Array | None:
+        game = self.roots.game
+        least, most, total = game.min_utility(), game.max_utility(), game.utility_sum()
+        try:
+            returns, slack = np.array(answers, float), ROUNDING * (most - least)
+        except (TypeError, ValueError):
+            return None
+        is_sound = (
+            returns.shape == (len(answers), game.num_players())
+            and ((least - slack <= returns) & (returns <= most + slack)).all()
+            and (total is None or (abs(returns.sum(axis=1) - total) <= slack).all())
+        )
+        return returns if is_sound else None
 
     def count(self, limit: int) -> int:
         engine = engine_of(self.roots.game)
@@ -82,18 +86,20 @@ class Forest:
         found, exits = walker.result()
         if ends_early and not visit:
             leaves = np.flatnonzero(exits.positions[:, 0] != GAME_OVER)
+            states = self._leaves(exits.trail)
             with progress_bar("valuing leaves", len(leaves), " leaves") as bar:
-                for terminal, state in zip(leaves, self._leaves(exits.trail), strict=True):
-                    found.payoffs[:, terminal] = self.leaf_returns(state)
-                    bar.update()
-            found.payoffs[:, leaves] *= exits.chances[leaves]
+                for first in range(0, len(leaves), _AT_ONCE):
+                    part = leaves[first : first + _AT_ONCE]
+                    returns = self.leaf_returns(list(itertools.islice(states, len(part))))
+                    found.payoffs[:, part] = returns.T * exits.chances[part]
+                    bar.update(len(part))
         self._walked = self._walked if visit else found
         return found
 
     def _leaves(self, trail: Array) -> Iterator[pyspiel.State]:
         line, states = list[pyspiel.State](), map(self.roots.state, range(len(self.roots)))
-        for part in np.array_split(trail, 1 + len(trail) // _STEPS_A_LIST):
-            for level, action, is_terminal in part.tolist():
+        for first in range(0, len(trail), _AT_ONCE):
+            for level, action, is_terminal in trail[first : first + _AT_ONCE].tolist():
                 line[level:] = [line[level - 1].child(action) if level else next(states)]
                 if is_terminal and not line[level].is_terminal():
                     yield line[level]

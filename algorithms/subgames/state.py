@@ -99,7 +99,7 @@ class SubgameState(pyspiel.State):
         return (
             self.inner.returns()
             if self.inner.is_terminal()
-            else game.forest.leaf_returns(self.inner)
+            else game.forest.leaf_returns([self.inner.clone()])[0].tolist()
         )
 
     def __str__(self) -> str:

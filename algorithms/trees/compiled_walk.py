@@ -97,7 +97,10 @@ class Walker:
         # An infostate's `start` there is its first sequence, and its `actions` is its parent.
         self._table = new_table(cells=0)
         rows = histories * one_chapter
-        positions = np.empty((rows, engine.record.position_size), np.int64)
+        # A walk that remembers all goes no further, so it needs only who is to act.
+        positions = np.empty(
+            (rows, 1 if key.perfect_recall else engine.record.position_size), np.int64
+        )
         self._exits = Exits(
             np.empty(rows), np.empty(rows, np.int64), positions, np.empty(rows, TRAIL)
         )
@@ -190,7 +193,7 @@ def _walk(
                 exits.public_keys[progress.terminals] = public_key(
                     stack, progress.level, stack.memories[0].log_end
                 )
-                copy_into(exits.positions[progress.terminals], position)
+                copy_into(exits.positions[progress.terminals], position[: exits.positions.shape[1]])
             for player in range(engine.players):
                 found.terminals[player, progress.terminals] = level.sequences.of[player]
                 found.payoffs[player, progress.terminals] = (

@@ -31,7 +31,7 @@ PYTHON_MOVES = 30_000
 RUNS, BOOTSTRAP_DRAWS = 12, 1000
 MAX_PATHS = 20_000
 # Runs that differ by more than this factor have missed where most histories are.
-MOST_SPREAD = 100
+MOST_SPREAD = 10
 # By Markov's inequality, an unbiased count is this many times too high at most once in as many.
 MARKOV_ODDS = 40
 # Declared lengths can be far beyond any real game.

@@ -16,7 +16,7 @@ class NamedArrays(types.Type):
     """The arrays are a record's fields. Its first field, an int64, is the length of its last."""
 
     def __init__(self, layout: np.dtype) -> None:
-        self.fields = {name: layout.fields[name] for name in (layout.names or ())[1:]}  # type: ignore[index]
+        self.fields: dict[str, Any] = dict(list((layout.fields or {}).items())[1:])
         super().__init__(f"view({', '.join(f'{n}{k.shape}' for n, (k, _) in self.fields.items())})")
 
     def array_type(self, name: str) -> Any:

@@ -46,7 +46,7 @@ def register_abstraction(name: str, function: Function) -> None:
 def key_named(name: str | Abstraction) -> AnyKey:
     if isinstance(name, Abstraction):
         return name
-    known = _OURS | Abstraction.received | _registered | _OURS
+    known = _OURS | Abstraction.received | _registered
     return known[read_choice("key", name, list(known))]
 
 
@@ -61,7 +61,7 @@ class StoredAbstractPolicy:
 
     def read(self, saved: Saved) -> AbstractPolicy:
         name = str(saved.facts.get("key"))
-        abstraction = (Abstraction.received | _registered | _OURS).get(name)
+        abstraction = (_OURS | Abstraction.received | _registered).get(name)
         if not isinstance(abstraction, Abstraction):
             raise ValueError(
                 f"{saved.path} was made under the abstraction {name}: "

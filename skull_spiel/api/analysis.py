@@ -13,7 +13,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, require_positive
 from skull_spiel.algorithms.bots.basic import PolicyAgent
-from skull_spiel.algorithms.bots.entrants import EntrantLike
+from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
 from skull_spiel.algorithms.evaluation.action_analysis import (
     FEW_SIMULATIONS,
     Searching,
@@ -182,16 +182,14 @@ def analyse(
     Returns:
         An `Analysis`.
     """
-    _require_decision(state)
-    _require_weighable(state)
+    require_analysable(state)
     game, seed = state.get_game(), as_count("seed", seed, least=0)
     if simulations is not None:
         simulations = as_count("simulations", simulations)
     if seconds is not None:
         require_positive("seconds", seconds)
-    began, entrant = time.perf_counter(), default_bot(game, PolicyAgent) if bot is None else bot
-    searches = bot is None and compiled_game.is_ours(game) and compiled_game.hides_nothing(game)
-    run = Searching(state, seed) if searches else Simulating(state, enter(game, entrant), seed)
+    began, entrant = time.perf_counter(), analyst(game, bot)
+    run = Simulating(state, entrant, seed) if entrant else Searching(state, seed)
     with stopping.until_interrupted() as stop:
         stopped_by = run.until(simulations, seconds)
     if stop.was_interrupted:
@@ -210,7 +208,7 @@ def analyse(
         table=pd.DataFrame(np.transpose(found.columns), names, ["probability", *_VALUES]),
         best=names[found.is_best].tolist(),
         labels=[move.label for move in moves_of(state).values()],
-        is_search=searches,
+        is_search=entrant is None,
         simulations=run.simulations,
         effective_simulations=found.effective_simulations,
         seconds=time.perf_counter() - began,
@@ -218,7 +216,14 @@ def analyse(
     )
 
 
-def _require_decision(state: pyspiel.State) -> None:
+def analyst(game: pyspiel.Game, bot: EntrantLike | None) -> Entrant | None:
+    """How everyone is taken to play, or None where a search scores the actions."""
+    if bot is None and compiled_game.is_ours(game) and compiled_game.hides_nothing(game):
+        return None
+    return enter(game, default_bot(game, PolicyAgent) if bot is None else bot)
+
+
+def require_analysable(state: pyspiel.State) -> None:
     if not isinstance(state, pyspiel.State):
         raise TypeError(
             f"analyse takes a state, not a {type(state).__name__}: replay(game, actions) makes one"
@@ -236,6 +241,7 @@ def _require_decision(state: pyspiel.State) -> None:
         raise ValueError(
             f"no player is to act: chance is, so add its moves. Next may be {', '.join(names)}"
         )
+    _require_weighable(state)
 
 
 def _require_weighable(state: pyspiel.State) -> None:

@@ -19,7 +19,7 @@ from skull_spiel.api.saved_policies import SavedPolicy
 
 
 class Ismcts(ismcts.Ismcts):
-    """Compiled information-set MCTS, which never peeks."""
+    """Information-set MCTS, compiled in our games. It sees no hidden cards unless peek=true."""
 
     def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
         return enter(self.game, entrant).as_policy(seed)

@@ -25,6 +25,16 @@ def find_action(state: pyspiel.State, name: str) -> int:
     return alike[0]
 
 
+def _legal(state: pyspiel.State, action: int) -> int:
+    """OpenSpiel's own games would not say what is legal."""
+    if state.is_terminal():
+        raise pyspiel.SpielError(f"Illegal action {action}: the game is over")
+    if action not in (legal := state.legal_actions()):
+        listed = ", ".join(f"{each} ({state.action_to_string(each)})" for each in legal)
+        raise pyspiel.SpielError(f"Illegal action {action}; the legal actions are {listed}")
+    return action
+
+
 def _plain(name: str) -> str:
     return "".join(name.casefold().split())
 
@@ -52,7 +62,7 @@ def replay(game: GameLike, actions: Iterable[str | int]) -> pyspiel.State:
         for step, action in _in_dealing_order(state, hand) if len(hand) > 1 else hand:
             try:
                 chosen = find_action(state, action) if isinstance(action, str) else action
-                state.apply_action_with_legality_check(chosen)
+                state.apply_action(_legal(state, chosen))
             except pyspiel.SpielError as error:
                 raise pyspiel.SpielError(f"Step {step}: {error}") from None
     return state

@@ -36,7 +36,8 @@ def load_policy(path: PathLike, game: GameLike | None = None) -> BatchedPolicy:
     """
     versions = {kind.FORMAT: kind.VERSION for kind in _KINDS}
     saved = Saved(path, versions, None if game is None else as_game(game))
-    return next(kind for kind in _KINDS if saved.format == kind.FORMAT).read(saved)
+    kind = next(kind for kind in _KINDS if saved.format == kind.FORMAT)
+    return kind.read(saved).stamped(saved.stamp())
 
 
 class SavedPolicy(PolicyAgent):

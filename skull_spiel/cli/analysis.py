@@ -1,4 +1,4 @@
-"""The command `analyse`."""
+"""The commands `analyse` and `review`."""
 
 import argparse
 import warnings
@@ -8,7 +8,16 @@ import pyspiel
 
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import whole_number
-from skull_spiel.cli.output import INTERRUPTED, add_command, add_seed, load, report
+from skull_spiel.cli.output import (
+    INTERRUPTED,
+    add_command,
+    add_seed,
+    chosen_games,
+    given,
+    load,
+    report,
+    status,
+)
 from skull_spiel.system.stopping import INTERRUPT
 
 
@@ -24,11 +33,21 @@ def add_commands(commands: Any) -> None:
         help="the moves so far, chance's too, all by name or all by id; quote a name with a space",
     )
     actions.required = False
+    parser.add_argument("--seconds", type=float, help="a time limit")
+    _add_effort(parser)
+
+    parser = add_command(commands, "review", review)
+    parser.add_argument("file", metavar="FILE", help="recorded games, one a line")
+    parser.add_argument("--number", type=whole_number, help="only this game, from 1; default: all")
+    parser.add_argument("--player", type=whole_number, help="only this seat's decisions")
+    _add_effort(parser)
+
+
+def _add_effort(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bot", help="how everyone plays; default: the best policy that ships")
     parser.add_argument(
         "--simulations", type=whole_number, help="for each action; default: up to 2000"
     )
-    parser.add_argument("--seconds", type=float, help="a time limit")
     add_seed(parser)
 
 
@@ -44,6 +63,21 @@ def analyse(arguments: argparse.Namespace) -> int:
         result = skull_spiel.analyse(state, **options)
     report(arguments, result, result.to_dict())
     return INTERRUPTED if result.stopped_by == INTERRUPT else 0
+
+
+def review(arguments: argparse.Namespace) -> int:
+    """Show what each move of recorded games gave away."""
+    options, reviews = given(arguments, "player", "bot", "simulations", "seed"), []
+    for number, record in chosen_games(arguments.file, arguments.number):
+        reviews.append(found := skull_spiel.review(record, **options))
+        if not arguments.json:
+            players = f" ({' v '.join(record.players)})" if record.players else ""
+            print(f"Game {number}{players}, {found}\n", flush=True)
+        if found.stopped_by:
+            break
+    if arguments.json:
+        report(arguments, "", [each.to_dict() for each in reviews])
+    return status(reviews[-1].stopped_by)
 
 
 def _state_after(game: pyspiel.Game, words: list[str]) -> pyspiel.State:

@@ -4,30 +4,43 @@ import argparse
 
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import split_specs, whole_number
-from skull_spiel.cli.output import Commands, add_command, add_seed, load, report
+from skull_spiel.cli.output import (
+    Commands,
+    add_command,
+    add_seed,
+    chosen_games,
+    given,
+    load,
+    report,
+)
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "compare", compare)
     parser.add_argument("games", metavar="GAME", nargs="*", help="default: our full-size games")
     parser.add_argument("--random-games", type=whole_number, help="how many to play of each")
+    parser.add_argument("--bot", default="random", help="who plays them; default: random")
+    parser.add_argument("--search-games", type=whole_number, help="for skill and for peeking")
     add_seed(parser)
 
     parser = add_command(commands, "play", play, has_json=False)
-    parser.add_argument("game", metavar="GAME")
+    parser.add_argument(
+        "game", metavar="GAME", help="or a .jsonl file of recorded games, to show one"
+    )
     parser.add_argument("bots", metavar="BOT", nargs="*", help="one, or one a seat; `human` is you")
     parser.add_argument("--player", type=whole_number, default=0, help="your seat; default: 0")
     parser.add_argument("--seed", type=whole_number, help="default: a new one each time")
+    parser.add_argument("--number", type=whole_number, default=1, help="of the game in the file")
 
 
 def compare(arguments: argparse.Namespace) -> None:
-    """Show games side by side: size, length, branching, chance and value."""
+    """Show games side by side: size, length, hidden information, luck and value."""
     from skull_spiel.games.core import registry
 
     names = split_specs(",".join(arguments.games)) or [
         name for name in registry.listings() if not name.startswith("tiny_")
     ]
-    options = {"random_games": arguments.random_games, "seed": arguments.seed}
+    options = given(arguments, "random_games", "bot", "search_games", "seed")
     table = skull_spiel.compare(list(map(load, names)), **options)
     report(arguments, table, table.reset_index().to_dict("records"))
     if "stopped_by" in table:
@@ -39,7 +52,10 @@ def play(arguments: argparse.Namespace) -> None:
     from skull_spiel.display.interactive_game import InteractiveGame
     from skull_spiel.display.terminal import play_in_terminal
 
-    game = load(arguments.game)
+    is_file = arguments.game.lower().endswith(".jsonl")
+    game = (
+        next(chosen_games(arguments.game, arguments.number))[1] if is_file else load(arguments.game)
+    )
     play_in_terminal(
         InteractiveGame(game, arguments.bots or None, arguments.player, arguments.seed)
     )

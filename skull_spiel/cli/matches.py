@@ -21,6 +21,8 @@ def add_commands(commands: Commands) -> None:
         "--games", type=whole_number, default=1000, help="for each pair; default: 1000"
     )
     parser.add_argument("--rows", action="store_true", help="keep a row for every game")
+    parser.add_argument("--mixed", action="store_true", help="seat all the bots at one table")
+    parser.add_argument("--record", metavar="FILE", help="write every game to a .jsonl file")
     parser.add_argument("--output", metavar="FILE", help="write a .csv or .json file")
     output.add_workers(parser)
     output.add_seed(parser)
@@ -34,16 +36,17 @@ def add_commands(commands: Commands) -> None:
 
 
 def match(arguments: argparse.Namespace) -> int:
-    """Play two bots against each other, or more in a tournament."""
+    """Play two bots against each other, or more in a tournament or at a mixed table."""
     game, bots = output.load(arguments.game), split_specs(",".join(arguments.bots))
-    output.check_outputs(arguments.output)
-    is_csv, options = output.is_csv(arguments.output), given(arguments, "games", "seed", "workers")
-    if arguments.rows and len(bots) > 2:
-        raise ValueError("--rows is for a match of two bots")
+    output.check_outputs(arguments.output, arguments.record)
+    is_csv, is_tournament = output.is_csv(arguments.output), len(bots) > 2 and not arguments.mixed
+    options = given(arguments, "games", "seed", "workers", "record")
+    if arguments.rows and is_tournament:
+        raise ValueError("--rows is for a match of two bots, or a mixed table")
     with output.cluster(arguments.scheduler) as client:
         result = (
             skull_spiel.tournament(game, bots, executor=client, **options)
-            if len(bots) > 2
+            if is_tournament
             else skull_spiel.match(game, bots, executor=client, rows=arguments.rows, **options)
         )
     is_saved = output.save(arguments.output, result.to_csv if is_csv else result.to_json)

@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import pyspiel
 
+import skull_spiel
 from skull_spiel.algorithms.arguments.extras import install_command
 from skull_spiel.algorithms.arguments.specs import Options, whole_number
 from skull_spiel.algorithms.game_access.game_strings import as_game
@@ -84,6 +85,20 @@ def word(text: str) -> str:
 def load(game: str) -> pyspiel.Game:
     with quiet_openspiel():
         return as_game(game)
+
+
+def chosen_games(path: str, number: int | None) -> Iterator[tuple[int, "skull_spiel.GameRecord"]]:
+    """A file's games with their numbers, or only that one."""
+    count = 0
+    for count, record in enumerate(skull_spiel.read_games(path), start=1):
+        if number in (None, count):
+            yield count, record
+        if number == count:
+            return
+    if number is not None or not count:
+        raise ValueError(
+            f"{path} has {count:,} games" + f", so none is number {number}" * bool(count)
+        )
 
 
 def cluster(address: str | None) -> AbstractContextManager["Client | None"]:

@@ -13,6 +13,7 @@ from skull_spiel.algorithms.game_access.requirements import require_sequential
 from skull_spiel.algorithms.game_access.traversal import sample_chance
 from skull_spiel.api.bots import enter
 from skull_spiel.api.narrate import Event, Story, guide_of, story_of
+from skull_spiel.api.records.files import Recorded, as_record
 from skull_spiel.api.render import Picture, as_text, view_of
 from skull_spiel.display.seating import HUMAN, Bots, seating
 from skull_spiel.games.core.guide import Reader, capitalised
@@ -23,19 +24,26 @@ from skull_spiel.games.drawing.scene import with_you
 class InteractiveGame:
     """Bots and chance move at once, so it always waits for a person or has ended."""
 
-    def __init__(self, game: pyspiel.Game, bots: Bots, player: int, seed: int | None) -> None:
-        require_sequential(game)
+    def __init__(
+        self, start: pyspiel.Game | Recorded, bots: Bots, player: int, seed: int | None
+    ) -> None:
+        record = as_record(start.new_initial_state() if isinstance(start, pyspiel.Game) else start)
+        require_sequential(game := record.state.get_game())
         self.seed = random.randrange(10**6) if seed is None else seed
         self.seed = as_count("seed", self.seed, least=0)
         self.game, self.states = game, [game.new_initial_state()]
-        is_ours = compiled_game.is_ours(game)
+        for action in record.state.history():
+            self.states.append(self.state.child(action))
+        self.is_recorded, is_ours = self.state.is_terminal(), compiled_game.is_ours(game)
         self._definition = compiled_game.engine_of(game).definition if is_ours else None
         self.guide = guide_of(game)
         self._bots: dict[int, pyspiel.Bot] = {}
-        self.names = []
-        for seat, entrant in enumerate(seating(game, bots, player)):
+        self.names = [*(record.players or ["unnamed"] * game.num_players())] * self.is_recorded
+        self.people = []
+        for seat, entrant in enumerate([] if self.is_recorded else seating(game, bots, player)):
             if entrant is None:
                 self.names.append(HUMAN)
+                self.people.append(seat)
                 continue
             if isinstance(entrant, pyspiel.Bot):
                 bot, name = entrant, getattr(entrant, "name", None) or type(entrant).__name__
@@ -44,7 +52,6 @@ class InteractiveGame:
                 bot, name = entered.bot(seat, self.seed + seat), entered.name
             self._bots[seat] = bot
             self.names.append(entrants.label(str(name), bot))
-        self.people = [seat for seat in range(len(self.names)) if seat not in self._bots]
         if len(self.people) == 1:
             self.names[self.people[0]] = "you"
         # Of several people at one screen, the one who last asked to see their cards.
@@ -54,6 +61,9 @@ class InteractiveGame:
         self._replies: dict[tuple[int, ...], list[pyspiel.State]] = {}
         self._seated = SeatedBots(self._bots)
         self._seated.restart()
+        self.was_begun = len(self.states) > 1
+        if self.was_begun:
+            self._restart_at(self.states)
         self._play_on()
 
     @property
@@ -135,7 +145,10 @@ class InteractiveGame:
 
     def seats(self) -> str:
         seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(self.names))
-        return f"{capitalised(seats)}; seed {self.seed}."
+        return f"{capitalised(seats)}{self.origin()}"
+
+    def origin(self) -> str:
+        return "; a recorded game." if self.is_recorded else f"; seed {self.seed}."
 
     def returns(self) -> str:
         paid = enumerate(zip(self.names, self.state.returns(), strict=True))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.api.records.files import Recorded
 from skull_spiel.display.interactive_game import InteractiveGame
 from skull_spiel.display.seating import Bots
 
@@ -10,11 +11,14 @@ if TYPE_CHECKING:
     from skull_spiel.display.widget import Table
 
 
-def play(game: GameLike, bots: Bots = None, *, player: int = 0, seed: int | None = None) -> "Table":
+def play(
+    game: GameLike | Recorded, bots: Bots = None, *, player: int = 0, seed: int | None = None
+) -> "Table":
     """Plays a game against bots, in a notebook. It needs the extra `notebook`.
 
     Args:
-        game: A game, or a game string.
+        game: A game, or a game string. Or a state, or a record from `read_games`: a finished game
+            is shown to step through, and an unfinished one is played on.
         bots: One bot for all the other seats, a list of the opponents, or a list of every seat with
             `None` or `"human"` for a person. By default it is the strongest bot that ships for the
             game. Without a person, the finished game is shown to step through.
@@ -28,4 +32,6 @@ def play(game: GameLike, bots: Bots = None, *, player: int = 0, seed: int | None
     # anywidget is optional, so it is not imported until it is needed.
     from skull_spiel.display.widget import Table
 
-    return Table(InteractiveGame(as_game(game), bots, player, seed))
+    return Table(
+        InteractiveGame(as_game(game) if isinstance(game, str) else game, bots, player, seed)
+    )

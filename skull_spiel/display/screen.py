@@ -30,8 +30,8 @@ class Screen:
         self._position = 0
         self._problem, self._hint = "", None  # type: str, hints.Hint | None
         self._tell()
-        if playing.people:
-            self._frame, self._runs_on = 0, True
+        if playing.is_recorded or (playing.people and not playing.was_begun):
+            self._frame, self._runs_on = 0, not playing.is_recorded
 
     def handle(self, request: Request) -> None:
         """Does what a control asks. An error is shown, as a widget's would otherwise go unseen."""
@@ -69,7 +69,7 @@ class Screen:
             "tables": _tables(result) if result and is_now else [],
             "hint": self._hint and is_now and self._hint._asdict(),
             "problem": self._problem,
-            "seats": f"{playing.returns()}; seed {playing.seed}." if is_over else playing.seats(),
+            "seats": playing.returns() + playing.origin() if is_over else playing.seats(),
             "rules": list(playing.guide.rules),
         }
 

@@ -17,7 +17,7 @@ _CLEAR = "\033[H\033[2J\033[3J"
 
 
 def play_in_terminal(playing: InteractiveGame) -> None:
-    print(f"{playing.seats()}\n{_HELP}")
+    print(playing.seats() if playing.is_recorded else f"{playing.seats()}\n{_HELP}")
     try:
         _play(playing)
     except EOFError:

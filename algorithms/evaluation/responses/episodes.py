@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.evaluation.responses import learned
+from skull_spiel.algorithms.evaluation.responses.belief import BELIEF
 from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table
 from skull_spiel.algorithms.runtime.keys import Key
@@ -29,6 +30,7 @@ STATUS = record_type(
     is_practice=np.int64,
     length=np.int64,
     choices=np.int64,
+    belief=BELIEF,
     # Moves made: a clock that repeats.
     work=np.int64,
     # Over finished games: their number, and the responder's returns and squared returns.
@@ -61,6 +63,7 @@ def play_games(engine: Record, episode: Episode, table: Table, work: int) -> Non
 def start_game(engine: Record, episode: Episode) -> None:
     status = episode.status[0]
     status.length = status.choices = 0
+    status.belief.key = status.belief.chapter = status.belief.log_end = 0
     begin(engine, episode.stack)
 
 
@@ -113,7 +116,7 @@ def _respond(engine: Record, episode: Episode, table: Table, options: Record) ->
     status, stack = episode.status[0], episode.stack
     choice, learns = episode.choices[status.choices], status.is_practice != 0
     choice.actions = options.count
-    learned.locate(engine, stack, table, episode.memory, choice, learns)
+    learned.locate(engine, stack, table, episode.memory, status.belief, choice, learns)
     if not learns:
         return learned.best_known(table, choice, learned.TRUSTED_TRIES)[0]
     learned.explore(table, choice, status.random)

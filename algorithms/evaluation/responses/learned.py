@@ -1,7 +1,7 @@
 """A response that learns its actions' values from games, off policy.
 
 Values are kept by observation, which generalises, and with a memory besides. In a small game that
-is the information state, which can be exact. In a large one it is how the last chapters ended.
+is the information state, which can be exact. In a large one it is a belief: see `belief.py`.
 The table holds each action's value, then its number of tries.
 """
 
@@ -9,13 +9,12 @@ import math
 
 import numpy as np
 
+from skull_spiel.algorithms.evaluation.responses.belief import update_belief
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
 from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION, Key, extend, seal
 from skull_spiel.algorithms.runtime.position_stack import PositionStack, key_at
-from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import Array, Record, record_type
 from skull_spiel.games.core.randomness import below, uniform
-from skull_spiel.games.core.words import CHAPTER_MARK, hears, word_of
 from skull_spiel.games.jit.compiling import compiled
 
 # A state that was met n times is explored with this chance, times n to this power.
@@ -26,8 +25,6 @@ LAMBDA = 0.8
 PRIOR_TRIES = 30.0
 # When it is scored, the response trusts no action that it has tried less often.
 TRUSTED_TRIES = 4
-# The memory in a large game holds the last so many words of so many chapters.
-ENDING_WORDS = ENDINGS = 2
 # Keeps an observation's key apart from an information state with the same words.
 _SALT = 2
 
@@ -44,23 +41,14 @@ CHOICE = record_type(
 
 
 @compiled
-def _endings(stack: PositionStack) -> int:
-    """The key of what the acting player heard last in the chapters before this one."""
-    player, key, chapters, wanted = dispatch.to_act(stack.positions[0]), 0, 0, 0
-    for index in range(stack.memories[0].chapter_start - 1, -1, -1):
-        entry = stack.log[index]
-        if entry == CHAPTER_MARK:
-            chapters, wanted = chapters + 1, ENDING_WORDS
-        elif wanted and hears(player, entry):
-            key, wanted = extend(key, word_of(entry)), wanted - 1
-        if chapters > ENDINGS or (chapters == ENDINGS and not wanted):
-            break
-    return key
-
-
-@compiled
 def locate(
-    engine: Record, stack: PositionStack, table: Table, memory: Key, choice: Record, learns: bool
+    engine: Record,
+    stack: PositionStack,
+    table: Table,
+    memory: Key,
+    belief: Record,
+    choice: Record,
+    learns: bool,
 ) -> None:
     """Finds the state's cells. A learner adds the observation, and on its return the memory."""
     actions = choice.actions
@@ -68,7 +56,8 @@ def locate(
     if memory.perfect_recall:
         known = key_at(engine, stack, 0, memory, actions)
     else:
-        known = seal(extend(seen, _endings(stack)), actions)
+        update_belief(engine, stack, table, belief, learns)
+        known = seal(extend(seen, belief.key), actions)
     adds = learns and has_room(table, 2, 4 * actions)
     choice.by_observation, choice.with_memory = find(table, seen), find(table, known)
     if adds and choice.by_observation == NOT_FOUND:

@@ -20,8 +20,9 @@ STRATEGY = Path(__file__).with_suffix(".npz")
 
 
 @functools.cache
-def _strategy() -> BeliefPolicy:
-    return BeliefPolicy.read(files.Saved(STRATEGY, {BeliefPolicy.FORMAT: BeliefPolicy.VERSION}))
+def shipped_policy() -> BeliefPolicy:
+    saved = files.Saved(STRATEGY, {BeliefPolicy.FORMAT: BeliefPolicy.VERSION})
+    return BeliefPolicy.read(saved).stamped(saved.stamp())
 
 
 class SkullEquilibrium(PolicyAgent):
@@ -31,7 +32,7 @@ class SkullEquilibrium(PolicyAgent):
     games = "skull_roses with its default parameters"
 
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
-        super().__init__(game, player, seed, _strategy())
+        super().__init__(game, player, seed, shipped_policy())
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:

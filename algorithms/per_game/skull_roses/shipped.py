@@ -4,7 +4,7 @@ import pyspiel
 
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.per_game import Shipped
-from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium
+from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium, shipped_policy
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy, certify_short_memory
 from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
 from skull_spiel.algorithms.per_game.skull_roses.solver import BeliefSolver
@@ -35,6 +35,12 @@ class RoundByRound(Certifier):
         if isinstance(policy, BeliefPolicy):
             return policy.certificate.exploitability
         return certify_short_memory(policy).exploitability
+
+    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
+        if not SkullEquilibrium.fits(game):
+            return None
+        first, second = shipped_policy().certificate.ceilings
+        return Estimate((first - second) / 2, -second, first)
 
     def shipped_bot(self, game: pyspiel.Game) -> str | None:
         return SkullEquilibrium.name if SkullEquilibrium.fits(game) else None

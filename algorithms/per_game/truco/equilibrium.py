@@ -21,7 +21,8 @@ TABLE = Path(__file__).with_suffix(".npz")
 
 @functools.cache
 def shipped_policy() -> MatchPolicy:
-    return MatchPolicy.read(files.Saved(TABLE, {MatchPolicy.FORMAT: MatchPolicy.VERSION}))
+    saved = files.Saved(TABLE, {MatchPolicy.FORMAT: MatchPolicy.VERSION})
+    return MatchPolicy.read(saved).stamped(saved.stamp())
 
 
 class PaulistaEquilibrium(PolicyAgent):

@@ -97,7 +97,7 @@ class MatchPolicy(BatchedPolicy):
         if same_game(self.game, game):
             return self
         if not unmet_needs(game) and str(game) not in self._from_other_scores:
-            moved = MatchPolicy(game, self.scores.solved)
+            moved = MatchPolicy(game, self.scores.solved).stamped(self.stamp)
             is_same = is_same_match(moved.scores.parameters, self.scores.parameters)
             if is_same and moved.start in self.scores.solved:
                 self._from_other_scores[str(game)], moved._strategies = moved, self._strategies

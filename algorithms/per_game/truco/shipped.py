@@ -90,6 +90,13 @@ class ScoreByScore(Certifier):
         """A match takes hours, so it must be asked for."""
         return f"{self.solver}(shipped=true)" if PaulistaEquilibrium.fits(game) else None
 
+    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
+        if not PaulistaEquilibrium.fits(game):
+            return None
+        policy = shipped_policy().for_game(game)
+        low, value, high = policy.scores.worth(policy.start)
+        return Estimate(value, low, high)
+
     def shipped_bot(self, game: pyspiel.Game) -> str | None:
         return PaulistaEquilibrium.name if PaulistaEquilibrium.fits(game) else None
 

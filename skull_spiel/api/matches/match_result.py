@@ -1,6 +1,6 @@
 """A match's figures, as text and as files."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ class MatchResult(Printable):
 
     Attributes:
         game: The game string.
-        bots: The two names.
+        bots: Their names.
         seed: The match's seed.
         games: How many were played.
         wins: Games in which its return was above every opponent's.
@@ -34,6 +34,11 @@ class MatchResult(Printable):
         table: A row for each team or seat that the first bot took, then one for the whole match.
         rows: A row a game, if asked for.
         stopped_by: `"interrupt"` if Ctrl-C cut the match short, and otherwise None.
+        by_bot: At a mixed table, a row for each bot, with the columns of `table`.
+        package_version: That of skull_spiel.
+        rules_version: That of the game's rules, or 0 for another game than ours.
+        policy_files: For each bot, the name and the SHA-256 hash of the file that its policy was
+            read from, or None.
     """
 
     game: str
@@ -53,6 +58,10 @@ class MatchResult(Printable):
     table: pd.DataFrame = field(compare=False)
     rows: pd.DataFrame | None = field(compare=False)
     stopped_by: str | None = None
+    by_bot: pd.DataFrame | None = field(default=None, compare=False)
+    package_version: str | None = field(default=None, compare=False)
+    rules_version: int | None = field(default=None, compare=False)
+    policy_files: tuple[dict[str, str] | None, ...] = field(default=(), compare=False)
 
     def to_dict(self) -> files.Facts:
         """The result as plain facts.
@@ -63,7 +72,9 @@ class MatchResult(Printable):
         rows = None if self.rows is None else self.rows.to_dict("records")
         table = self.table.reset_index().to_dict("records")
         header = {"format": "skull_spiel match", "version": exports.VERSION}
-        return {**header, **vars(self), "table": table, "rows": rows, "stopped_by": self.stopped_by}
+        by_bot = None if self.by_bot is None else self.by_bot.reset_index().to_dict("records")
+        facts = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {**header, **facts, "table": table, "rows": rows, "by_bot": by_bot}
 
     def to_json(self, path: PathLike) -> None:
         """Writes `to_dict` as JSON.
@@ -74,7 +85,7 @@ class MatchResult(Printable):
         exports.write_json(path, self.to_dict())
 
     def to_csv(self, path: PathLike) -> None:
-        """Writes the rows if they were asked for, and otherwise the table.
+        """Writes the rows if they were asked for, and otherwise `by_bot` or the table.
 
         Args:
             path: The file, which is replaced atomically.
@@ -83,14 +94,21 @@ class MatchResult(Printable):
         names = {
             "game": self.game,
             "bot": self.bots[0],
-            "opponent": self.bots[1],
+            "opponent": ", ".join(self.bots[1:]),
             "seed": self.seed,
         }
+        if self.by_bot is not None and self.rows is None:
+            table, names = self.by_bot.reset_index(), {"game": self.game, "seed": self.seed}
         exports.write_csv(
             path, pd.concat([pd.DataFrame(names, table.index), table], axis=1), self.stopped_by
         )
 
     def __str__(self) -> str:
+        if self.by_bot is not None:
+            stopped = f", stopped by {self.stopped_by}" * bool(self.stopped_by)
+            title = f"{self.games:,} games of {short_name(self.game)}{stopped}, with 95% intervals"
+            shown = self.by_bot.filter(regex="^(wins|draws|losses|mean_return|win_rate)")
+            return f"{title}\n{shown!r}"
         times = zip(self.bots, self.seconds_per_move, strict=True)
         lines = {
             "games": f"{self.games}: {self.wins} won, {self.draws} drawn, {self.losses} lost",

@@ -16,6 +16,7 @@ from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.statistics import elo
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.storage import exports, files
+from skull_spiel.algorithms.storage.game_lines import Recorder
 from skull_spiel.api.matches.match import Bots, enter_all, play_match
 from skull_spiel.api.matches.match_result import MatchResult
 from skull_spiel.system.atomic import PathLike
@@ -108,6 +109,7 @@ def tournament(
     seed: int = 0,
     workers: int | None = None,
     executor: "Cluster | None" = None,
+    record: PathLike | None = None,
 ) -> TournamentResult:
     """Plays a match for each pair of bots, and both ways round if the sides are unequal.
 
@@ -118,6 +120,7 @@ def tournament(
         seed: The same seed gives the same result, on any number of workers.
         workers: How many processes. By default short work uses this one, and long work all cores.
         executor: A Dask client, to play on its cluster.
+        record: A file for `read_games`, which is replaced, and gets the games of every match.
 
     Returns:
         The matches, a table of their mean returns, and Elo ratings. After Ctrl-C they are those of
@@ -134,13 +137,21 @@ def tournament(
     pairing = itertools.combinations if is_symmetric else itertools.permutations
     pairs = list(pairing(range(len(names)), 2))
     matches: Matches = {}
+    recorder = None if record is None else Recorder(record, game)
     with until_interrupted() as stop:
         for row, column in pairs:
             # Matches with their own deals are independent, as the ratings' intervals assume.
             own_seed = int(np.random.SeedSequence([seed, row, column]).generate_state(1)[0])
             pair, to_come = (entries[row], entries[column]), len(pairs) - len(matches) - 1
             matches[row, column] = play_match(
-                game, pair, games, own_seed, workers, executor, matches_to_come=to_come
+                game,
+                pair,
+                games,
+                own_seed,
+                workers,
+                executor,
+                matches_to_come=to_come,
+                recorder=recorder,
             )
             if matches[row, column].stopped_by:
                 raise KeyboardInterrupt

@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 import skull_spiel
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.reporting.tables import Table
-from skull_spiel.api.profiles import MEANINGS
+from skull_spiel.api.comparing.compare import MEANINGS
 from tests.support import environment
 
 

@@ -1,0 +1,1 @@
+"""Measuring games, and setting them side by side."""

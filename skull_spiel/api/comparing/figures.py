@@ -1,0 +1,135 @@
+"""How each figure of a profile is found, and with how much work."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pyspiel
+
+from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.bots.entrants import Entrant
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.profiles.hidden import hidden_bits
+from skull_spiel.algorithms.profiles.luck import luck_of
+from skull_spiel.algorithms.profiles.merged_count import count_by_merging
+from skull_spiel.algorithms.profiles.play import play_by
+from skull_spiel.algorithms.runtime.playouts import random_play
+from skull_spiel.algorithms.solvers.run import Limits
+from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.trees import size_estimate
+from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
+from skull_spiel.algorithms.trees.size import count_information_states, histories_within
+from skull_spiel.algorithms.trees.size_estimate import TreeSize
+from skull_spiel.api.bots import Ismcts
+from skull_spiel.api.evaluation.exact import best_response, exploitability
+from skull_spiel.api.matches.match import enter_all, play_match
+from skull_spiel.api.shipped import certifier_for
+from skull_spiel.api.solvers.solve import set_up
+from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.stopping import INTERRUPT
+
+# Ours are counted in compiled code, and others in Python.
+MAX_COUNTED = {True: limits.COUNTED, False: limits.SMALL}
+# The games that are sampled: at random in compiled code, by any other policy, and by another bot.
+COMPILED_GAMES, POLICY_GAMES, BOT_GAMES = 20_000, 2_000, 200
+# For each of those, the playouts for `luck`; and fewer where a bot makes them.
+PLAYOUTS, BOT_PLAYOUTS = 25, 2
+# By default, `luck` spreads them over at most so many games.
+LUCK_GAMES = 5_000
+# `hidden_bits` looks at about so many decisions for each, but at least so many games.
+DECISIONS, LEAST_GAMES = 0.5, 50
+# Of both searches in `skill` and `peeking`.
+SIMULATIONS = 1000
+# The value is sought to this share of the payoff range.
+VALUE_SHARE, MAX_ITERATIONS = 1e-6, 5_000
+
+
+class Effort(NamedTuple):
+    games: int | None
+    search_games: int | None
+    seed: int
+
+    def checked(self, games_name: str) -> "Effort":
+        counts = zip((games_name, "search_games"), self, strict=False)
+        games, search_games = (
+            None if each is None else as_count(name, each) for name, each in counts
+        )
+        return Effort(games, search_games, as_count("seed", self.seed, least=0))
+
+
+def figures(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
+    """Each by its name, as soon as it is known."""
+    yield from _sampled(entrant, effort)
+    yield from _of_the_tree(entrant.game, effort.seed)
+    if effort.search_games:
+        yield from _by_search(entrant.game, effort.search_games, effort.seed)
+
+
+def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
+    game, seed = entrant.game, effort.seed
+    play = play_by(policy := entrant.as_policy(seed), seed)
+    is_compiled = policy.is_uniform and compiled_game.is_ours(game)
+    games = effort.games or (
+        COMPILED_GAMES if is_compiled else BOT_GAMES if policy.is_sampled else POLICY_GAMES
+    )
+    played = random_play(game, games, seed, None if policy.is_uniform else play.games)
+    for name in ("length", "branching", "chance_share", "first_player_edge"):
+        yield name, getattr(played, name)
+    enough = max(LEAST_GAMES, round(DECISIONS * games / max(played.length.mean, 1)))
+    if hidden := hidden_bits(play, min(games, enough)):
+        yield from zip(("hidden_bits", "hidden_bits_by_move"), hidden, strict=True)
+    luck = luck_of(
+        play,
+        games * (BOT_PLAYOUTS if policy.is_sampled else PLAYOUTS),
+        effort.games or LUCK_GAMES,
+        seed,
+    )
+    yield "luck", None if math.isnan(luck.mean) else luck
+
+
+def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
+    is_ours, certifier = compiled_game.is_ours(game), certifier_for(game)
+    count = histories_within(game, limits.SMALL)
+    if count is None and is_ours:
+        count = count_by_merging(compiled_game.engine_of(game))
+    count = count or histories_within(game, MAX_COUNTED[is_ours])
+    yield (
+        "histories",
+        TreeSize(count, count, count, True) if count else size_estimate.estimate_size(game, seed),
+    )
+    if not count or count > limits.SMALL or not game.get_type().provides_information_state_string:
+        yield "value", certifier and certifier.shipped_value(game)
+        return
+    yield "information_states", count_information_states(game)
+    try:
+        yield "uniform_exploitability", exploitability(game, pyspiel.UniformPolicy())
+    except ImperfectRecallError:
+        return
+    if game.num_players() == 2 and game.utility_sum() is not None:
+        yield "value", _value(game)
+
+
+def _by_search(game: pyspiel.Game, games: int, seed: int) -> Iterator[tuple[str, object]]:
+    with quiet_openspiel():
+        if game.num_players() < 2 or not Ismcts.fits(game):
+            return
+    fair, peeking = (f"ismcts(simulations={SIMULATIONS},peek={each})" for each in ("false", "true"))
+    pairs = {"skill": [fair, "random"], "peeking": [peeking, fair]}
+    for name in ["skill"] if compiled_game.hides_nothing(game) else pairs:
+        result = play_match(game, enter_all(game, pairs[name]), games, seed, None, None)
+        if result.stopped_by:
+            raise KeyboardInterrupt
+        yield name, result.score
+
+
+def _value(game: pyspiel.Game) -> Estimate:
+    target = VALUE_SHARE * (game.max_utility() - game.min_utility())
+    run = set_up(game, "dcfr", Limits(MAX_ITERATIONS, target=target or None))
+    run.go()
+    if run.stopped_by == INTERRUPT:
+        raise KeyboardInterrupt
+    # Neither player's best response can do worse than the game's value.
+    policy = run.solver.average_policy()
+    first, second = (best_response(game, policy, seat).value for seat in (0, 1))
+    low, high = sorted((game.utility_sum() - second, first))
+    return Estimate(min(max(run.measure().value[0], low), high), low, high)

@@ -1,0 +1,1 @@
+"""Recorded games: files of them, arrays to learn from, and reviews."""
