@@ -156,7 +156,7 @@ def _layout(engine: Engine) -> np.dtype:
 def _copied(
     function: Function, wrap: Callable[[Function], Function], done: dict[Function, Function]
 ) -> Function:
-    """With the present values of all that it names. It and the functions it calls are wrapped."""
+    """With the present values of all that it names. It and its helpers are wrapped."""
     source = getattr(function, "py_func", function)
 
     def frozen(value: object) -> object:

@@ -13,9 +13,10 @@ from skull_spiel.algorithms.reporting.progress import progress_bar
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.subgames.roots import Roots
 from skull_spiel.algorithms.trees.arrays import Found
-from skull_spiel.algorithms.trees.compiled_walk import Visitor, Walker
+from skull_spiel.algorithms.trees.compiled_walk import Exits, Visitor, Walker
 from skull_spiel.algorithms.trees.size import count_below
 from skull_spiel.games.core.contract import GAME_OVER, Array
+from skull_spiel.games.core.engine import Engine
 
 LeafValue: TypeAlias = Callable[[pyspiel.State], Sequence[float]]
 
@@ -31,7 +32,7 @@ class Forest:
     # Who may opt out at each root. Their first sequences are then the answers to those offers.
     offered: int | None
     # Leaf values take long, and safe re-solving needs the tree twice.
-    _walked: Found | None = field(default=None, init=False)
+    _found: Found | None = field(default=None, init=False)
 
     def leaf_returns(self, states: Sequence[pyspiel.State]) -> Array:
         """A row for each. `leaf_value` may change the states."""
@@ -67,25 +68,9 @@ class Forest:
         engine = engine_of(self.roots.game)
         return count_below(engine, self.roots.positions, limit, self.leaf_value is not None)
 
-    def walk(self, histories: int, visit: Visitor | None) -> Found:
-        """A visitor's walk leaves out the leaf values."""
-        if self._walked and not visit:
-            return self._walked
-        roots, ends_early = self.roots, self.leaf_value is not None
-        walker = Walker(engine_of(roots.game), histories, BY_INFORMATION_STATE, ends_early, visit)
-        sequences = np.zeros(roots.infostates.shape, np.int64)
-        if self.offered is not None:
-            sequences[:, self.offered] = entering(roots.infostates[:, self.offered])
-            walker.reserve_sequences(sequences.max(axis=0) + 1 + sequences.any(axis=0))
-        with progress_bar("walking the tree", histories, " histories") as bar:
-            for root, chance in enumerate(roots.chances):
-                for walked in walker.walk_after(
-                    np.array(roots.history(root), np.int64), chance, sequences[root]
-                ):
-                    bar.update(walked - bar.n)
-        found, exits = walker.result()
-        if ends_early and not visit:
-            leaves = np.flatnonzero(exits.positions[:, 0] != GAME_OVER)
+    def found(self, histories: int) -> Found:
+        if self._found is None:
+            found, exits, leaves = self.walk(engine_of(self.roots.game), histories)
             states = self._leaves(exits.trail)
             with progress_bar("valuing leaves", len(leaves), " leaves") as bar:
                 for first in range(0, len(leaves), _AT_ONCE):
@@ -93,8 +78,26 @@ class Forest:
                     returns = self.leaf_returns(list(itertools.islice(states, len(part))))
                     found.payoffs[:, part] = returns.T * exits.chances[part]
                     bar.update(len(part))
-        self._walked = self._walked if visit else found
-        return found
+            self._found = found
+        return self._found
+
+    def walk(
+        self, engine: Engine, histories: int, visit: Visitor | None = None
+    ) -> tuple[Found, Exits, Array]:
+        """Also gives the terminals that are leaves, which pay nothing yet."""
+        roots = self.roots
+        walker = Walker(engine, histories, BY_INFORMATION_STATE, self.leaf_value is not None, visit)
+        sequences = np.zeros(roots.infostates.shape, np.int64)
+        if self.offered is not None:
+            sequences[:, self.offered] = entering(roots.infostates[:, self.offered])
+            walker.reserve_sequences(sequences.max(axis=0) + 1 + sequences.any(axis=0))
+        with progress_bar("walking the tree", histories, " histories") as bar:
+            for root, chance in enumerate(roots.chances):
+                history = np.array(roots.history(root), np.int64)
+                for walked in walker.walk_after(history, chance, sequences[root]):
+                    bar.update(walked - bar.n)
+        found, exits = walker.result()
+        return found, exits, np.flatnonzero(exits.positions[:, 0] != GAME_OVER)
 
     def _leaves(self, trail: Array) -> Iterator[pyspiel.State]:
         line, states = list[pyspiel.State](), map(self.roots.state, range(len(self.roots)))
@@ -105,7 +108,7 @@ class Forest:
                     yield line[level]
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_walked": None}
+        return {**vars(self), "_found": None}
 
 
 def entering(infostates: Array) -> Array:

@@ -10,7 +10,7 @@ from open_spiel.python.observation import make_observation
 
 from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.evaluation import best_response
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
+from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
@@ -25,6 +25,7 @@ from skull_spiel.algorithms.trees.arrays import Found
 from skull_spiel.algorithms.trees.building import whole_tree
 from skull_spiel.algorithms.trees.compiled_walk import Visitor
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import Engine
 
 _ANSWERS = 2
 _COPIED = (
@@ -122,12 +123,18 @@ class Subgame(PartOfGame):
         return count if count <= limit else None
 
     def walk(self, histories: int, visit: Visitor | None = None) -> Found:
-        found, roots, offered = (
-            self.forest.walk(histories, visit),
-            self.forest.roots,
-            self.forest.offered,
-        )
-        if offered is None or visit:
+        if visit:
+            return self.forest.walk(engine_of(self.whole), histories, visit)[0]
+        return self._after_offers(self.forest.found(histories), self.opt_out_returns)
+
+    def walk_paying_one(self, engine: Engine, histories: int) -> Found:
+        found, exits, leaves = self.forest.walk(engine, histories)
+        found.payoffs[:, leaves] = exits.chances[leaves]
+        return self._after_offers(found, np.ones_like(self.opt_out_returns))
+
+    def _after_offers(self, found: Found, returns: Array) -> Found:
+        roots, offered = self.forest.roots, self.forest.offered
+        if offered is None:
             return found
         count, exits = len(self.offer_keys), np.zeros(roots.infostates.T.shape, np.int64)
         exits[offered] = entering(roots.infostates[:, offered]) + 1
@@ -137,7 +144,7 @@ class Subgame(PartOfGame):
             np.zeros(count, np.int64),
             np.full(count, _ANSWERS),
             exits,
-            self.opt_out_returns * roots.chances,
+            returns * roots.chances,
         )
         return Found(*(np.concatenate(pair, axis=-1) for pair in zip(offers, found, strict=True)))
 

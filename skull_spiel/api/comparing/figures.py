@@ -32,8 +32,9 @@ from skull_spiel.system.stopping import INTERRUPT
 MAX_COUNTED = {True: limits.COUNTED, False: limits.SMALL}
 # The games that are sampled: at random in compiled code, by any other policy, and by another bot.
 COMPILED_GAMES, POLICY_GAMES, BOT_GAMES = 20_000, 2_000, 200
-# For each of those, the playouts for `luck`; and fewer where a bot makes them.
-PLAYOUTS, BOT_PLAYOUTS = 25, 2
+# For each of those, the playouts for `luck`: at least the first, or so many decisions' worth. A bot
+# makes fewer.
+PLAYOUTS, PLAYOUT_DECISIONS, BOT_PLAYOUTS = 25, 600, 2
 # By default, `luck` spreads them over at most so many games.
 LUCK_GAMES = 5_000
 # `hidden_bits` looks at about so many decisions for each, but at least so many games.
@@ -75,15 +76,13 @@ def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
     played = random_play(game, games, seed, None if policy.is_uniform else play.games)
     for name in ("length", "branching", "chance_share", "first_player_edge"):
         yield name, getattr(played, name)
-    enough = max(LEAST_GAMES, round(DECISIONS * games / max(played.length.mean, 1)))
+    length = max(round(played.length.mean), 1)
+    enough = max(LEAST_GAMES, round(DECISIONS * games / length))
     if hidden := hidden_bits(play, min(games, enough)):
         yield from zip(("hidden_bits", "hidden_bits_by_move"), hidden, strict=True)
-    luck = luck_of(
-        play,
-        games * (BOT_PLAYOUTS if policy.is_sampled else PLAYOUTS),
-        effort.games or LUCK_GAMES,
-        seed,
-    )
+    playouts = max(PLAYOUTS, PLAYOUT_DECISIONS // length)
+    playouts = games * (BOT_PLAYOUTS if policy.is_sampled else playouts)
+    luck = luck_of(play, playouts, effort.games or LUCK_GAMES, seed)
     yield "luck", None if math.isnan(luck.mean) else luck
 
 
@@ -93,10 +92,8 @@ def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
     if count is None and is_ours:
         count = count_by_merging(compiled_game.engine_of(game))
     count = count or histories_within(game, MAX_COUNTED[is_ours])
-    yield (
-        "histories",
-        TreeSize(count, count, count, True) if count else size_estimate.estimate_size(game, seed),
-    )
+    size = TreeSize(count, count, count, True) if count else size_estimate.estimate_size(game, seed)
+    yield "histories", size
     if not count or count > limits.SMALL or not game.get_type().provides_information_state_string:
         yield "value", certifier and certifier.shipped_value(game)
         return

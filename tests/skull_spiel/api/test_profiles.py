@@ -1,4 +1,5 @@
 import json
+import math
 
 import pyspiel
 import pytest
@@ -23,23 +24,65 @@ def test_small_games_are_exact(name, histories, states, value, uniform):
     assert found.uniform_exploitability == pytest.approx(uniform)
 
 
-def test_a_large_game_is_sampled_and_marked():
+@pytest.mark.slow
+def test_skull_is_counted_and_has_its_proven_value():
     found = skull_spiel.profile("skull_roses")
-    assert str(found.histories).startswith("est. ")
-    assert found.histories.low < found.histories.mean < found.histories.high
-    assert 1e19 < found.histories.mean < 1e22
+    assert found.histories.is_exact and f"{found.histories.mean:.2e}" == "4.29e+20"
     assert found.length.mean == pytest.approx(24.846307, abs=0.2)
     assert found.first_player_edge.mean == pytest.approx(0.037705758, abs=0.025)
-    assert found.value is found.information_states is None
+    assert 0.043966 < found.value.low < found.value.high < 0.043977
+    assert found.information_states is None
 
 
-def test_figures_without_a_meaning_are_left_out():
-    table = skull_spiel.compare(
-        ["kuhn_poker(players=3)", "liars_dice_ir(dice_sides=3,recall_length=1)"], random_games=10
-    )
-    assert list(table.value) == [None, None]
-    assert table.uniform_exploitability.iloc[1] is None
-    assert table.index[0] == "kuhn_poker(players=3)"
+def test_a_bot_plays_the_sampled_games():
+    table = skull_spiel.compare(["truco"], bot="network", random_games=100)
+    row = table.loc["truco"]
+    assert row.length_low < 75 < row.length_high and "play by network" in repr(table)
+    assert row.histories == row.histories_high == math.inf > row.log10_histories_low > 100
+
+
+def test_every_cell_is_a_number_and_those_without_a_meaning_are_blank():
+    games = ["kuhn_poker(players=3)", "liars_dice_ir(dice_sides=3,recall_length=1)"]
+    table = skull_spiel.compare(games, random_games=10, search_games=3)
+    assert all(kind.kind in "if" for kind in table.dtypes) and list(table.index) == games
+    assert table.value.isna().all() and table.uniform_exploitability.isna().tolist() == [
+        False,
+        True,
+    ]
+    assert table.skill.isna().tolist() == table.peeking.isna().tolist() == [False, True]
+    figure = skull_spiel.plot_comparison(table.sort_values("length"))
+    assert [axes.get_xlabel() for axes in figure.axes][2:] == [
+        "hidden bits",
+        "luck",
+        "skill",
+        "peeking",
+    ]
+    assert sorted(figure.axes[1].collections[1].get_offsets()[:, 0]) == sorted(table.length)
+    with pytest.raises(ValueError, match="nothing to plot"):
+        skull_spiel.plot_comparison(table[["players"]])
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param("leduc_poker", marks=pytest.mark.slow), "tiny_truco"]
+)
+def test_searching_beats_random_play_and_peeking_beats_searching(name):
+    fair, peeking = (f"ismcts(simulations=100,peek={each})" for each in ("false", "true"))
+    assert skull_spiel.match(name, [fair, "random"], games=300).mean_return.low > 0
+    result = skull_spiel.match(name, [peeking, fair], games=600)
+    assert result.mean_return.low > 0 and result.bots[0].endswith("[sees hidden cards]")
+
+
+def test_ismcts_plays_other_games_by_its_information_state_alone():
+    states = [skull_spiel.replay("leduc_poker", [2, other, "Call", "Raise"]) for other in (0, 5)]
+    for seed in range(10):
+        bots = [
+            skull_spiel.make_bot("ismcts(simulations=8)", "leduc_poker", 0, seed) for _ in states
+        ]
+        assert bots[0].step(states[0]) == bots[1].step(states[1])
+    threatened = skull_spiel.replay("tic_tac_toe", [0, 4, 1])
+    assert skull_spiel.make_bot("ismcts(simulations=500)", "tic_tac_toe", 1).step(threatened) == 2
+    with pytest.raises(ValueError, match="can resample"):
+        skull_spiel.make_bot("ismcts", "liars_dice", 0)
 
 
 def test_a_game_of_zeros():
@@ -63,7 +106,7 @@ def test_the_command():
     )
     assert "8,634" in run(*arguments).stdout
     kuhn, _ = json.loads(run(*arguments, "--json").stdout)
-    assert kuhn["histories"] == {"mean": 58, "low": 58, "high": 58, "is_exact": True}
+    assert kuhn["histories"] == kuhn["histories_high"] == 58
 
 
 def test_convergence_is_scaled_by_the_payoff_range():
