@@ -47,7 +47,8 @@ class Forest:
         total = "" if game.utility_sum() is None else f" that sum to {game.utility_sum():g}"
         raise ValueError(
             f"leaf_value must give {game.num_players()} returns from {game.min_utility():g} to "
-            f"{game.max_utility():g}{total}, but after {states[place].history()} it gave {answers[place]!r}"
+            f"{game.max_utility():g}{total}, but after {states[place].history()} it gave "
+            f"{answers[place]!r}"
         )
 
     def _if_sound(self, answers: list[Sequence[float]]) -> Array | None:

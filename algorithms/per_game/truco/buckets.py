@@ -4,7 +4,7 @@ import numpy as np
 
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.truco.counts import envido_count
-from skull_spiel.games.truco.deck import STRENGTH
+from skull_spiel.games.truco.deck import DECK_SIZE, STRENGTH
 from skull_spiel.games.truco.position import ENVIDO, FIRST_CALL, FOLD
 
 WEAKEST_FIRST = np.argsort(STRENGTH, kind="stable")
@@ -16,6 +16,8 @@ FINE_LACK = np.digitize(np.arange(101), [2, 3, 4, 6, 9, 12, 16, 20])
 
 
 def truco_buckets(view: Record, actions: Array) -> tuple[int, int]:
+    if view.played.shape[1:] != (2, DECK_SIZE):
+        raise ValueError("it is for two-player Truco Gaudério")
     me, target = marked(view.player), view.score.shape[1] - 1
     trick, pending = view.trick_winners.sum(), marked(view.pending)
     mine, theirs = marked(view.played[trick, me]), marked(view.played[trick, 1 - me])
@@ -30,10 +32,9 @@ def truco_buckets(view: Record, actions: Array) -> tuple[int, int]:
     for card in WEAKEST_FIRST:
         if view.hand[card]:
             hand |= 1 << card
-            effect = (
-                STRENGTH[card] if theirs < 0 else 1 + np.sign(STRENGTH[card] - STRENGTH[theirs])
-            )
-            cards = join(cards, ROUGH_STRENGTH[STRENGTH[card]] if has_envido else STRENGTH[card])
+            strength = STRENGTH[card]
+            effect = strength if theirs < 0 else 1 + np.sign(strength - STRENGTH[theirs])
+            cards = join(cards, ROUGH_STRENGTH[strength] if has_envido else strength)
             cards = join(cards, effect * (theirs >= 0))
             if pending < 0 and effect != last:
                 actions[kept], kept, last = card, kept + 1, effect
@@ -41,7 +42,7 @@ def truco_buckets(view: Record, actions: Array) -> tuple[int, int]:
         if action > FOLD:
             actions[kept], kept = action, kept + 1
 
-    if is_side_bet:
+    if is_side_bet:  # only the count and the calls matter
         key = join(key, envido_count(hand if mine < 0 else hand | 1 << mine))
         for call in range(len(view.calls)):
             key = join(key, view.calls[call, me] + 2 * view.calls[call, 1 - me])

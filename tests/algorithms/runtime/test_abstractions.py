@@ -183,7 +183,8 @@ def test_it_travels_to_workers_from_a_script_and_is_cached():
             "tiny_skull_roses", "outcome_mccfr(key=mine)", seeds=2, iterations=200, workers=workers
         ).table for workers in (1, 2)
     ]
-    assert tables[0].exploitability.equals(tables[1].exploitability) and tables[1].error.isna().all()
+    assert tables[0].exploitability.equals(tables[1].exploitability)
+    assert tables[1].error.isna().all()
     policy = skull_spiel.solve("tiny_skull_roses", key="mine", iterations=200).policy
     assert len(policy.rows.keys) == 3
     policy.save("mine.npz")
@@ -237,7 +238,7 @@ def test_a_checkpoint_of_a_whole_match_goes_on_as_it_began():
 
 def test_the_stored_policy_of_trucos_buckets_still_opens_and_plays():
     policy = skull_spiel.load_policy(FIXTURES / "policy_by_abstraction_v1.npz")
-    batch = GameBatch(engine_of(policy.game), 200)
+    batch = GameBatch(engine_of(policy.game), 2000)
     batch.seed(0)
     batch.start(batch.rows)
     assert 0 < policy.lacks(batch, batch.rows).mean() < 1
@@ -251,6 +252,12 @@ def test_trucos_buckets_beat_random_play_and_never_fold():
     assert set(data.game[data.action == 40] % 2 == data.current_player[data.action == 40]) == {
         False
     }
+
+
+@pytest.mark.parametrize("name", ["truco(players=4)", "truco_paulista"])
+def test_trucos_buckets_refuse_other_games(name):
+    with pytest.raises(ValueError, match="abstraction truco_buckets"):
+        skull_spiel.solve(name, key="truco_buckets", iterations=1)
 
 
 def test_the_manual_shows_trucos_buckets_as_they_are():
