@@ -70,7 +70,7 @@ def test_shell_blocks_parse(words, monkeypatch):
         given = vars(cli._parse(words))
         games = [given["game"]] if given.get("game") else given.get("games")
         for game in games if isinstance(games, list) and "modules" not in given else ():
-            as_game(game)
+            assert game.endswith(".jsonl") or as_game(game)
 
 
 @every_page

@@ -118,6 +118,7 @@ class CompiledAgent(Agent):
     def __init__(self, game: pyspiel.Game, player: int, seed: int) -> None:
         super().__init__(game, player, seed)
         self.engine = compiled_game.engine_of(game)
+        self._parameters = self.engine.parameters
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:

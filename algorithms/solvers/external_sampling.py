@@ -4,7 +4,10 @@ A match whose hands are dealt afresh is walked a hand at a time. An iteration pl
 makes its passes from the start of each hand. A pass ends with the hand, and is paid the value of
 the score that follows: the mean of what passes from that score have been worth. Those values start
 out wrong, so later iterations count for more, as in Linear CFR (Brown and Sandholm, 2019).
+Hopeless actions are mostly skipped, as in their Pluribus.
 """
+
+import math
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
 from skull_spiel.algorithms.runtime.keys import extend, seal
@@ -38,6 +41,13 @@ from skull_spiel.games.jit.intrinsics import copy_into, scratch
 STRAYING_MOVES = 0.1
 # Level 0 holds the start of the game or of the hand, and each pass starts on a copy of it.
 ROOT, PASS = 0, 1
+# Iteration t has the weight t in regrets and values, and this power of t in the average strategy.
+AVERAGE_POWER = 3
+# An action is pruned once its regret is below minus this share of the payoff range, at the latest
+# weight; but not in one iteration of so many.
+HOPELESS, FULL_WALKS = 1.0, 10
+# In place of a pruned action's value.
+PRUNED = -math.inf
 
 
 @compiled
@@ -79,10 +89,10 @@ def sample_externally(
             match_regrets(table, start, options)
             if mover == status.learner:
                 fork.start, fork.tried, status.level = start, 0, level + 1
-                branch(engine, stack, level, options.actions[0])
+                _branch_on(engine, stack, table, sampler, level, weight)
                 continue
             if mover == (status.learner + 1) % engine.players:
-                add_to_average(table, start, options, weight)
+                add_to_average(table, start, options, weight**AVERAGE_POWER)
         chosen = draw_outcome(options, status.random) if options.count > 1 else 0
         play(engine, stack, level, options.actions[chosen])
 
@@ -113,6 +123,22 @@ def _start_pass(engine: Record, stack: PositionStack, values: Table, sampler: Sa
 
 
 @inlined
+def _branch_on(
+    engine: Record, stack: PositionStack, table: Table, sampler: Sampler, level: int, weight: float
+) -> bool:
+    """Goes down the fork's next branch that is not pruned. False if there is none."""
+    fork, prunes = sampler.forks[level], sampler.status[0].iterations % FULL_WALKS != 0
+    least = -HOPELESS * sampler.span * weight if sampler.by_hand and prunes else -math.inf
+    while fork.tried < fork.options.count:
+        if fork.options.chances[fork.tried] or table.cells[fork.start + fork.tried] >= least:
+            branch(engine, stack, level, fork.options.actions[fork.tried])
+            return True
+        sampler.fork_values[level, fork.tried] = PRUNED
+        fork.tried += 1
+    return False
+
+
+@inlined
 def _back_up(
     engine: Record,
     stack: PositionStack,
@@ -129,14 +155,15 @@ def _back_up(
         fork, tried = sampler.forks[level], sampler.fork_values[level]
         tried[fork.tried] = value
         fork.tried += 1
-        if fork.tried < fork.options.count:
-            branch(engine, stack, level, fork.options.actions[fork.tried])
+        if _branch_on(engine, stack, table, sampler, level, weight):
             return True
         value = 0.0
         for index in range(fork.tried):
-            value += fork.options.chances[index] * tried[index]
+            if tried[index] != PRUNED:
+                value += fork.options.chances[index] * tried[index]
         for index in range(fork.tried):
-            table.cells[fork.start + index] += weight * (tried[index] - value)
+            if tried[index] != PRUNED:
+                table.cells[fork.start + index] += weight * (tried[index] - value)
         status.level = level
     if sampler.by_hand:
         mean, total = status.score + status.learner, status.score + engine.players + status.learner

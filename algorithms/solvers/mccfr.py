@@ -93,6 +93,7 @@ class _Mccfr(Solver):
             np.empty(forks, kernels.FORK),
             np.empty((forks, actions)),
             by_hand=False,
+            span=float(definition.max_return - definition.min_return),
         )
         self._status = self._sampler.status[0]
         self._status.random.state = new_random(seed).state

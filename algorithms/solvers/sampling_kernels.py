@@ -70,6 +70,8 @@ class Sampler(NamedTuple):
     fork_values: Array
     # Whether external sampling walks one hand at a time.
     by_hand: bool
+    # The payoff range.
+    span: float
 
 
 @inlined

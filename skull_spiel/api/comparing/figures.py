@@ -37,7 +37,7 @@ COMPILED_GAMES, POLICY_GAMES, BOT_GAMES = 20_000, 2_000, 200
 PLAYOUTS, PLAYOUT_DECISIONS, BOT_PLAYOUTS = 25, 600, 2
 # By default, `luck` spreads them over at most so many games.
 LUCK_GAMES = 5_000
-# `hidden_bits` looks at about so many decisions for each, but at least so many games.
+# In a large game, `hidden_bits` looks at so many decisions for each, but at least so many games.
 DECISIONS, LEAST_GAMES = 0.5, 50
 # Of both searches in `skill` and `peeking`.
 SIMULATIONS = 1000
@@ -78,7 +78,8 @@ def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
         yield name, getattr(played, name)
     length = max(round(played.length.mean), 1)
     enough = max(LEAST_GAMES, round(DECISIONS * games / length))
-    if hidden := hidden_bits(play, min(games, enough)):
+    is_small = histories_within(game, limits.SMALL) is not None
+    if hidden := hidden_bits(play, min(games, POLICY_GAMES if is_small else enough)):
         yield from zip(("hidden_bits", "hidden_bits_by_move"), hidden, strict=True)
     playouts = max(PLAYOUTS, PLAYOUT_DECISIONS // length)
     playouts = games * (BOT_PLAYOUTS if policy.is_sampled else playouts)

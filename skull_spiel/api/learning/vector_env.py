@@ -19,7 +19,7 @@ from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.runtime.abstraction_kernels import NO_ACTION
-from skull_spiel.algorithms.runtime.abstractions import Abstraction
+from skull_spiel.algorithms.runtime.abstractions import Abstraction, AnyKey
 from skull_spiel.algorithms.runtime.numbering import Numbering
 from skull_spiel.api.abstractions import key_named
 from skull_spiel.games.core.contract import Array, require_range
@@ -87,6 +87,10 @@ class VectorEnv:
         observation_size: The number of entries in one observation.
     """
 
+    _key: AnyKey | None = None
+    # Under an abstraction, the action id for each game and place.
+    _kept: Array | None = None
+
     def __init__(
         self,
         game: GameLike,
@@ -111,8 +115,11 @@ class VectorEnv:
         self._shares = np.array_split(self._batch.rows, min(threads, self.games))
         self._has_started = False
         self._numbering = Numbering(self.game.num_distinct_actions())
-        # What `step` may be given and, under an abstraction, the action ids that it stands for.
-        self._legal, self._kept = self._batch.games.legal, np.empty(0)
+
+    @property
+    def _legal(self) -> Array:
+        """What `step` may be given."""
+        return self._batch.games.legal if self._kept is None else self._kept != NO_ACTION
 
     @property
     def infostates(self) -> int:
@@ -146,7 +153,7 @@ class VectorEnv:
             The next `Batch`.
         """
         chosen = self._checked(actions)
-        if isinstance(self._key, Abstraction):
+        if self._kept is not None:
             chosen = self._kept[self._batch.rows, chosen].astype(np.int64)
         return self._advance(chosen)
 
@@ -218,13 +225,13 @@ class VectorEnv:
         if isinstance(self._key, Abstraction):
             self._has_started = False  # if it fails, the games have moved on without their mask
             keys, self._kept = self._key.in_batch(batch, batch.rows)
-            self._legal, self._has_started = self._kept != NO_ACTION, True
+            self._has_started = True
         else:
             keys = batch.keys(batch.rows, self._key)
         keyed = KeyedBatch(
             batch.to_act.copy(), observation, self._legal.copy(), rewards, terminated
         )
-        keyed.infostate = self._numbering.numbers_of(keys, self._legal)
+        keyed.infostate = self._numbering.numbers_of(keys, keyed.legal_action_mask)
         return keyed
 
     def _checked(self, actions: ArrayLike) -> Array:

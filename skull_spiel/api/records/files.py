@@ -114,7 +114,12 @@ def _records_in(path: Path) -> Iterator[GameRecord]:
                     ("\n", "}")
                 )
                 if not (is_ours_cut and isinstance(error, json.JSONDecodeError)):
-                    raise ValueError(f"{path}, line {number}: {error}") from None
+                    cause = (
+                        f"it is not JSON ({error.msg}, at column {error.colno})"
+                        if isinstance(error, json.JSONDecodeError)
+                        else error
+                    )
+                    raise ValueError(f"{path}, line {number}: {cause}") from None
                 warnings.warn(
                     f"{path}, line {number} was cut short, and is left out", RuntimeWarning, 2
                 )
@@ -155,6 +160,7 @@ def _record_of(game: pyspiel.Game, facts: Facts) -> GameRecord:
     state, stated = _state_after(game, facts["actions"]), facts.get("returns")
     if stated is not None:
         is_list = isinstance(stated, list) and len(stated) == game.num_players()
+        is_list = is_list and all(isinstance(each, int | float) for each in stated)
         if not (is_list and all(map(_is_close, stated, state.returns()))):
             raise ValueError(f"its returns are {stated}, but its actions lead to {state.returns()}")
     return GameRecord(state, _checked_players(facts.get("players"), game))

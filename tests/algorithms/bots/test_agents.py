@@ -17,7 +17,7 @@ from tests.games.every_game import FULL_SIZE
 from tests.support import random_states
 
 # Small budgets for those that have one.
-BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2, "peek": "true"}
+BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2}
 NEEDS_A_FILE = {"policy"}
 # Its other games take too long, and have a slow test.
 ONLY_IN = {
@@ -28,7 +28,7 @@ ONLY_IN = {
 
 def spec_of(name):
     budgets = [f"{option}={BUDGETS[option]}" for option in BOTS.options(name) if option in BUDGETS]
-    return f"{name}({','.join(budgets)})"
+    return f"{name}({','.join(budgets + ['peek=true'] * (name == 'mcts'))})"
 
 
 def games_of(name):
@@ -92,6 +92,13 @@ def test_network_search_never_peeks(name):
     assert not peeks("network_search(simulations=16)", pyspiel.load_game(name))
 
 
+@pytest.mark.parametrize("name", ["truco", "leduc_poker"])
+def test_ismcts_peeks_only_when_asked(name):
+    game = pyspiel.load_game(name)
+    assert peeks("ismcts(simulations=60,peek=true)", game)
+    assert not peeks("ismcts(simulations=60)", game)
+
+
 def test_ismcts_does_not_pass_into_a_likely_loss():
     """It has two roses down, and passing hands the game to any opponent who laid a rose."""
     game = "skull_roses(wins=1)"
@@ -118,7 +125,7 @@ def test_specs_read_as_people_type_them():
         ("ismcts(simulations=0)", "skull_roses", "simulations must be from 1"),
         ("ismcts(simulations=1,simulations=2)", "skull_roses", "twice"),
         ("ismcts(", "skull_roses", "no bot spec"),
-        ("ismcts", "kuhn_poker", "plays any skull_spiel game"),
+        ("ismcts", "liars_dice", "plays any skull_spiel game"),
     ],
 )
 def test_bad_specs_are_refused_by_name(spec, game, cause):

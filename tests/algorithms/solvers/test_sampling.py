@@ -100,7 +100,7 @@ def test_a_key_picks_the_sampler_for_a_large_game():
 
 
 def test_a_time_limit_works_inside_an_iteration():
-    solution = skull_spiel.solve("truco", "external_mccfr", seconds=0.05)
+    solution = skull_spiel.solve("mini_tichu", "external_mccfr", seconds=0.05)
     assert (solution.iterations, solution.ends_mid_iteration) == (0, True)
     assert len(solution.policy.rows.keys) > 0
 

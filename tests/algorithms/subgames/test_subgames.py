@@ -146,7 +146,9 @@ def test_the_compiled_walk_is_that_of_the_pyspiel_game(safe_for):
 
 def test_a_whole_games_policy_plays_in_it():
     state = first_state("truco(deck=1e_7o_3e_3b_12c_7c_4c_5b,top_value=2)", ENDGAMES["truco"])
-    policy = skull_spiel.solve(state.get_game(), iterations=20).policy
+    policy = skull_spiel.solve(
+        state.get_game(), "outcome_mccfr", key="observation", iterations=2000
+    ).policy
     subgame = skull_spiel.subgame(state, leaf_value=lead)
     ours = skull_spiel.exploitability(subgame, policy)
     assert ours == pytest.approx(openspiel.exploitability(subgame, policy)) and ours > 0

@@ -327,4 +327,4 @@ def test_a_large_game_of_openspiels_is_refused(monkeypatch):
 def test_solving_from_a_state_says_that_its_secrets_are_known(game, hides):
     solution = skull_spiel.solve(game, iterations=1)
     assert ("as known to every player" in str(solution)) == hides
-    assert ("use analyse(state)" in solution.to_dict().get("note", "")) == hides
+    assert ("use subgame(state)" in solution.to_dict().get("note", "")) == hides

@@ -111,7 +111,7 @@ def test_a_file_as_people_save_it(text):
         ('{"game": "skull_roses", "actions": [true]}', "true or false"),
         ('{"game": "skul_roses", "actions": []}', "skull_roses"),
         ('{"game": "skull_roses"}', "one object"),
-        (LINE[:-3], "string"),
+        (LINE[:-3], "not JSON"),
         (LINE[:-1] + ', "version": 2}', "version is 2"),
         (LINE[:-1] + ', "rules_version": 7}', "version 7"),
         (LINE[:-1] + ', "returns": [1, -1]}', "its actions lead to"),

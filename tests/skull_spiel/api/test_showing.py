@@ -51,15 +51,15 @@ def test_small_numbers_keep_their_digits_and_text_stays_text():
 
 
 def test_a_comparison_fits_the_page_and_explains_its_columns():
-    table = skull_spiel.compare(["kuhn_poker", "tiny_truco"], random_games=20)
-    assert list(table.columns) == list(MEANINGS)
+    table = skull_spiel.compare(["kuhn_poker", "tiny_truco"], random_games=20, search_games=1)
+    assert [name for name in table if not name.endswith(("_low", "_high"))] == list(MEANINGS)
     assert max(map(len, repr(table).splitlines())) <= 100
     for name, meaning in MEANINGS.items():
         assert f"{name}: {meaning}" in repr(table)
-    assert str(table.value.iloc[0]) in repr(table)
-    assert table._repr_html_().count("<table") == 3 and "nodes in the tree" in table._repr_html_()
+    assert "-0.056 [-0.056, -0.056]" in repr(table) and "96,611 " in repr(table)
+    assert table._repr_html_().count("<table") > 3 and "nodes in the tree" in table._repr_html_()
     assert "nodes in the tree" not in repr(table[["length"]])
-    assert "34,950" in repr(table.T)
+    assert "34,950" in repr(table) and "34950" in repr(table.T)
 
 
 @pytest.mark.parametrize(

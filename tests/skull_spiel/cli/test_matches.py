@@ -11,6 +11,7 @@ from skull_spiel.cli import matches
 from skull_spiel.reproduce import skull_roses
 
 OPTIONS = {"games": 100, "seed": 0, "workers": 1, "scheduler": None, "rows": False, "json": False}
+OPTIONS |= {"mixed": False, "record": None}
 MATCH = argparse.Namespace(game="kuhn_poker", bots=["random"] * 2, output="m.json", **OPTIONS)
 
 

@@ -152,11 +152,12 @@ def test_the_low_end_seldom_passes_the_exact_figure(response):
     assert sum(bound.mean for bound in bounds) / len(bounds) > 0.3 * exact
 
 
+@pytest.mark.slow
 def test_the_search_finds_nothing_in_an_equilibrium():
     """One that peeked would."""
     policy = skull_spiel.solve("tiny_truco").policy
     bound = skull_spiel.exploitability_lower_bound(
-        "tiny_truco", policy, iterations=5, response="search"
+        "tiny_truco", policy, iterations=40, response="search"
     )
     assert bound.low == 0 and bound.high < 0.3
 

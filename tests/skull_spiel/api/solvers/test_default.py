@@ -16,7 +16,8 @@ HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,top_value=2)"
         ("leduc_poker", None, "cfr_plus"),
         (HAND, None, "public_cfr"),
         ("skull_roses", None, "belief"),
-        ("truco", None, "ppo"),
+        ("truco", None, "external_mccfr"),
+        ("truco(players=4)", None, "ppo"),
         ("skull_roses(players=3)", None, "ppo"),
         ("truco", "observation", "outcome_mccfr"),
         ("skull_roses", "information_state", "outcome_mccfr"),
@@ -28,7 +29,7 @@ def test_the_default_is_the_best_that_covers_the_game(name, key, algorithm, monk
 
 
 @pytest.mark.parametrize(
-    ("name", "choices"), [("truco", r"\[learn\].*outcome_mccfr"), ("chess", "openspiel_outcome")]
+    ("name", "choices"), [("hanafuda", r"\[learn\].*outcome_mccfr"), ("chess", "openspiel_outcome")]
 )
 def test_where_nothing_sound_applies_the_error_gives_the_choices(name, choices, monkeypatch):
     monkeypatch.setattr(choice, "has_torch", lambda: False)

@@ -94,7 +94,7 @@ def test_a_policy_refuses_another_games_states():
 
 def test_work_that_no_checkpoint_holds_is_announced():
     with pytest.warns(RuntimeWarning, match="only whole iterations"):
-        skull_spiel.solve("truco", "external_mccfr", seconds=0.01, checkpoint="run.npz")
+        skull_spiel.solve("mini_tichu", "external_mccfr", seconds=0.01, checkpoint="run.npz")
 
 
 def test_another_runs_checkpoint_is_refused_and_kept():

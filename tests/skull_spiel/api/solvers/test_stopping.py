@@ -15,7 +15,7 @@ import skull_spiel
 from skull_spiel.algorithms.solvers.cfr import WholeTreeCfr
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.trees import building
-from skull_spiel.api import profiles
+from skull_spiel.api.comparing import figures
 from skull_spiel.api.solvers import solve as solving_module
 from skull_spiel.cli import solving
 from skull_spiel.system import stopping
@@ -98,10 +98,10 @@ def test_ctrl_c_keeps_the_figures_of_profile_and_compare(strike):
     strike(WholeTreeCfr, "advance", 3)
     found = stopped(skull_spiel.profile, "kuhn_poker", games=1e1)
     assert (found.stopped_by, found.information_states, found.value) == ("interrupt", 12, None)
-    strike(profiles, "random_play", 2)
+    strike(figures, "random_play", 2)
     table = stopped(skull_spiel.compare, ["kuhn_poker", "leduc_poker", "pig"], random_games=10)
-    assert dict(table.stopped_by) == {"kuhn_poker": None, "leduc_poker": "interrupt"}
-    assert table.value["kuhn_poker"].mean == pytest.approx(-1 / 18, abs=1e-3)
+    assert dict(table.stopped_by.dropna()) == {"leduc_poker": "interrupt"}
+    assert table.value["kuhn_poker"] == pytest.approx(-1 / 18, abs=1e-3)
 
 
 def test_a_vanished_folder_costs_only_the_checkpoint(monkeypatch):
