@@ -27,7 +27,7 @@ from skull_spiel.games.truco.paulista.parameters import Parameters
 HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,fold=false,top_value={})"
 EIGHT_CARDS = "tiny_truco(deck=1e_7o_3e_3b_12c_7c_4c_4e,top_value={})"
 # By top_value: the information states of the whole deck, and the iterations that take it to 1e-3.
-WHOLE_DECK = {2: (20_528_350, 172), 4: (174_700_202, 215)}
+WHOLE_DECK = {2: (20_528_350, 172), 4: (174_700_202, 269)}
 # By top_value: the seconds in which two cores must get there.
 ALLOWED = {2: 3 * 60, 4: 30 * 60}
 # A third of what a walk without vector registers takes.

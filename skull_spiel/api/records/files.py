@@ -109,21 +109,15 @@ def _records_in(path: Path) -> Iterator[GameRecord]:
             try:
                 if facts := _facts_in(line):
                     record = _record_of(load(facts["game"]), facts)
+            except json.JSONDecodeError as error:
+                if line.startswith(OPENING[: len(line)]) and not line.endswith(("\n", "}")):
+                    lost = f"{path}, line {number} was cut short, and is left out"
+                    warnings.warn(lost, RuntimeWarning, stacklevel=2)
+                    return
+                cause = f"it is not JSON ({error.msg}, at column {error.colno})"
+                raise ValueError(f"{path}, line {number}: {cause}") from None
             except (ValueError, TypeError, RecursionError, pyspiel.SpielError) as error:
-                is_ours_cut = line.startswith(OPENING[: len(line)]) and not line.endswith(
-                    ("\n", "}")
-                )
-                if not (is_ours_cut and isinstance(error, json.JSONDecodeError)):
-                    cause = (
-                        f"it is not JSON ({error.msg}, at column {error.colno})"
-                        if isinstance(error, json.JSONDecodeError)
-                        else error
-                    )
-                    raise ValueError(f"{path}, line {number}: {cause}") from None
-                warnings.warn(
-                    f"{path}, line {number} was cut short, and is left out", RuntimeWarning, 2
-                )
-                return
+                raise ValueError(f"{path}, line {number}: {error}") from None
             if facts:
                 yield record
 
