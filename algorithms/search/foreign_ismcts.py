@@ -1,5 +1,6 @@
 """The search of `ismcts.py`, in Python, on any game that can resample or that hides nothing."""
 
+import itertools
 import math
 import random
 
@@ -11,6 +12,8 @@ from skull_spiel.algorithms.game_access.traversal import (
     sample_chance,
 )
 from skull_spiel.algorithms.search.ismcts import simulations_a_world
+
+TRIES_A_WORLD, LEAST_TRIES = 5, 200
 
 
 class _Node:
@@ -37,10 +40,12 @@ def search(
     exploration *= (game.max_utility() - game.min_utility()) / 2
     play_out = random_playouts(game, rng)
     has_strings = game.get_type().provides_information_state_string
-    tree, root, world = dict[object, _Node](), _Node(legal), state
+    tree, root, reuse = dict[object, _Node](), _Node(legal), simulations_a_world(simulations)
+    worlds = _worlds(state, math.ceil(simulations / reuse), rng) if resamples else [state]
+    if not worlds:
+        return rng.choice(legal)
     for simulation in range(simulations):
-        if resamples and simulation % simulations_a_world(simulations) == 0:
-            world = state.resample_from_infostate(state.current_player(), rng.random)
+        world = worlds[simulation // reuse % len(worlds)]
         trial, is_in_tree, path = world.clone(), True, list[tuple[_Node, int, int]]()
         while is_in_tree and not trial.is_terminal():
             if trial.is_chance_node():
@@ -58,6 +63,24 @@ def search(
             node.visits[action] += 1
             node.totals[action] += returns[mover]
     return max(legal, key=lambda action: (root.visits[action], root.totals[action]))
+
+
+def _worlds(state: pyspiel.State, count: int, rng: random.Random) -> list[pyspiel.State]:
+    """Up to so many. Hearts and Euchre resample illegal histories too, which would crash."""
+    tried = (
+        _replayed(state.resample_from_infostate(state.current_player(), rng.random))
+        for _ in range(max(TRIES_A_WORLD * count, LEAST_TRIES))
+    )
+    return list(itertools.islice(filter(None, tried), count))
+
+
+def _replayed(world: pyspiel.State) -> pyspiel.State | None:
+    state = world.get_game().new_initial_state()
+    for action in world.history():
+        if action not in state.legal_actions():
+            return None
+        state.apply_action(action)
+    return state
 
 
 def can_resample(game: pyspiel.Game) -> bool:

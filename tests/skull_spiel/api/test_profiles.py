@@ -85,6 +85,11 @@ def test_ismcts_plays_other_games_by_its_information_state_alone():
         skull_spiel.make_bot("ismcts", "liars_dice", 0)
 
 
+def test_ismcts_leaves_out_the_illegal_worlds_that_hearts_resamples():
+    result = skull_spiel.match("hearts", ["ismcts(simulations=20)", "random"], games=4)
+    assert result.games == 4
+
+
 def test_a_game_of_zeros():
     zeros = [[0, 0], [0, 0]]
     game = pyspiel.convert_to_turn_based(pyspiel.create_matrix_game(zeros, zeros))
