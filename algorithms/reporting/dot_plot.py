@@ -51,6 +51,7 @@ def plot_dots(table: pd.DataFrame, panels: Mapping[str, str]) -> "Figure":
             axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
         elif np.nanmin(mean) > 0 and np.nanmax(mean) > WIDE * np.nanmin(mean):
             axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
         else:
             axes.set_xlim(left=0)
         axes.set_yticks(places, labels if number % columns == 0 else [""] * len(labels))

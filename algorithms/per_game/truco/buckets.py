@@ -9,7 +9,7 @@ from skull_spiel.games.truco.position import ENVIDO, FIRST_CALL, FOLD
 
 WEAKEST_FIRST = np.argsort(STRENGTH, kind="stable")
 # The buckets of a card's strength, of a count, and of the points that a side lacks.
-ROUGH_STRENGTH = np.digitize(np.arange(14), [5, 8, 10])
+ROUGH_STRENGTH = np.digitize(np.arange(14), [4, 7, 8, 9, 10, 12])
 ROUGH_COUNT = np.digitize(np.arange(34), [20, 25, 28, 31])
 LACK = np.digitize(np.arange(101), [2, 4, 9])
 FINE_LACK = np.digitize(np.arange(101), [2, 3, 4, 6, 9, 12, 16, 20])
