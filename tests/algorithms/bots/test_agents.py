@@ -18,7 +18,7 @@ from tests.support import random_states
 
 # Small budgets for those that have one.
 BUDGETS = {"simulations": 60, "nodes": 300, "samples": 2}
-NEEDS_A_FILE = {"policy"}
+NEEDS_A_FILE, SOLVES_AS_IT_PLAYS = {"policy"}, {"paulista_equilibrium"}
 # Its other games take too long, and have a slow test.
 ONLY_IN = {
     "network_search": ["hanafuda"],
@@ -38,7 +38,13 @@ def games_of(name):
     return games
 
 
-every_agent = pytest.mark.parametrize("name", sorted(BOTS.keys() - NEEDS_A_FILE))
+every_agent = pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in SOLVES_AS_IT_PLAYS))
+        for name in sorted(BOTS.keys() - NEEDS_A_FILE)
+    ],
+)
 
 
 @every_agent

@@ -54,7 +54,7 @@ def test_the_reference_values(name, luck, bits):
     [
         ("tiny_skull_roses", 0),
         ("tiny_skull_roses", 3),
-        ("kuhn_poker", 3),
+        pytest.param("kuhn_poker", 3, marks=slow),
         pytest.param("tiny_hanafuda", 0, marks=slow),
     ],
 )

@@ -165,7 +165,7 @@ def won_against(game, policy, player):
     return answer.value(game.new_initial_state())
 
 
-@pytest.mark.parametrize("name", ["leduc_poker", "tiny_skull_roses"])
+@pytest.mark.parametrize("name", [pytest.param("leduc_poker", marks=slow), "tiny_skull_roses"])
 def test_safe_re_solving_never_helps_a_best_response(name):
     game = pyspiel.load_game(name)
     policy, gains = skull_spiel.solve(game, "cfr", iterations=10).policy, []

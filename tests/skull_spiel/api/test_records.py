@@ -223,6 +223,7 @@ def test_a_review_finds_a_blunder_and_its_size():
     assert "1 of 1 decisions lost clearly" in str(found)
 
 
+@pytest.mark.slow
 def test_a_review_by_search_finds_a_missed_block():
     game = pyspiel.load_game("tiny_piskvorky(surface=plane)")
     table = skull_spiel.review(skull_spiel.replay(game, [0, 4, 1, 8, 2])).table

@@ -68,6 +68,7 @@ def test_solve_gives_it_at_once_and_says_so(game, score):
     assert skull_spiel.exploitability(solution.game, solution.policy) == solution.exploitability
 
 
+@pytest.mark.slow
 def test_a_finer_target_than_the_tables_is_solved_anew():
     game, stored = "truco_paulista(score0=11,score1=11)", shipped_policy().by_score().loc[11, 11]
     solution = skull_spiel.solve(game, target=(stored.high - stored.low) / 3)

@@ -159,6 +159,7 @@ def test_a_cap_on_hands_is_part_of_the_score():
     assert table.loc[0, 0, 2].value == pytest.approx(0, abs=0.01), "each is the mão once"
 
 
+@pytest.mark.slow
 def test_any_number_of_threads_gives_the_same_table(monkeypatch):
     monkeypatch.setattr(passes, "WORTH_THREADS", 0)
     game = f"tiny_truco(deck={SIX},max_hands=0,target=2)"
