@@ -59,7 +59,8 @@ def install(way, with_links, tmp_path):
     assert installed == {"bin", "skull_spiel"}
     files = [path for name in SOURCES[:3] for path in (ROOT / name).rglob("*.*")]
     for data in (path for path in files if path.suffix not in (".py", ".pyc", ".pyi")):
-        assert next(site.rglob(data.name)).read_bytes() == data.read_bytes()
+        place = data.relative_to(ROOT).as_posix().removeprefix("skull_spiel/")
+        assert (site / "skull_spiel" / place).read_bytes() == data.read_bytes()
     return str(site)
 
 
