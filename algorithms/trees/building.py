@@ -9,7 +9,7 @@ from typing import TypeAlias
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
-from skull_spiel.algorithms.game_access.parts import is_compiled_part
+from skull_spiel.algorithms.game_access.parts import PartOfGame, is_compiled_part
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import Tree, arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
@@ -39,6 +39,7 @@ def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooL
     size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
     tiny = f"tiny_{game.get_type().short_name}"
     smaller = f"{tiny}, smaller parameters" if tiny in registry.listings() else "smaller parameters"
+    smaller = "leaf_value, a later state" if isinstance(game, PartOfGame) else smaller
     return TooLargeError(
         f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
         f"it has {size}. Use {smaller}, or {instead}."

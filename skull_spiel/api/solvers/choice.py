@@ -6,6 +6,7 @@ from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.arguments.extras import install_command
 from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.learning.options import has_torch
 from skull_spiel.algorithms.runtime.abstractions import Abstraction
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
@@ -53,7 +54,10 @@ def _as_option(name: str) -> str | Abstraction:
 def _default(game: pyspiel.Game, key: str | Abstraction | None, memory_mb: float | None) -> str:
     """A sampler's table is far from an equilibrium in a large game, so it must be asked for."""
     limit = building.most_histories(game, memory.budget(memory_mb))
-    if key in (None, BY_INFORMATION_STATE.name) and histories_within(game, limit):
+    # For a subgame, that solver's own refusal says best what to do.
+    if key in (None, BY_INFORMATION_STATE.name) and (
+        isinstance(game, PartOfGame) or histories_within(game, limit)
+    ):
         return "cfr_plus"
     if isinstance(key, Abstraction) and is_ours(game):
         is_short = not engine_of(game).definition.secrets_outlive_chapters

@@ -245,6 +245,11 @@ def test_too_many_roots_are_refused_with_an_estimate(monkeypatch):
         skull_spiel.subgame(skull_spiel.replay("leduc_poker", [0, 2, "Raise", "Call", 4]))
 
 
+def test_the_rest_of_a_match_needs_leaf_values():
+    with pytest.raises(ValueError, match="Use leaf_value, a later state"):
+        skull_spiel.solve(skull_spiel.subgame(first_state("truco", ENDGAMES["truco"])))
+
+
 def test_bad_arguments():
     state = skull_spiel.replay("skull_roses(roses=1)", ["skull", "rose"])
     rows = {state.get_game().new_initial_state().information_state_string(): {"rose": 1}}
