@@ -34,6 +34,9 @@ def best_by_seat(trials: Sequence[Sequence[Tally]], span: float) -> list[int]:
     """From each response's trial. Where a seat's games are few, the other seats' count too."""
     means = np.array([[each.total / max(each.count, 1) for each in trial] for trial in trials])
     errors = np.array([[min(each.standard_error(), span) for each in trial] for trial in trials])
+    counts = np.array([[max(each.count, 1) for each in trial] for trial in trials])
+    # A few games may all end alike, so each trial gets one more, as far off as games tend to be.
+    errors = np.hypot(errors, np.median(errors * np.sqrt(counts), axis=1).max() / counts)
     leads = means - means[errors.sum(axis=1).argmin()]
     pooled, spread = leads.mean(axis=1, keepdims=True), (SEATS_DIFFER_BY * span) ** 2 or 1
     leads = pooled + (leads - pooled) * spread / (spread + errors**2)

@@ -91,3 +91,8 @@ def test_a_seat_with_few_games_goes_by_all_seats():
     steady, noisy = [tally(0.1, 1e5)] * 2, [tally(0.9, 30), tally(0.0, 30)]
     assert best_by_seat([steady, noisy], 2) == [1, 1]
     assert best_by_seat([steady, [tally(0.12, 30)] * 2], 2) == [0, 0]
+
+
+def test_two_games_that_end_alike_are_not_taken_as_exact():
+    two_wins, two_losses = Tally(2, 2, 2), Tally(2, -2, 2)
+    assert best_by_seat([[tally(-0.05, 30)] * 2, [two_wins, two_losses]], 2) == [0, 0]
