@@ -50,15 +50,16 @@ def test_the_reference_values(name, luck, bits):
 
 
 @pytest.mark.parametrize(
-    ("name", "iterations"),
+    ("name", "iterations", "games"),
     [
-        ("tiny_skull_roses", 0),
-        ("tiny_skull_roses", 3),
-        pytest.param("kuhn_poker", 3, marks=slow),
-        pytest.param("tiny_hanafuda", 0, marks=slow),
+        ("tiny_skull_roses", 0, 500),
+        pytest.param("tiny_skull_roses", 3, 500, marks=slow),
+        pytest.param("kuhn_poker", 3, 500, marks=slow),
+        # Its luck is 0.93, so with fewer games many estimates are cut off at 1.
+        pytest.param("tiny_hanafuda", 0, 5000, marks=slow),
     ],
 )
-def test_luck_is_unbiased_and_its_intervals_cover(name, iterations):
+def test_luck_is_unbiased_and_its_intervals_cover(name, iterations, games):
     game = pyspiel.load_game(name)
     policy = as_policy(
         game,
@@ -67,10 +68,10 @@ def test_luck_is_unbiased_and_its_intervals_cover(name, iterations):
         else pyspiel.UniformPolicy(),
     )
     truth = exact_luck(game, policy)
-    found = [luck_of(play_by(policy, seed), 4000, 500, seed) for seed in range(20)]
+    found = [luck_of(play_by(policy, seed), 8 * games, games, seed) for seed in range(100)]
     means = [each.mean for each in found]
     assert abs(np.mean(means) - truth) <= 3 * np.std(means) / len(means) ** 0.5
-    assert sum(each.low <= truth <= each.high for each in found) >= 16
+    assert sum(each.low <= truth <= each.high for each in found) >= 88
 
 
 @pytest.mark.parametrize(
