@@ -71,6 +71,15 @@ def _same_game(one: ByName, other: ByName, but_for_start: bool) -> bool:
     return found == identity(second) and (is_spelled_alike or str(found.rules).startswith("tree"))
 
 
+def require_made_for(own: pyspiel.Game, game: pyspiel.Game) -> None:
+    """Refuses a policy of the game `own` in any other."""
+    if same_game(own, game):
+        return
+    if str(own) == str(game):
+        raise ValueError(f"this policy was made for another game of the name {game}")
+    raise ValueError(f"this policy was made for {own}, not for {game}")
+
+
 def wraps(outer: pyspiel.Game, inner: pyspiel.Game) -> bool:
     games = _inner_games(outer)
     return any(same_game(each, inner) or wraps(each, inner) for each in games)

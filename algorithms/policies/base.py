@@ -10,7 +10,7 @@ import pyspiel
 from open_spiel.python.policy import Policy
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
-from skull_spiel.algorithms.game_access.game_identity import same_game
+from skull_spiel.algorithms.game_access.game_identity import require_made_for
 from skull_spiel.algorithms.game_access.parts import ENTER, OPT_OUT, PartOfGame
 from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
@@ -151,8 +151,7 @@ class BatchedPolicy(Policy):
 
     def for_game(self, game: pyspiel.Game) -> "BatchedPolicy":
         """The policy as it plays this game, or else a refusal."""
-        if not same_game(self.game, game):
-            raise ValueError(f"this policy was made for {self.game}, not for {game}")
+        require_made_for(self.game, game)
         return self
 
     def stamped(self, stamp: dict[str, str] | None) -> Self:

@@ -4,7 +4,7 @@ import pyspiel
 from open_spiel.python.policy import UniformRandomPolicy
 
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
-from skull_spiel.algorithms.game_access.game_identity import same_game, wraps
+from skull_spiel.algorithms.game_access.game_identity import require_made_for, wraps
 from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, ForeignPolicy
 from skull_spiel.algorithms.policies.in_part import InPart
@@ -29,8 +29,8 @@ def as_policy(game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> Ba
             return rebound
     elif isinstance(made_for, pyspiel.Game):
         is_wrapped = not is_ours(made_for) and (wraps(game, made_for) or wraps(made_for, game))
-        if not (same_game(made_for, game) or is_wrapped):
-            raise ValueError(f"this policy was made for {made_for}, not for {game}")
+        if not is_wrapped:
+            require_made_for(made_for, game)
     if type(policy) in (UniformRandomPolicy, pyspiel.UniformPolicy):
         return KeyedPolicy(game)
     return ForeignPolicy(game, policy, owner)

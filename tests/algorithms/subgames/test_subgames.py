@@ -186,6 +186,24 @@ def test_safe_re_solving_never_helps_a_best_response(name):
     assert won_against(game, grafted, player) == pytest.approx(after[0])
 
 
+@pytest.mark.parametrize("safe_for", [None, 1])
+def test_a_subgame_keeps_the_promises_of_a_game(safe_for):
+    state = skull_spiel.replay("leduc_poker", [0, 2, "Raise", "Call", 4])
+    report = skull_spiel.check(skull_spiel.subgame(state, safe_for=safe_for))
+    assert report.ok and report.whole_tree and "loading from a string" in report.not_offered
+
+
+def test_one_subgames_policy_and_checkpoint_are_refused_by_another(tmp_path):
+    state = skull_spiel.replay("leduc_poker", [0, 2, "Raise", "Call", 4])
+    trained = skull_spiel.solve("leduc_poker", iterations=5).policy
+    first, second = skull_spiel.subgame(state), skull_spiel.subgame(state, trained)
+    policy = skull_spiel.solve(first, iterations=5, checkpoint=tmp_path / "run.npz").policy
+    with pytest.raises(ValueError, match="made for another game of the name subgame_of_leduc"):
+        skull_spiel.exploitability(second, policy)
+    with pytest.raises(ValueError, match="whose rules are not those"):
+        skull_spiel.solve(second, iterations=10, checkpoint=tmp_path / "run.npz")
+
+
 def test_unsafe_re_solving_can_spoil_an_equilibrium():
     game = pyspiel.load_game("leduc_poker")
     policy = skull_spiel.solve(game, "cfr_plus", iterations=2000).policy
@@ -225,8 +243,8 @@ def test_the_full_games_endgames_are_solved(name):
 @slow
 def test_a_first_round_of_skull_for_three():
     def by_cards(state):
-        owned = snapshot_of(state).fields.owned[:3].sum(axis=1)
-        return (owned - owned.mean()) / 2
+        cards = [int(count) for count in state.observation_string(0).split()[4:7]]
+        return [(count - sum(cards) / 3) / 2 for count in cards]
 
     state = skull_spiel.replay("skull_roses(players=3)", ["rose", "skull", "rose", "rose", "rose"])
     subgame = skull_spiel.subgame(state, leaf_value=by_cards)
