@@ -15,6 +15,7 @@ LEAST_DECIMALS, MOST_DECIMALS = 3, 12
 WIDTH = 100
 # In a notebook, longer text wraps.
 CELL_WIDTH, PADDING = 36, 3
+LONGEST_GAME = WIDTH // 2
 # With more actions than this, each has a row and not a column.
 MOST_ACTION_COLUMNS = 6
 VALUE_OF = "value of "
@@ -37,8 +38,9 @@ class Table(pd.DataFrame):
     def __repr__(self) -> str:
         if self.empty:
             return super().__repr__()
-        blocks = [block.to_string() for block in _blocks(self._cells(), WIDTH)]
-        notes = "\n".join(textwrap.fill(note, WIDTH) for note in self._notes())
+        cells, footnotes = _with_short_games(self._cells())
+        blocks = [block.to_string() for block in _blocks(cells, WIDTH)]
+        notes = "\n".join(textwrap.fill(note, WIDTH) for note in [*footnotes, *self._notes()])
         return "\n\n".join(filter(None, [*blocks, notes]))
 
     def _repr_html_(self) -> str | None:
@@ -100,6 +102,14 @@ def _as_text(column: pd.Series) -> list[str]:
     decimals = LEAST_DECIMALS + (zeros if zeros > 1 else 0)
     write = pd.get_option("display.float_format") or f"{{:z.{decimals}f}}".format
     return ["" if math.isnan(number) else write(number) for number in column]
+
+
+def _with_short_games(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A game string that would leave the figures no room goes in a footnote."""
+    games = cells.index.unique("game") if "game" in cells.index.names else []
+    long = dict(enumerate((game for game in games if len(str(game)) > LONGEST_GAME), start=1))
+    short = {game: f"{game.partition('(')[0]} [{number}]" for number, game in long.items()}
+    return cells.rename(index=short), [f"[{number}] {game}" for number, game in long.items()]
 
 
 def _ends(table: pd.DataFrame) -> pd.DataFrame:

@@ -126,3 +126,12 @@ def test_convergence_is_scaled_by_the_payoff_range():
     assert lines[0].get_ydata()[-1] == solutions[0].exploitability / 4
     with pytest.raises(ValueError, match="no curve"):
         skull_spiel.solve("truco", "outcome_mccfr", iterations=1).plot()
+
+
+def test_a_long_game_string_leaves_room_for_the_figures():
+    long = "turn_based_simultaneous_game(game=goofspiel(imp_info=True,num_cards=3))"
+    table = skull_spiel.compare(["kuhn_poker", long], random_games=50)
+    lines = repr(table).splitlines()
+    assert max(map(len, lines)) <= 100 and {"players", "actions"} <= set(lines[0].split())
+    assert lines[3].startswith("turn_based_simultaneous_game [1]") and f"[1] {long}" in lines
+    assert list(table.index) == ["kuhn_poker", long]
