@@ -10,8 +10,10 @@ from skull_spiel.games.truco.position import ENVIDO, FIRST_CALL, FOLD
 WEAKEST_FIRST = np.argsort(STRENGTH, kind="stable")
 # The buckets of a card's strength, of a count, and of the points that a side lacks.
 ROUGH_STRENGTH = np.digitize(np.arange(14), [4, 7, 8, 9, 10, 12])
+FINE_STRENGTH = np.digitize(np.arange(14), [2, 4, 6, 7, 8, 9, 10, 12])
 ROUGH_COUNT = np.digitize(np.arange(34), [20, 25, 28, 31])
-LACK = np.digitize(np.arange(101), [2, 4, 9])
+ROUGH_LACK = np.digitize(np.arange(101), [2, 4])
+LACK = np.digitize(np.arange(101), [2, 4, 9, 15])
 FINE_LACK = np.digitize(np.arange(101), [2, 3, 4, 6, 9, 12, 16, 20])
 
 
@@ -22,7 +24,7 @@ def truco_buckets(view: Record, actions: Array) -> tuple[int, int]:
     trick, pending = view.trick_winners.sum(), marked(view.pending)
     mine, theirs = marked(view.played[trick, me]), marked(view.played[trick, 1 - me])
     is_side_bet, has_envido = pending >= ENVIDO - FIRST_CALL, actions[-1] >= ENVIDO
-    lack = FINE_LACK if is_side_bet else LACK
+    lack = FINE_LACK if is_side_bet else LACK if has_envido else ROUGH_LACK
     key = join(view.mao[me], pending)
     for player in me, 1 - me:
         key = join(key, lack[target - marked(view.score[player])])
@@ -34,7 +36,7 @@ def truco_buckets(view: Record, actions: Array) -> tuple[int, int]:
             hand |= 1 << card
             strength = STRENGTH[card]
             effect = strength if theirs < 0 else 1 + np.sign(strength - STRENGTH[theirs])
-            cards = join(cards, ROUGH_STRENGTH[strength] if has_envido else strength)
+            cards = join(cards, (ROUGH_STRENGTH if has_envido else FINE_STRENGTH)[strength])
             cards = join(cards, effect * (theirs >= 0))
             if pending < 0 and effect != last:
                 actions[kept], kept, last = card, kept + 1, effect
