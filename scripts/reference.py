@@ -17,6 +17,10 @@ Every public name, as `skull_spiel.NAME`, and then the classes for
 [a game of your own](adding_a_game.md), from `skull_spiel.games.core` and its `guide`. The
 [glossary](glossary.md) defines the words. `python -m scripts.reference` writes this page from the
 docstrings.
+
+The results of `solve`, `match`, `tournament`, `experiment`, `analyse`, `review` and `profile`
+share three methods. `to_dict()` gives their fields, with a game as its string and a table as
+records. `to_json(path)` writes that, and `to_csv(path)` the table.
 """
 FOR_GAMES = Listing, Rules, Definition, guide.Guide, guide.Step, guide.Move, guide.Result
 

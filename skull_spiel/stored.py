@@ -31,7 +31,7 @@ HOMES = {
     "algorithms.reporting.tables": ("Table",),
     "algorithms.runtime.abstractions": ("Abstraction",),
     "algorithms.subgames.graft": ("GraftedPolicy",),
-    "algorithms.trees.size_estimate": ("TreeSize",),
+    "algorithms.trees.size": ("TreeSize",),
     "api.bots": ("Ismcts",),
     "api.learning.vector_env": ("KeyedBatch",),
     "api.saved_policies": ("SavedPolicy",),
@@ -47,7 +47,7 @@ GONE = (
     *("algorithms.support.estimates", "algorithms.support.tables", "api.comparison"),
     *("api.matches.series", "display.render", "matches.match_result", "matches.series"),
     *("matches.tournament", "profiles", "solving.evaluate", "solving.lower_bound"),
-    *("solving.solution", "api.profiles"),
+    *("solving.solution", "api.profiles", "algorithms.trees.size_estimate"),
 )
 
 

@@ -20,7 +20,7 @@ LAYERS = [
         for name in (
             *("arguments", "reporting", "statistics", "game_access", "storage", "parallel"),
             *("runtime", "trees", "policies", "search", "bots", "matches"),
-            *("evaluation", "subgames", "solvers", "learning", "profiles"),
+            *("evaluation", "subgames", "solvers", "learning", "responses", "profiles"),
         )
     ),
     [f"algorithms.per_game.{name}" for name in GAMES],

@@ -8,7 +8,7 @@ import pyspiel
 
 from skull_spiel.algorithms.bots.entrants import SEED_BITS, Entrant
 from skull_spiel.algorithms.bots.seated import SeatedBots, listens
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.games.core.contract import Array
 
 
@@ -27,37 +27,19 @@ class BatchedEntrant:
         self._entrant, self._policy, self._rng = entrant, entrant.policy, random.Random(seed)
         self._listens = listens(entrant.trial)
         self._bots: dict[tuple[int, int], pyspiel.Bot] = {}
-        self._followed: dict[tuple[GameBatch, int, int], _Followed] = {}
-        self._last_row = 0
+        self._followed: dict[tuple[AnyBatch, int, int], _Followed] = {}
 
-    def __call__(self, batch: GameBatch, rows: Array) -> Array:
+    def __call__(self, batch: AnyBatch, rows: Array) -> Array:
         if self._policy is not None:
             return self._policy.play(batch, rows)
-        return np.array([self._step(batch, row) for row in rows.tolist()], np.int64)
+        actions = np.empty(len(rows), np.int64)
+        for place, row in enumerate(rows.tolist()):
+            _, state, seated = self._follow(batch, row)
+            actions[place] = seated.follow(state, batch.history(row).tolist())[0]
+        return actions
 
-    def failing_row(self, batch: GameBatch, rows: Array) -> int:
-        """After an error in these games, the one in which it arose."""
-        if self._policy is None:
-            return self._last_row
-        for row in rows:
-            try:
-                self(batch, row[None])
-            except Exception:
-                return int(row)
-        return int(rows[0])
-
-    def _step(self, batch: GameBatch, row: int) -> int:
-        self._last_row = row
-        history, (_, state, seated) = batch.history(row).tolist(), self._follow(batch, row)
-
-        def others(state: pyspiel.State) -> int | None:
-            return history[move] if (move := state.move_number()) < len(history) else None
-
-        seated.play(state, others)
-        return state.history()[len(history)]
-
-    def _follow(self, batch: GameBatch, row: int) -> _Followed:
-        seat, deal = int(batch.to_act[row]), int(batch.games.statuses["deals"][row])
+    def _follow(self, batch: AnyBatch, row: int) -> _Followed:
+        seat, deal = int(batch.to_act[row]), int(batch.statuses["deals"][row])
         known = self._followed.get((batch, row, seat))
         if known is None or known.deal != deal:
             # A bot that follows the moves needs a game to itself.

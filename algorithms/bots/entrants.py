@@ -7,11 +7,14 @@ from collections.abc import Callable
 from typing import TypeAlias, cast
 
 import pyspiel
+from open_spiel.python.algorithms import mcts
 
 from skull_spiel.algorithms.arguments.checks import as_count, as_seat
 from skull_spiel.algorithms.bots.basic import PolicyAgent
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, by_legal_action
 from skull_spiel.algorithms.policies.foreign import as_policy, is_policy
+from skull_spiel.algorithms.storage.files import already_read
 
 BotFactory: TypeAlias = Callable[[pyspiel.Game, int, int], pyspiel.Bot]
 EntrantLike: TypeAlias = str | AnyPolicy | BotFactory
@@ -25,6 +28,8 @@ class Entrant:
 
     def __init__(self, game: pyspiel.Game, source: AnyPolicy | BotFactory, name: str = "") -> None:
         self.game, self.source = game, source
+        # One that another entrant's bot makes shares that entrant's files.
+        self._files = {} if (outer := already_read.get()) is None else outer
         named = getattr(source, "func", source)  # a `functools.partial` hides the name
         self.name = name or getattr(named, "__name__", type(named).__name__)
         # A function, unlike a class, may give each seat another policy.
@@ -43,7 +48,11 @@ class Entrant:
 
     def bot(self, player: int, seed: int) -> pyspiel.Bot:
         seed = as_count("seed", seed, least=0)
-        bot = self._make(self.game, as_seat(player, self.game.num_players()), seed)
+        token = already_read.set(self._files)
+        try:
+            bot = self._make(self.game, as_seat(player, self.game.num_players()), seed)
+        finally:
+            already_read.reset(token)
         if not isinstance(bot, pyspiel.Bot):
             raise TypeError(f"{self.name} made a {type(bot).__name__}, not a pyspiel.Bot")
         return bot
@@ -63,9 +72,7 @@ class Entrant:
         return self.policy or BotPolicy(self, seed)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A policy's file only names its abstraction, so that goes along."""
-        abstraction = getattr(self.policy, "abstraction", None)
-        return Entrant, (self.game, self.source, self.name), {"_abstraction": abstraction}
+        return Entrant, (self.game, self.source, self.name), {"_files": self._files}
 
 
 class BotPolicy(BatchedPolicy):
@@ -87,9 +94,14 @@ class BotPolicy(BatchedPolicy):
         return by_legal_action({bot.step(state.clone()): 1.0}, state)
 
 
-def label(name: str, bot: pyspiel.Bot) -> str:
-    peeks = getattr(bot, "peeks", False) and not name.endswith(PEEKING)
-    return name + PEEKING if peeks else name
+def peeks(bot: pyspiel.Bot, game: pyspiel.Game) -> bool:
+    """OpenSpiel's MCTS searches the true state, in C++ and in Python, and does not say so."""
+    is_mcts = isinstance(bot, pyspiel.MCTSBot | mcts.MCTSBot)
+    return bool(getattr(bot, "peeks", is_mcts and not hides_nothing(game)))
+
+
+def label(name: str, bot: pyspiel.Bot, game: pyspiel.Game) -> str:
+    return name + PEEKING if peeks(bot, game) and not name.endswith(PEEKING) else name
 
 
 def require_restartable(bot: pyspiel.Bot) -> None:

@@ -8,6 +8,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import Agent, snapshot_for
+from skull_spiel.algorithms.bots.entrants import Entrant
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.policies.base import (
     AnyPolicy,
@@ -16,7 +17,7 @@ from skull_spiel.algorithms.policies.base import (
     remembering,
 )
 from skull_spiel.algorithms.policies.foreign import is_policy
-from skull_spiel.algorithms.runtime.batches import GameBatch, state_after
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.search import foreign_ismcts, guided_ismcts, ismcts
 from skull_spiel.algorithms.search.guided_ismcts import Evaluator, Heuristics
 from skull_spiel.games.core.contract import Array, require_range
@@ -47,7 +48,7 @@ class Ismcts(Agent):
     ) -> None:
         super().__init__(game, player, seed)
         self.peeks = peek and not compiled_game.hides_nothing(game)
-        self.engine = compiled_game.engine_of(game) if compiled_game.is_ours(game) else None
+        self.engine = compiled_game.engine_if_ours(game)
         self._guides = [None if each == "" else each for each in (prior, evaluator)]
         self._is_guided = any(each is not None for each in self._guides)
         most = (guided_ismcts if self._is_guided else ismcts).MAX_SIMULATIONS
@@ -57,6 +58,10 @@ class Ismcts(Agent):
         if self._is_guided and (peek or not self.engine):
             raise ValueError("ismcts takes a prior or an evaluator only in our games, without peek")
         if self._is_guided:
+            # A spec may name a file, which is read now and never again.
+            self._guides = [
+                self.enter(each) if isinstance(each, str) else each for each in self._guides
+            ]
             self._heuristics(seed)  # refuses a bad one now
 
     @classmethod
@@ -69,7 +74,7 @@ class Ismcts(Agent):
     def is_default_for(cls, game: pyspiel.Game) -> bool:
         return compiled_game.is_ours(game)
 
-    def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
+    def enter(self, entrant: str | AnyPolicy) -> Entrant:
         """A spec may name any bot, so `api/bots.py`, which knows them all, gives this."""
         raise NotImplementedError
 
@@ -98,8 +103,8 @@ class Ismcts(Agent):
 
     def _policy(self, given: object, seed: int) -> BatchedPolicy | None:
         if given is None or isinstance(given, str) or is_policy(given):
-            return self.policy_of(cast(str | AnyPolicy, given or _UNIFORM), seed)
-        return None
+            given = self.enter(cast(str | AnyPolicy, given or _UNIFORM))
+        return given.as_policy(seed) if isinstance(given, Entrant) else None
 
 
 def _function(option: str, given: object, method: str) -> OfState:
@@ -124,24 +129,24 @@ class _Prior(BatchedPolicy):
 def _by_playing(policy: BatchedPolicy) -> Evaluator:
     ask = policy.for_search()
 
-    def evaluate(trials: GameBatch, rows: Array) -> Array:
+    def evaluate(trials: AnyBatch, rows: Array) -> Array:
         if policy.is_uniform:
             trials.finish_at_random(rows)
         else:
             trials.follow(rows, ask)
-        return trials.games.returns[rows]
+        return trials.returns[rows]
 
     return evaluate
 
 
 def _by_asking(game: pyspiel.Game, function: OfState) -> Evaluator:
-    def value_at(history: Array) -> Array:
-        values = np.asarray(answer := function(state_after(game, history)), float)
+    def value_at(state: pyspiel.State) -> Array:
+        values = np.asarray(answer := function(state), float)
         if values.shape != (game.num_players(),) or not np.isfinite(values).all():
             raise ValueError(
                 f"the evaluator must give a finite return for each of the {game.num_players()} "
-                f"players, but after {history.tolist()} it gave {answer!r}"
+                f"players, but after {state.history()} it gave {answer!r}"
             )
         return values
 
-    return lambda trials, rows: np.array([value_at(trials.history(row)) for row in rows])
+    return lambda trials, rows: np.array([value_at(trials.state(game, row)) for row in rows])

@@ -1,6 +1,5 @@
 """The shipped networks, improved by looking ahead."""
 
-import functools
 import random
 import threading
 
@@ -10,15 +9,14 @@ import pyspiel
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.bots.network import Network
-from skull_spiel.algorithms.game_access import compiled_game
-from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.search.chapter_values import ChapterValues
+from skull_spiel.algorithms.search.chapter_values import values_under
 from skull_spiel.algorithms.search.improvement import improve
-from skull_spiel.algorithms.search.lookahead import LookAhead, new_batches
+from skull_spiel.algorithms.search.lookahead import (
+    ResampledWorlds,
+    shared_batches,
+)
 from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import require_range
-from skull_spiel.games.core.engine import Engine
 
 # The budget when neither `simulations` nor `nodes` is given.
 DEFAULT_NODES = 50_000
@@ -66,12 +64,12 @@ class NetworkSearch(CompiledAgent):
         actions = sensible_actions(snapshot)
         if len(actions) == 1:
             return {actions[0]: 1.0}, actions[0]
-        simulator = LookAhead(
+        simulator = ResampledWorlds(
             self.policy,
             snapshot,
             self._rng.getrandbits(_SEED_BITS),
-            guess=None if definition.secrets_outlive_chapters else _values_for(self.policy),
-            batches=_batches_for(self.engine, threading.get_ident()),
+            guess=values_under(self.policy),
+            batches=shared_batches(self.engine, threading.get_ident()),
         )
         prior = np.compress(np.isin(state.legal_actions(), actions), self.policy.at_state(state))
         half_range = (definition.max_return - definition.min_return) / 2
@@ -79,14 +77,3 @@ class NetworkSearch(CompiledAgent):
             simulator, actions, prior, half_range, self._temperature, **self._budget
         ).tolist()
         return dict(zip(actions, chances, strict=True)), self._rng.choices(actions, chances)[0]
-
-
-@functools.lru_cache(maxsize=4)
-def _values_for(policy: BatchedPolicy) -> ChapterValues:
-    return ChapterValues(compiled_game.engine_of(policy.game), policy.for_search())
-
-
-@functools.lru_cache(maxsize=4)
-def _batches_for(engine: Engine, thread: int) -> tuple[GameBatch, GameBatch]:
-    """Kept for speed. Each thread has its own, so threads can share a bot."""
-    return new_batches(engine)

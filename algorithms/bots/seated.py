@@ -55,6 +55,13 @@ class SeatedBots:
                 watch(state, action)
             state.apply_action(action)
 
+    def follow(self, state: pyspiel.State, history: list[int]) -> list[int]:
+        """Catches up with a game that is played elsewhere. Returns the bots' moves from there."""
+        self.play(
+            state, lambda state: history[n] if (n := state.move_number()) < len(history) else None
+        )
+        return state.history()[len(history) :]
+
     def _step(self, seat: int, state: pyspiel.State) -> int:
         self.last_called, began = seat, time.perf_counter()
         action = self._bots[seat].step(state.clone())

@@ -1,7 +1,7 @@
 """What each action is worth in one state: by a search, or by simulations until they are enough."""
 
 import math
-import time
+import random
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ import pyspiel
 
 from skull_spiel.algorithms.bots.entrants import Entrant, label
 from skull_spiel.algorithms.game_access import compiled_game
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.search.action_values import ActionValues
-from skull_spiel.algorithms.search.foreign_lookahead import ForeignLookAhead
-from skull_spiel.algorithms.search.lookahead import LookAhead, Simulations, Simulator
+from skull_spiel.algorithms.search.lookahead import Simulations, look_ahead
 from skull_spiel.algorithms.search.scores import better_scores
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import reports_draws
 from skull_spiel.system.interrupts import interrupt_deferred
 
 # With no limit given, the run ends after so many simulations, or once it has asked for so many
@@ -35,6 +35,8 @@ FEW_SIMULATIONS, FEW_SHARE = 50, 1 / 3
 BOT_SAMPLES = 100
 # A search's scores are too close to call within this share of the best return.
 CLOSE_SCORES = 0.005
+# So many resampled worlds show whether a rule invents moves.
+TRIAL_WORLDS = 200
 
 
 def are_few(simulations: int, effective: float, least: int) -> bool:
@@ -61,14 +63,13 @@ class Searching:
     def simulations(self) -> int:
         return self._scores.simulations
 
-    def until(self, simulations: int | None, seconds: float | None) -> str:
-        deadline = time.perf_counter() + (seconds or math.inf)
-        for scores in self._better:
-            self._scores = scores
-            if self.simulations >= (simulations or (math.inf if seconds else DEFAULT_SIMULATIONS)):
-                return "simulations"
-            if time.perf_counter() >= deadline:
-                return "seconds"
+    def until(self, limit: Progress) -> str:
+        enough = limit.total or (math.inf if limit.seconds else DEFAULT_SIMULATIONS)
+        limit.done = self.simulations
+        for self._scores in self._better:  # noqa: B020
+            limit.done = self.simulations
+            if limit.done >= enough or limit.seconds_left <= 0:
+                return "simulations" if limit.done >= enough else "seconds"
         return "proof" if self._scores.is_proven.all() else "work"
 
     def found(self) -> Values:
@@ -83,8 +84,11 @@ class Simulating:
     """Simulates in batches. Their sizes depend on the time only as a time limit nears."""
 
     def __init__(self, state: pyspiel.State, entrant: Entrant, seed: int) -> None:
-        self._game = game = state.get_game()
-        self._name, policy = label(entrant.name, entrant.trial), entrant.as_policy(seed)
+        self._game = state.get_game()
+        self._name, policy = (
+            label(entrant.name, entrant.trial, entrant.game),
+            entrant.as_policy(seed),
+        )
         is_bot = policy.is_sampled
         self.actions, self.values, self._policy = state.legal_actions(), ActionValues(), policy
         # The bot's probabilities, each time that it was asked.
@@ -92,12 +96,8 @@ class Simulating:
         self._choices_wanted = BOT_SAMPLES if is_bot else 1
         self._default_nodes = BOT_NODES if is_bot else PYTHON_NODES
         self._most_work = MOST_BOT_WORK if is_bot else MOST_WORK
-        self._simulator: Simulator
-        if compiled_game.is_ours(game):
-            self._simulator = LookAhead(policy, compiled_game.snapshot_of(state), seed)
-            self._default_nodes = QUICK_NODES if policy.is_quick else self._default_nodes
-        else:
-            self._simulator = ForeignLookAhead(state, policy, seed)
+        self._default_nodes = QUICK_NODES if policy.is_compiled else self._default_nodes
+        self._simulator = look_ahead(policy, state, seed)
 
     @property
     def simulations(self) -> int:
@@ -110,14 +110,16 @@ class Simulating:
         columns = [np.mean([[*each.values()] for each in self.choices], axis=0), mean, low, high]
         return Values(self._name, columns, is_best, self.values.effective_simulations)
 
-    def until(self, simulations: int | None, seconds: float | None) -> str:
+    def until(self, limit: Progress) -> str:
         """Returns the name of the limit that it reached."""
-        self._simulate(1)
-        if simulations or seconds:
-            return self._go_on(simulations, seconds, lambda: False)
-        stopped_by = self._go_on(DEFAULT_SIMULATIONS, None, lambda: self._work >= 1)
+        limit.update(self._simulate(1))
+        # The clock starts only now, as the first simulation may have had to compile the rules.
+        limit.start_clock()
+        if limit.total or limit.seconds:
+            return self._go_on(limit, limit.total, lambda: False)
+        stopped_by = self._go_on(limit, DEFAULT_SIMULATIONS, lambda: self._work >= 1)
         if not self._has_enough():
-            self._go_on(None, None, lambda: self._has_enough() or self._work >= self._most_work)
+            self._go_on(limit, None, lambda: self._has_enough() or self._work >= self._most_work)
             return "simulations" if self._has_enough() else "work"
         return stopped_by
 
@@ -128,25 +130,18 @@ class Simulating:
     def _has_enough(self) -> bool:
         return not are_few(self.simulations, self.values.effective_simulations, ENOUGH_SIMULATIONS)
 
-    def _go_on(
-        self, simulations: int | None, seconds: float | None, is_done: Callable[[], bool]
-    ) -> str:
-        # The clock starts only now, as the first simulation may have had to compile the rules.
-        began = before = time.perf_counter()
-        count = 0
-        with progress_bar("analyse", simulations, " simulations", seconds) as bar:
-            bar.update(self.simulations)
-            while (done := self.simulations) != simulations:
-                now = time.perf_counter()
-                if (left := began + (seconds or math.inf) - now) <= 0:
-                    return "seconds"
-                if is_done():
-                    return "work"
-                by_work = BATCH_SHARE * done / self._work
-                by_time = left * count / (now - before) if count and now > before else math.inf
-                wanted = min(GROWTH * count, by_work, by_time, (simulations or math.inf) - done)
-                before, count = now, self._simulate(max(1, int(wanted)))
-                bar.update(count)
+    def _go_on(self, limit: Progress, simulations: int | None, is_done: Callable[[], bool]) -> str:
+        count, before = 0, math.inf
+        while (done := self.simulations) != simulations:
+            if (left := limit.seconds_left) <= 0:
+                return "seconds"
+            if is_done():
+                return "work"
+            by_work = BATCH_SHARE * done / self._work
+            by_time = left * count / (before - left) if count and before > left else math.inf
+            wanted = min(GROWTH * count, by_work, by_time, (simulations or math.inf) - done)
+            before, count = left, self._simulate(max(1, int(wanted)))
+            limit.update(count)
         return "simulations"
 
     def _simulate(self, count: int) -> int:
@@ -160,6 +155,12 @@ class Simulating:
 
     def _tallied(self, batch: Simulations) -> Simulations:
         return batch
+
+
+def start_analysis(
+    state: pyspiel.State, entrant: Entrant | None, seed: int
+) -> Searching | Simulating:
+    return Simulating(state, entrant, seed) if entrant else Searching(state, seed)
 
 
 class Comparing(Simulating):
@@ -178,3 +179,48 @@ class Comparing(Simulating):
         span = self._game.max_utility() - self._game.min_utility()
         found = self.values.estimate(-span, span)
         return Estimate(*np.ravel([found.mean, found.low, found.high]).tolist())
+
+
+def require_weighable(state: pyspiel.State) -> None:
+    """Unreported, the moves that a resampler invents most often would count for too much."""
+    engine = compiled_game.engine_if_ours(state.get_game())
+    if not (engine and engine.code and engine.record.resample) or reports_draws(
+        engine.definition.rules
+    ):
+        return
+    sampler, player = random.Random(0).random, state.current_player()
+    worlds = (state.resample_from_infostate(player, sampler) for _ in range(TRIAL_WORLDS))
+    plays = {tuple(m.action for m in each.full_history() if m.player >= 0) for each in worlds}
+    if len(plays) > 1:
+        raise ValueError(
+            "this game's rule resample invents other players' moves, so analyse must know how "
+            "likely each was: give the rule the argument draws, and call report_draw"
+        )
+
+
+def judge(
+    state: pyspiel.State,
+    played: int,
+    entrant: Entrant | None,
+    simulations: int | None,
+    seeds: list[int],
+) -> tuple[int, Estimate]:
+    """The best action, and what it would have gained."""
+    actions = state.legal_actions()
+    if len(actions) == 1:
+        return played, Estimate(0.0, 0.0, 0.0)
+    run = start_analysis(state, entrant, seeds[0])
+    run.until(Progress("analyse", simulations))
+    found, own = run.found(), actions.index(played)
+    _, values, lows, highs = found.columns
+    rival = int(np.argmax(np.where(np.equal(actions, played), -np.inf, values)))
+    if entrant:
+        fresh = Comparing(state, entrant, seeds[1], [actions[rival], played])
+        fresh.until(Progress("compare", run.simulations))
+        gain = fresh.gain()
+        is_clear = gain.low > 0 and values[rival] > values[own]
+    else:
+        least = max(0.0, lows[rival] - highs[own])
+        gain = Estimate(values[rival] - values[own], least, highs[rival] - lows[own])
+        is_clear = not found.is_best[own]
+    return (actions[rival], gain) if is_clear else (played, Estimate(0.0, 0.0, max(0.0, gain.high)))

@@ -44,6 +44,10 @@ def engine_of(game: pyspiel.Game) -> Engine:
     return registry.engine_for(parameters_of(game))
 
 
+def engine_if_ours(game: pyspiel.Game) -> Engine | None:
+    return engine_of(game) if is_ours(game) else None
+
+
 def snapshot_of(state: pyspiel.State, engine: Engine | None = None) -> Snapshot:
     """Pass the engine where it is at hand: finding it takes longer than the replay."""
     return Snapshot.after(engine or engine_of(state.get_game()), state.history())

@@ -6,7 +6,6 @@ from typing import Any
 import pyspiel
 
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.core.engine import Engine
 
 # The answers to an offer, which in safe re-solving comes before play.
 ENTER, OPT_OUT = range(2)
@@ -18,7 +17,7 @@ class PartOfGame(pyspiel.Game):
     whole: pyspiel.Game
     # The keys of the information states at which an offer is made.
     offer_keys: Array
-    # Whether compiled code walks it, as the next three do.
+    # Whether compiled code walks it, as the next two do.
     is_compiled: bool
 
     def count_histories(self, limit: int) -> int | None:
@@ -26,10 +25,6 @@ class PartOfGame(pyspiel.Game):
 
     def walk(self, histories: int, visit: Callable[..., None] | None = None) -> Any:
         """Its tree, as a `Found`. For a `Visitor`, it has no offers and no leaf values."""
-        raise NotImplementedError
-
-    def walk_paying_one(self, engine: Engine, histories: int) -> Any:
-        """The same tree, on an engine that pays player 0 one in every ending."""
         raise NotImplementedError
 
 

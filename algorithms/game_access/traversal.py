@@ -1,7 +1,8 @@
 """Moving through any OpenSpiel game in Python: at random, or everywhere."""
 
+import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
 import pyspiel
 
@@ -32,10 +33,20 @@ def walk(state: pyspiel.State) -> Iterator[pyspiel.State]:
             waiting.append(map(node.child, node.legal_actions()))
 
 
-def random_playouts(
-    game: pyspiel.Game, rng: random.Random
-) -> Callable[[pyspiel.State], list[float]]:
-    """Gives the returns after uniform play from a state, in OpenSpiel's C++."""
-    seats = range(game.num_players())
+def finish_at_random(state: pyspiel.State, rng: random.Random) -> list[float]:
+    """Plays uniformly to the end, in place and in OpenSpiel's C++, and gives the returns."""
+    seats = range(state.num_players())
     bots = [pyspiel.make_uniform_random_bot(seat, rng.getrandbits(_SEED_BITS)) for seat in seats]
-    return lambda state: pyspiel.evaluate_bots(state.clone(), bots, rng.getrandbits(_SEED_BITS))
+    return pyspiel.evaluate_bots(state, bots, rng.getrandbits(_SEED_BITS))
+
+
+def after(game: pyspiel.Game, history: Iterable[int]) -> pyspiel.State:
+    state = game.new_initial_state()
+    for action in history:
+        state.apply_action(action)
+    return state
+
+
+def line_of(game: pyspiel.Game, history: Iterable[int]) -> Iterator[pyspiel.State]:
+    """The start, and the state after each of these actions."""
+    return itertools.accumulate(history, pyspiel.State.child, initial=game.new_initial_state())

@@ -5,7 +5,7 @@ import pyspiel
 
 from skull_spiel.algorithms.policies.network import Layer, NetworkPolicy, arrays_of
 from skull_spiel.algorithms.policies.seating import Seating
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 
@@ -28,10 +28,9 @@ class EarlierVersions:
         layers = self._versions[rng.integers(len(self._versions))]
         self._playing = NetworkPolicy(self._game, layers, self._view, {}, seating)
 
-    def __call__(self, batch: GameBatch, rows: Array) -> Array:
+    def __call__(self, batch: AnyBatch, rows: Array) -> Array:
         if self._playing is None:  # an untrained actor plays uniformly
-            legal = batch.games.legal[rows]
-            return batch.draw(rows, legal / legal.sum(axis=1, keepdims=True))
+            return batch.draw(rows, batch.uniform(rows))
         return batch.draw(rows, self._playing.for_search()(batch, rows))
 
     def arrays(self) -> dict[str, Array]:

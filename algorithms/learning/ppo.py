@@ -22,6 +22,7 @@ from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_po
 from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
 from skull_spiel.algorithms.learning.starting import start_as
 from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.games.core.contract import Array
 
 EPSILON = 0.2
@@ -70,6 +71,12 @@ class Ppo:
         with threads(self.options.threads):
             self._update()
         self.iterations += 1
+
+    def likeliest_actions(self, batch: GameBatch, rows: Array) -> Array:
+        observation, legal, actions = self.playground.seen(batch, rows)
+        with threads(self.options.threads):
+            best = log_policy(self.average, observation, legal).argmax(dim=1)
+        return actions[legal.starts[:-1] + best.cpu().numpy()]
 
     def _update(self) -> None:
         options, fading = self.options, (1 + self.iterations / self.options.decay) ** -0.5

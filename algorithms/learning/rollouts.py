@@ -52,15 +52,14 @@ def log_policy(actor: Network, observations: Ones, legal: Ones) -> Tensor:
 
 
 class Playground:
-    """The actor takes every seat but, in a share of the games, only one against an opponent."""
+    """The games take the rows of `sides` in turn. The actor has the seats that are marked there."""
 
     def __init__(
-        self, engine: Engine, options: Options, seed: int, opponent: BatchPlayer, share: float = 1.0
+        self, engine: Engine, options: Options, seed: int, opponent: BatchPlayer, sides: Array
     ) -> None:
         self.batch = batch = GameBatch(engine, options.games, skips_forced=True)
         self._view, self._opponent, definition = options.view, opponent, engine.definition
-        self._players, self._seats = definition.players, batch.rows % definition.players
-        self._has_opponent = batch.rows < share * options.games
+        self._players, self._is_own = definition.players, sides[batch.rows % len(sides)]
         self._half_range = (definition.max_return - definition.min_return) / 2 or 1
         self.seating, self._actions = Seating.relative(definition), len(definition.action_names)
         self.observation_size = view_size(engine, options.view)
@@ -90,7 +89,7 @@ class Playground:
         """The actor's inputs in these games, its legal outputs, and the action of each of those."""
         seats, (places, starts) = batch.to_act[rows], batch.ones(rows, self._view)
         observation = Ones(self.seating.seen_from(seats, places, starts), starts)
-        games, actions = np.divmod(np.flatnonzero(batch.games.legal[rows]), self._actions)
+        games, actions = np.divmod(np.flatnonzero(batch.legal[rows]), self._actions)
         firsts = np.searchsorted(games, np.arange(len(rows) + 1)).astype(np.int32)
         return observation, Ones(self.seating.outputs[seats[games], actions], firsts), actions
 
@@ -99,7 +98,7 @@ class Playground:
         batch = self.batch
         self._let_opponent_play(batch.rows)
         terminated = batch.to_act == GAME_OVER
-        rewards = (batch.games.returns * terminated[:, None] / self._half_range).astype(np.float32)
+        rewards = (batch.returns * terminated[:, None] / self._half_range).astype(np.float32)
         self._deal(batch.rows[terminated])
         return rewards, terminated
 
@@ -114,11 +113,9 @@ class Playground:
         raise ValueError(f"there is nothing to learn: {MAX_DEALS:,} games running gave no choice")
 
     def _let_opponent_play(self, rows: Array) -> None:
-        batch, rows = self.batch, rows[self._has_opponent[rows]]
-        while len(rows):
-            movers = batch.to_act[rows]
-            rows = rows[(movers != GAME_OVER) & (movers != self._seats[rows])]
-            if len(rows):
+        batch = self.batch
+        while len(rows := rows[batch.to_act[rows] != GAME_OVER]):
+            if len(rows := rows[~self._is_own[rows, batch.to_act[rows]]]):
                 batch.play(rows, self._opponent(batch, rows))
 
     def _states(self) -> Ones:

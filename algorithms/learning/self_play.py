@@ -10,8 +10,8 @@ from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.learning.earlier import EarlierVersions
 from skull_spiel.algorithms.learning.options import Options, require_room
 from skull_spiel.algorithms.learning.ppo import Ppo
-from skull_spiel.algorithms.learning.progress import Progress
 from skull_spiel.algorithms.learning.rollouts import Playground
+from skull_spiel.algorithms.learning.scores import Scorekeeper
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
@@ -44,12 +44,15 @@ class SelfPlay(Solver):
         engine = compiled_game.engine_of(game)
         require_room(engine, options, most_bytes)
         self._earlier = EarlierVersions(game, options.view, seed)
-        playground = Playground(engine, options, seed, self._earlier, options.earlier)
+        # In a share of the games it has only one seat, against an earlier version of itself.
+        games, seats = np.arange(options.games)[:, None], np.arange(game.num_players())
+        sides = (games % len(seats) == seats) | (games >= options.earlier * options.games)
+        playground = Playground(engine, options, seed, self._earlier, sides)
         self._ppo = Ppo(playground, options, seed, start)
         self._batch = self._ppo.playground.batch
         self.can_measure = histories_within(game, limits.SMALL) is not None
-        self._progress = Progress(self.average_policy(), options.games, seed)
-        self.scores, self._keeps_scores = self._progress.scores, False
+        self._keeper = Scorekeeper(self.average_policy(), options.games, seed)
+        self.scores, self._keeps_scores = self._keeper.scores, False
 
     def aim_at(self, target: float | None, is_measured: bool) -> None:
         self._keeps_scores = not is_measured
@@ -65,7 +68,7 @@ class SelfPlay(Solver):
                 self._earlier.begin(ppo.iterations, ppo.actor.layers(), ppo.playground.seating)
             ppo.iterate()
             if self._keeps_scores and ppo.iterations.bit_count() == 1:
-                self._progress.add(ppo.iterations, self.average_policy())
+                self._keeper.add(ppo.iterations, self.average_policy())
 
     def average_policy(self) -> NetworkPolicy:
         options = self._options
@@ -82,7 +85,7 @@ class SelfPlay(Solver):
             "moves": statuses["moves"].copy(),
             **self._ppo.playground.seating.arrays(),
             **self._earlier.arrays(),
-            **self._progress.arrays(),
+            **self._keeper.arrays(),
             **{name: statuses[name]["state"].copy() for name in _STREAMS},
             **{name: tensor.detach().cpu().numpy() for name, tensor in self._tensors()},
         }
@@ -103,7 +106,7 @@ class SelfPlay(Solver):
         for name, tensor in self._tensors():
             values = saved.array(name, np.float32, tuple(tensor.shape))
             tensor.detach().copy_(torch.from_numpy(values.copy()))
-        self._progress.restore(saved, self.average_policy())
+        self._keeper.restore(saved, self.average_policy())
 
     def _tensors(self) -> Iterator[tuple[str, torch.Tensor]]:
         """The networks' weights, and Adam's state for each."""

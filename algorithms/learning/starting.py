@@ -43,7 +43,7 @@ def _imitate(
         observation, legal, _ = playground.seen(batch, rows)
         logs = log_policy(actor, observation, legal)
         targets = np.zeros(logs.shape, np.float32)
-        targets[legal.padded() != NO_OUTPUT] = chances[batch.games.legal[rows]]
+        targets[legal.padded() != NO_OUTPUT] = chances[batch.legal[rows]]
         optimiser.zero_grad()
         (-(logs.new_tensor(targets) * logs).sum(dim=1).mean()).backward()
         with actor.centred(actor.mean_inputs(observation)):

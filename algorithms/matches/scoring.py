@@ -24,11 +24,14 @@ class Figures:
     def __init__(self, replays: int) -> None:
         self._replays = replays
         self._returns, self._length, self._score = Tally(), Tally(), Tally()
-        self._win_rate = RatioTally()
+        self._win_rate, self._stakes_won = RatioTally(), RatioTally()
         self._win_margin, self._loss_margin = RatioTally(), RatioTally()
 
-    def add(self, payoffs: Array, outcomes: Array, lengths: Array) -> None:
-        """Each has a row a deal, and a column for each replay."""
+    def add(self, games: Array) -> None:
+        """By deal, replay and field of `PlayedGame`."""
+        played = dict(zip(PlayedGame._fields, np.moveaxis(games, -1, 0), strict=True))
+        payoffs, outcomes, lengths = played["payoff"], played["outcome"], played["length"]
+        self._stakes_won.add_many(played["winnings"].sum(axis=1), played["stakes"].sum(axis=1))
         won, lost = outcomes > 0, outcomes < 0
         wins, losses = won.sum(axis=1), lost.sum(axis=1)
         self._returns.add_many(payoffs.mean(axis=1))
@@ -38,15 +41,18 @@ class Figures:
         self._win_margin.add_many((payoffs * won).sum(axis=1), wins)
         self._loss_margin.add_many(-(payoffs * lost).sum(axis=1), losses)
 
-    def estimates(self, game: pyspiel.Game, sides: int) -> Facts:
+    def estimates(self, game: pyspiel.Game, sides: int, stakes_vary: bool) -> Facts:
         least, most, replays = game.min_utility(), game.max_utility(), self._replays
         # Between two sides that share nothing, a win pays and a loss costs.
         is_duel = sides == 2 and game.utility_sum() == 0
         least_won, least_lost = (0, 0) if is_duel else (least, -most)
+        score = self._score.estimate_within(0, 1)
+        if stakes_vary and self._stakes_won.bottoms.total:
+            score = self._stakes_won.proportion(replays * sides * (most - least) / 4)
         return {
             "mean_return": self._returns.estimate_within(least, most),
             "win_rate": self._win_rate.proportion(replays),
-            "score": self._score.estimate_within(0, 1),
+            "score": score,
             "win_margin": self._win_margin.estimate_within(least_won, most, replays),
             "loss_margin": self._loss_margin.estimate_within(least_lost, -least, replays),
             "length": self._length.estimate_positive(game.max_game_length()),
@@ -66,62 +72,57 @@ class _Totals:
     sums: Array = field(default_factory=lambda: np.zeros(len(PlayedGame._fields)))
     games: int = 0
     rows: tuple[pd.DataFrame, ...] = ()
-    waiting: list[PlayedGame] = field(default_factory=list)
+    waiting: Array = field(default_factory=lambda: np.empty((0, len(PlayedGame._fields))))
 
 
 class Scorer:
-    def __init__(self, setup: MatchSetup, sides: int, keeps_rows: bool) -> None:
-        self._setup, self._sides, self._keeps_rows = setup, sides, keeps_rows
+    def __init__(self, setup: MatchSetup, keeps_rows: bool) -> None:
+        self._setup, self._keeps_rows = setup, keeps_rows
+        self._sides = sides = len(setup.sides)
         self._totals = _Totals(Figures(sides), [Figures(1) for _ in range(sides)])
 
     @property
     def games(self) -> int:
         return self._totals.games + len(self._totals.waiting)
 
-    def add(self, games: list[PlayedGame]) -> None:
+    def add(self, games: Array) -> None:
         """Whole deals, in order."""
-        self._totals.waiting += games
+        self._totals.waiting = np.concatenate([self._totals.waiting, games])
         if len(self._totals.waiting) >= GAMES_A_TALLY:
             self._tally()
 
     def _tally(self) -> None:
         """The totals are replaced in one step, so that Ctrl-C never leaves a deal half counted."""
         old = self._totals
-        table = np.array(old.waiting)
-        played = dict(zip(PlayedGame._fields, table.T, strict=True))
-        by_deal = [
-            played[name].reshape(-1, self._sides) for name in ("payoff", "outcome", "length")
-        ]
+        table = old.waiting
+        by_deal = table.reshape(-1, self._sides, table.shape[1])
         whole, by_side = copy.deepcopy((old.whole, old.by_side))
-        whole.add(*by_deal)
+        whole.add(by_deal)
         for side, figures in enumerate(by_side):
-            figures.add(*(column[:, [side]] for column in by_deal))
+            figures.add(by_deal[:, [side]])
         rows = old.rows
         if self._keeps_rows:
-            frame = pd.DataFrame(
-                {name: played[name].astype(int) for name in ("deal", "side", "outcome")}
-            )
-            rows += (
-                frame.assign(**{"return": played["payoff"]}, length=played["length"].astype(int)),
-            )
+            kinds = {"deal": int, "side": int, "outcome": int, "payoff": float, "length": int}
+            frame = pd.DataFrame(table, columns=PlayedGame._fields)[list(kinds)].astype(kinds)
+            rows += (frame.rename(columns={"payoff": "return"}),)
         self._totals = _Totals(whole, by_side, old.sums + table.sum(axis=0), self.games, rows)
 
     def figures(self) -> Facts:
         """The fields of the match's result."""
-        if self._totals.waiting:
+        if len(self._totals.waiting):
             self._tally()
         setup, totals = self._setup, self._totals
         sides = {str(side): each for side, each in enumerate(totals.by_side)} | {
             "all": totals.whole
         }
+        sums = PlayedGame(*totals.sums.tolist())
         figures = {
-            side: each.counts() | each.estimates(setup.game, self._sides)
+            side: each.counts() | each.estimates(setup.game, len({*setup.teams}), sums.varies > 0)
             for side, each in sides.items()
         }
-        sums = PlayedGame(*totals.sums.tolist())
         return dict(
             game=str(setup.game),
-            bots=setup.names,
+            bots=tuple(each.name for each in setup.entrants),
             seed=setup.seed,
             **figures["all"],
             seconds_per_move=(

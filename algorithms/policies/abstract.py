@@ -6,13 +6,13 @@ import pyspiel
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.game_access.game_identity import Identity
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.base import QuickPolicy
 from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.abstraction_kernels import NO_ACTION
 from skull_spiel.algorithms.runtime.abstractions import Abstraction, AnyKey
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
@@ -21,28 +21,22 @@ from skull_spiel.system.atomic import PathLike
 
 
 @pickled_by_name
-class AbstractPolicy(BatchedPolicy):
+class AbstractPolicy(QuickPolicy):
     """A row follows the kept actions. A key without one plays them uniformly."""
 
     FORMAT, VERSION = "policy by abstraction", 1
-    is_quick = True
 
     def __init__(self, game: pyspiel.Game, rows: Rows, abstraction: Abstraction) -> None:
         super().__init__(game)
         self.rows, self.abstraction, self._engine = rows, abstraction, engine_of(game)
 
-    def at_state(self, state: pyspiel.State) -> list[float]:
-        batch = GameBatch(self._engine, 1)
-        batch.restore([state.history()])
-        return self.in_batch(batch, batch.rows)[0, state.legal_actions()].tolist()
-
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         keys, actions = self.abstraction.in_batch(batch, rows)
         chances = np.zeros(actions.shape)
         _look_up(keys, actions, self.rows, chances)
         return chances
 
-    def lacks(self, batch: GameBatch, rows: Array) -> Array:
+    def lacks(self, batch: AnyBatch, rows: Array) -> Array:
         keys, actions = self.abstraction.in_batch(batch, rows)
         return self.rows.lacks(keys) & (actions[:, 1] != NO_ACTION)
 

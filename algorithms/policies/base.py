@@ -18,11 +18,11 @@ from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.runtime.batches import (
     INFORMATION_STATE,
-    GameBatch,
+    AnyBatch,
     PolicyFunction,
-    state_after,
 )
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
+from skull_spiel.algorithms.runtime.state_batch import batch_of
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.arrays import Found
@@ -82,6 +82,11 @@ class BatchedPolicy(Policy):
         return False
 
     @property
+    def is_compiled(self) -> bool:
+        """Whether its games, too, take no step in Python."""
+        return self.is_quick and compiled_game.is_ours(self.game)
+
+    @property
     def gains_from_batches(self) -> bool:
         """Whether a batch takes it far less time than its states one by one."""
         return self.is_quick
@@ -108,11 +113,11 @@ class BatchedPolicy(Policy):
             row[state.legal_actions()] = self.checked_at(state)
         return chances
 
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         """The same in these games of a batch."""
-        return self.at_states([state_after(self.game, batch.history(row)) for row in rows])
+        return self.at_states([batch.state(self.game, row) for row in rows])
 
-    def lacks(self, batch: GameBatch, rows: Array) -> Array | None:
+    def lacks(self, batch: AnyBatch, rows: Array) -> Array | None:
         """For a table, whether it has no row for each of these games."""
         return None
 
@@ -133,21 +138,23 @@ class BatchedPolicy(Policy):
         # Another game's states may have the same strings, and would get plausible answers.
         return dict(zip(actions, self.for_game(game).checked_at(state), strict=True))
 
-    def probabilities(self, batch: GameBatch, rows: Array) -> Array:
+    def probabilities(self, batch: AnyBatch, rows: Array) -> Array:
         """Like `in_batch`, for games that need not offer a choice."""
-        legal = batch.games.legal[rows]
+        legal = batch.legal[rows]
         chances = legal.astype(np.float32)
         if len(choices := np.flatnonzero(legal.sum(axis=1) > 1)):
             chances[choices] = self.in_batch(batch, rows[choices])
         return chances
 
-    def play(self, batch: GameBatch, rows: Array) -> Array:
+    def play(self, batch: AnyBatch, rows: Array) -> Array:
         """An action for each game."""
         return batch.draw(rows, self.probabilities(batch, rows))
 
     def for_search(self) -> PolicyFunction:
         """`in_batch`, as quick as can be. Python is asked only once about an information state."""
-        return self.in_batch if self.is_quick or self.is_sampled else remembering(self.in_batch)
+        has_keys = self.game.get_type().provides_information_state_string
+        forgets = self.is_quick or self.is_sampled or not has_keys
+        return self.in_batch if forgets else remembering(self.in_batch)
 
     def for_game(self, game: pyspiel.Game) -> "BatchedPolicy":
         """The policy as it plays this game, or else a refusal."""
@@ -160,7 +167,7 @@ class BatchedPolicy(Policy):
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:
         """Its answers in a game that can be walked, for at least these players."""
-        if self.is_quick and compiled_game.is_ours(self.game):
+        if self.is_compiled:
             limit = building.most_histories(self.game, memory.budget())
             if histories := histories_within(self.game, limit):
                 return self.rows_by_walk(histories, self.key, players=players)
@@ -205,8 +212,8 @@ class BatchedPolicy(Policy):
     ) -> Rows:
         answers: list[Array] = []
 
-        def visit(batch: GameBatch, rows: Array) -> None:
-            legal, chances = batch.games.legal[rows], batch.uniform(rows)
+        def visit(batch: AnyBatch, rows: Array) -> None:
+            legal, chances = batch.legal[rows], batch.uniform(rows)
             asked = np.isin(batch.to_act[rows], list(players or self.player_ids))
             if asked.any():
                 chances[asked] = self.checked_in_batch(batch, rows[asked])
@@ -215,7 +222,7 @@ class BatchedPolicy(Policy):
         found = walk(visit)
         return Rows.joined(found.keys, found.sizes, answers)
 
-    def checked_in_batch(self, batch: GameBatch, rows: Array) -> Array:
+    def checked_in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         return self.asked_twice(
             lambda places: self.in_batch(batch, rows[places]),
             len(rows),
@@ -264,6 +271,18 @@ class BatchedPolicy(Policy):
         self.tabulate().save(path, self.game, self.key)
 
 
+class QuickPolicy(BatchedPolicy):
+    """One that gives `in_batch`, and answers a state as a batch of one."""
+
+    is_quick = True
+
+    def at_state(self, state: pyspiel.State) -> list[float]:
+        return self.at_states([state])[0, state.legal_actions()].tolist()
+
+    def at_states(self, states: Sequence[pyspiel.State]) -> Array:
+        return self.in_batch(batch := batch_of(self.game, states), batch.rows)
+
+
 @pickled_by_name
 class ForeignPolicy(BatchedPolicy):
     def __init__(self, game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> None:
@@ -306,8 +325,8 @@ class StoredKind(Protocol):
 def remembering(ask: PolicyFunction) -> PolicyFunction:
     answers: dict[int, Array] = {}
 
-    def ask_once(batch: GameBatch, rows: Array) -> Array:
-        if len(answers) * batch.games.legal.shape[1] > MAX_REMEMBERED:
+    def ask_once(batch: AnyBatch, rows: Array) -> Array:
+        if len(answers) * batch.legal.shape[1] > MAX_REMEMBERED:
             answers.clear()
         keys = batch.keys(rows).tolist()
         new = {key: row for key, row in zip(keys, rows, strict=True) if key not in answers}

@@ -1,17 +1,16 @@
 """A table by action id. Unlike `Rows`, it can be made without knowing the legal actions."""
 
 import functools
-from collections.abc import Callable
 
 import numpy as np
 import pyspiel
 from scipy.sparse import csr_array
 
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.base import QuickPolicy
 from skull_spiel.algorithms.policies.rows import TOLERANCE
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.runtime.keys import KEYS, seal
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
@@ -20,11 +19,10 @@ from skull_spiel.system.atomic import PathLike
 
 
 @pickled_by_name
-class ListedPolicy(BatchedPolicy):
+class ListedPolicy(QuickPolicy):
     """By unsealed key: where its actions and their probabilities start. The rest is uniform."""
 
     FORMAT, VERSION = "policy by action", 1
-    is_quick = True
 
     def __init__(self, game: pyspiel.Game, key: str, arrays: dict[str, Array]) -> None:
         super().__init__(game)
@@ -39,15 +37,8 @@ class ListedPolicy(BatchedPolicy):
         _seal_all(keys, actions)
         return np.sort(keys), np.argsort(keys)
 
-    def at_state(self, state: pyspiel.State) -> list[float]:
-        keys, legal = np.array([self.key.of(state)]), np.array([state.legal_actions_mask()], bool)
-        return self._look_up(keys, legal, lambda _: self.key.string(state))[legal].tolist()
-
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        keys, legal = batch.keys(rows, self.key), batch.games.legal[rows]
-        return self._look_up(keys, legal, lambda place: batch.text(rows[place], self.key.name))
-
-    def _look_up(self, keys: Array, legal: Array, name_of: Callable[[int], str]) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
+        keys, legal = batch.keys(rows, self.key), batch.legal[rows]
         counts = legal.sum(axis=1)
         chances = legal / counts[:, None]
         for count in np.unique(counts).tolist() if self._table.shape[0] else ():
@@ -56,8 +47,9 @@ class ListedPolicy(BatchedPolicy):
             is_found = known[places] == keys[asked]
             chances[asked[is_found]] = self._table[rows[places[is_found]]].toarray()
         for place, action in np.argwhere((chances > 0) & ~legal)[:1].tolist():
+            state = batch.text(rows[place], self.key.name)
             raise ValueError(
-                f"the table plays the action {action} at {name_of(place)!r}, where the legal "
+                f"the table plays the action {action} at {state!r}, where the legal "
                 f"actions are {np.flatnonzero(legal[place]).tolist()}"
             )
         return chances

@@ -1,7 +1,6 @@
 """A policy, or a solver's regrets, as a DataFrame with a row for each state."""
 
 import math
-import random
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,15 +14,13 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.policies.rows import Rows, place_of
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.reporting.tables import VALUE_OF, Table
 from skull_spiel.algorithms.runtime.abstractions import AnyKey
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import Key
-from skull_spiel.algorithms.trees.size import histories_within
-
-# So many random openings estimate the size of all of them.
-PROBES = 200
+from skull_spiel.algorithms.trees.enumerator import every_branch
+from skull_spiel.algorithms.trees.size import estimate_part, histories_within
 
 NumbersAt: TypeAlias = Callable[[pyspiel.State], Sequence[float]]
 
@@ -139,7 +136,7 @@ def _survey(
     listed, seen = dict[tuple[int, str], _Row](), dict[tuple[int, str], _Row]()
     # A history, its players' moves, and each player's and then chance's share of its probability.
     waiting = [(game.new_initial_state(), 0, [1.0] * (game.num_players() + 1), list[_Ancestor]())]
-    with progress_bar("listing states", unit=" histories") as bar:
+    with Progress("listing states", unit="histories") as bar:
         while waiting:
             state, moves, shares, ancestors = waiting.pop()
             bar.update()
@@ -181,7 +178,15 @@ def _survey(
 def _require_listable(game: pyspiel.Game, values: bool, depth: int | None) -> None:
     limit = f"over {limits.LISTED:,} histories"
     if depth is not None and not values:
-        if _estimate_opening(game, depth) > limits.LISTED:
+
+        def opening(state: pyspiel.State) -> Sequence[tuple[int, float]]:
+            is_last = (
+                sum(move.player >= 0 for move in state.full_history()) + state.is_player_node()
+                >= depth
+            )
+            return () if is_last else every_branch(state)
+
+        if estimate_part(game, opening) > limits.LISTED:
             instead = "a smaller depth, or " * (depth > 1)
             raise ValueError(
                 f"{game} has {limit} up to depth={depth}, too many for a table. "
@@ -193,18 +198,3 @@ def _require_listable(game: pyspiel.Game, values: bool, depth: int | None) -> No
             f"Use depth= {'without values, ' * values}for its opening, or "
             "action_probabilities(state)."
         )
-
-
-def _estimate_opening(game: pyspiel.Game, depth: int) -> float:
-    """Knuth's estimate of the histories before the players have made `depth` moves."""
-    rng, total = random.Random(0), 0
-    for _ in range(PROBES):
-        state, moves, width = game.new_initial_state(), 0, 1
-        while moves < depth and not state.is_terminal():
-            total += width
-            if total > PROBES * limits.LISTED:
-                return math.inf
-            actions = state.legal_actions()
-            moves, width = moves + (not state.is_chance_node()), width * len(actions)
-            state.apply_action(rng.choice(actions))
-    return total / PROBES

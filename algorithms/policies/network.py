@@ -19,6 +19,7 @@ from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import (
     POSITION,
     VIEWS,
+    AnyBatch,
     GameBatch,
     PolicyFunction,
     view_size,
@@ -194,8 +195,9 @@ class NetworkPolicy(TensorPolicy):
         """Without the checks of `in_batch`, which would cost more than the network."""
         return self._quickly if len(self.layers) > 1 else self.in_batch
 
-    def _quickly(self, batch: GameBatch, rows: Array) -> Array:
-        return self._perceptron.quickly(*batch.ones(rows, self.view), batch.games.legal[rows])
+    def _quickly(self, batch: AnyBatch, rows: Array) -> Array:
+        assert isinstance(batch, GameBatch)
+        return self._perceptron.quickly(*batch.ones(rows, self.view), batch.legal[rows])
 
     def for_game(self, game: pyspiel.Game) -> BatchedPolicy:
         """The position shows the score, so a network that reads it can start from any."""

@@ -11,7 +11,7 @@ from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import FORMAT, NO_ROWS, VERSION, Rows, find_row
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, KEYS, Key
 from skull_spiel.algorithms.storage import files
@@ -47,13 +47,13 @@ class KeyedPolicy(BatchedPolicy):
             return [1 / actions] * actions
         return self.rows.probabilities[start : start + actions].tolist()
 
-    def lacks(self, batch: GameBatch, rows: Array) -> Array:
+    def lacks(self, batch: AnyBatch, rows: Array) -> Array:
         return self.rows.lacks(batch.keys(rows, self.key))
 
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         chances = batch.uniform(rows)
         if not self.is_uniform:
-            look_up(batch.keys(rows, self.key), batch.games.legal[rows], self.rows, chances)
+            look_up(batch.keys(rows, self.key), batch.legal[rows], self.rows, chances)
         return chances
 
     def tabulate(self, players: Collection[int] | None = None) -> Rows:

@@ -1,6 +1,6 @@
 """A policy that is a function of tensors, and is asked about many states at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.game_access.requirements import require_sequential
-from skull_spiel.algorithms.policies.base import BatchedPolicy
+from skull_spiel.algorithms.policies.base import QuickPolicy
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.runtime.batches import VIEWS, GameBatch
+from skull_spiel.algorithms.runtime.batches import VIEWS, AnyBatch
 from skull_spiel.games.core.contract import Array
 
 # How far a row may be from summing to 1. A softmax in float32 is well within this.
@@ -23,7 +23,7 @@ MAX_DENSE_ENTRIES = 1 << 25
 
 
 @pickled_by_name
-class TensorPolicy(BatchedPolicy):
+class TensorPolicy(QuickPolicy):
     """Your own network as an OpenSpiel `Policy`. Our calls ask it about many states at once.
 
     Args:
@@ -36,8 +36,6 @@ class TensorPolicy(BatchedPolicy):
             `"position"`, which is the observation without its piece `recent`.
         sparse: Whether `observation` is a SciPy CSR array, which is faster.
     """
-
-    is_quick = True
 
     def __init__(
         self,
@@ -54,24 +52,8 @@ class TensorPolicy(BatchedPolicy):
         super().__init__(game)
         self.function, self.view, self.sparse = function, view, bool(sparse)
 
-    def at_state(self, state: pyspiel.State) -> list[float]:
-        return self.at_states([state])[0, state.legal_actions()].tolist()
-
-    def at_states(self, states: Sequence[pyspiel.State]) -> Array:
-        if compiled_game.is_ours(self.game):
-            batch = GameBatch(compiled_game.engine_of(self.game), len(states))
-            batch.restore([state.history() for state in states])
-            return self.in_batch(batch, batch.rows)
-        name = f"{self.view}_tensor"
-        tensors = np.array([getattr(state, name)() for state in states], np.float32)
-        legal = np.array([state.legal_actions_mask() for state in states], bool)
-        return self._ask(csr_array(tensors), legal, lambda row: f"{states[row].history()}")
-
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
-        tensors, legal = batch.observe(rows, self.view), batch.games.legal[rows]
-        return self._ask(tensors, legal, lambda row: repr(batch.text(rows[row], self.view)))
-
-    def _ask(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
+        tensors, legal = batch.observe(rows, self.view), batch.legal[rows]
         step = len(legal) if self.sparse else max(1, MAX_DENSE_ENTRIES // tensors.shape[1])
         parts = [slice(first, first + step) for first in range(0, len(legal), step)]
         answers = [
@@ -88,8 +70,9 @@ class TensorPolicy(BatchedPolicy):
             if is_wrong.any():
                 row = int(is_wrong.any(axis=1).argmax())
                 given = {int(each): float(chances[row, each]) for each in chances[row].nonzero()[0]}
+                state = batch.text(rows[row], self.view)
                 raise ValueError(
-                    f"the policy's probabilities {fault} at the state {name_of(row)}: it gave "
+                    f"the policy's probabilities {fault} at the state {state!r}: it gave "
                     f"{given}, and the legal actions are {np.flatnonzero(legal[row]).tolist()}"
                 )
         return chances / totals

@@ -11,7 +11,7 @@ import pyspiel
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.profiles.play import Play
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.batches import GameBatch, has_fresh_hands
 from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally
 from skull_spiel.algorithms.trees.size import histories_within
@@ -29,7 +29,7 @@ def hidden_bits(play: Play, games: int) -> tuple[Estimate, Array] | None:
     if (sizes := sizes_in(play.game)) is None:
         return None
     tally, by_game = RatioTally(), []
-    with progress_bar("hidden information", games, " games") as bar:
+    with Progress("hidden information", games, "games") as bar:
         for state in play.games(games):
             by_game.append(bits := [math.log2(size) for size in sizes(state)])
             tally.add(sum(bits), len(bits))
@@ -45,7 +45,7 @@ def hidden_bits(play: Play, games: int) -> tuple[Estimate, Array] | None:
 def sizes_in(game: pyspiel.Game) -> Sizes | None:
     if compiled_game.hides_nothing(game):
         return _ones
-    engine = compiled_game.engine_of(game) if compiled_game.is_ours(game) else None
+    engine = compiled_game.engine_if_ours(game)
     if engine and engine.definition.count_worlds:
         return functools.partial(_counted, engine)
     can_walk = game.get_type().provides_information_state_string and histories_within(

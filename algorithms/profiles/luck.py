@@ -13,7 +13,7 @@ import pyspiel
 from scipy.special import stdtrit
 
 from skull_spiel.algorithms.profiles.play import Play
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.statistics.estimates import UNKNOWN, Estimate
 from skull_spiel.games.core.contract import CHANCE
 
@@ -38,7 +38,7 @@ def luck_of(play: Play, playouts: int, most_games: int, seed: int) -> Estimate:
     )
     games = max(LEAST_GAMES, min(most_games, int(playouts / (2 * valued * copies))))
     rng, returns, changes = np.random.default_rng(seed), list[float](), np.zeros(games)
-    with progress_bar("luck", games, " games") as bar:
+    with Progress("luck", games, "games") as bar:
         while states := play.games(min(GAMES_AT_ONCE, games - len(returns))):
             ends, owners, weights = [], [], []
             for number, state in enumerate(states, start=len(returns)):

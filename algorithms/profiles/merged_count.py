@@ -12,7 +12,7 @@ from skull_spiel.algorithms.runtime.hash_table import (
 )
 from skull_spiel.algorithms.runtime.keys import extend, seal
 from skull_spiel.algorithms.runtime.position_stack import make_child
-from skull_spiel.algorithms.trees.size import MAX_DEPTH
+from skull_spiel.algorithms.trees.compiled_walk import MAX_DEPTH
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record
 from skull_spiel.games.core.engine import Engine

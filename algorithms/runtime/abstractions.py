@@ -20,7 +20,7 @@ from skull_spiel.algorithms.game_access.game_identity import Identity
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime import abstraction_kernels as kernels
 from skull_spiel.algorithms.runtime.abstraction_kernels import ANSWER, NO_ACTION, View
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch, GameBatch
 from skull_spiel.algorithms.runtime.keys import Key
 from skull_spiel.algorithms.runtime.position_stack import log_size
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
@@ -100,10 +100,11 @@ class Abstraction:
                 f"in this game's states it gets {view}.\n{error}"
             ) from None
 
-    def in_batch(self, batch: GameBatch, rows: Array) -> tuple[Array, Array]:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> tuple[Array, Array]:
         """Each game's key, and a row of its kept actions, which `NO_ACTION` fills up."""
+        assert isinstance(batch, GameBatch)
         keys = np.empty(len(rows), np.int64)
-        actions = np.full((len(rows), batch.games.legal.shape[1]), NO_ACTION, np.int16)
+        actions = np.full((len(rows), batch.legal.shape[1]), NO_ACTION, np.int16)
         with self.view(batch.engine) as view:
             kernels.abstract_games(batch.engine.record, view, batch.games, rows, keys, actions)
         return keys, actions

@@ -14,7 +14,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
 from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, record_type
 from skull_spiel.games.core.options import OPTIONS
-from skull_spiel.games.core.randomness import RANDOM, uniform
+from skull_spiel.games.core.randomness import RANDOM, scramble, uniform
 from skull_spiel.games.core.words import CHAPTER_MARK, NEWS
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.failures import RulesError
@@ -50,6 +50,8 @@ class Advance(NamedTuple):
     skips_forced: bool
     # Whether the game is set aside as soon as a new chapter begins.
     one_chapter: bool
+    # By row, the seed of the present chapter's chance. With none, one stream runs on.
+    chapter_seeds: Array
 
 
 @compiled
@@ -150,8 +152,13 @@ def advance(
             if dispatch.to_act(position) == GAME_OVER:
                 dispatch.returns(engine, position, games.returns[row])
                 break
-            if how.one_chapter and begins_chapter(games, row, log_start):
-                break
+            if (how.one_chapter or len(how.chapter_seeds)) and begins_chapter(
+                games, row, log_start
+            ):
+                if how.one_chapter:
+                    break
+                status.chance.state = scramble(how.chapter_seeds[row])
+                how.chapter_seeds[row] = status.chance.state
             if not _find_moves(engine, position, status.chance, how, options):
                 mark_legal(games.legal[row], options)
                 waiting[count] = row

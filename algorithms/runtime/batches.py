@@ -1,8 +1,13 @@
-"""Many games at once, in flat arrays. Chance is played inside, so each waits for a player."""
+"""Many games at once. Chance is played inside, so each waits for a player.
+
+`AnyBatch` is the one way to play games out. Its compiled form is here, and `state_batch.py` has the
+one for other people's games.
+"""
 
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import SupportsInt, TypeAlias
+from typing import Self, SupportsInt, TypeAlias
 
 import numpy as np
 import pyspiel
@@ -59,8 +64,119 @@ def state_after(game: pyspiel.Game, history: Array) -> pyspiel.State:
     return game.deserialize_state("".join(f"{action}\n" for action in history.tolist()))
 
 
-class GameBatch:
+class AnyBatch(ABC):
     """Its methods take `rows`, the numbers of some of the games. They trust their caller."""
+
+    rows: Array
+    # By game: who is to act, the mask of their actions, its latest returns, and its `STATUS`.
+    to_act: Array
+    legal: Array
+    returns: Array
+    statuses: Array
+
+    @abstractmethod
+    def begin(self, rows: Array) -> None:
+        """Like `start`, but it stops before the deal."""
+
+    @abstractmethod
+    def play(self, rows: Array, actions: Array) -> None:
+        """Makes these moves in order, each with chance's that follow it."""
+
+    @abstractmethod
+    def advance(self, rows: Array, actions: Array, one_chapter: bool = False) -> Array:
+        """Like `play`, for searches, which skip all they can. Returns the rows with a choice."""
+
+    @abstractmethod
+    def finish_at_random(self, rows: Array) -> int:
+        """Like `follow` for uniform play, but much faster. It leaves only the returns."""
+
+    @abstractmethod
+    def copy_from(self, source: Self, originals: Array) -> Array:
+        """Fills the first rows, and returns them. Copies of one game share its random numbers."""
+
+    @abstractmethod
+    def replay(self, row: int, history: Sequence[int] | Array) -> None:
+        """Puts one game after these legal actions, even if chance is then to move."""
+
+    @abstractmethod
+    def spread_decisions(self, history: Sequence[int]) -> Array:
+        """Fills a row for each decision of this game, and returns them. It needs one more."""
+
+    @abstractmethod
+    def history(self, row: SupportsInt) -> Array: ...
+
+    @abstractmethod
+    def text(self, row: int, view: str) -> str:
+        """The acting player's information state or observation, as a string."""
+
+    @abstractmethod
+    def observe(self, rows: Array, view: str) -> sparse.csr_array:
+        """The acting players' tensors."""
+
+    @abstractmethod
+    def keys(self, rows: Array, key: Key = BY_INFORMATION_STATE) -> Array:
+        """Those of the acting players."""
+
+    def state(self, game: pyspiel.Game, row: SupportsInt) -> pyspiel.State:
+        return state_after(game, self.history(row))
+
+    def deal(self, chance: Array, players: Array) -> None:
+        """Starts every game. Those with one `chance` get the same cards, chapter by chapter."""
+        self.set_streams(chance, players)
+        self.start(self.rows)
+
+    def seed(self, *seeds: int) -> None:
+        """The first games are the same in a batch of any size."""
+        entropy = np.random.SeedSequence([len(seeds), *seeds])
+        streams = entropy.generate_state(2 * len(self.rows), np.uint64)
+        self.set_streams(streams[::2], streams[1::2])
+
+    def set_streams(self, chance: Array, players: Array) -> None:
+        """For the first games. Those with the same `chance` share a deal."""
+        statuses = self.statuses[: len(chance)]
+        statuses["chance"]["state"], statuses["players"]["state"] = chance, players
+
+    def start(self, rows: Array) -> None:
+        self.begin(rows)
+        self.play(rows, np.full(len(rows), NO_MOVE))
+
+    def follow(self, rows: Array, policy: "PolicyFunction", one_chapter: bool = False) -> int:
+        """From their choices on, all players follow a policy. Returns how often it was asked."""
+        asked = 0
+        while len(rows):
+            asked += len(rows)
+            rows = self.advance(rows, self.draw(rows, policy(self, rows)), one_chapter)
+        return asked
+
+    def play_out(self, rows: Array, player: "BatchPlayer") -> None:
+        """To the end, with one player in every seat."""
+        while len(rows := rows[self.to_act[rows] != GAME_OVER]):
+            self.play(rows, player(self, rows))
+
+    def uniform(self, rows: Array) -> Array:
+        """The probabilities of random play."""
+        legal = self.legal[rows]
+        return legal / legal.sum(axis=1, keepdims=True)
+
+    def draw(self, rows: Array, probabilities: Array) -> Array:
+        """An action for each game, by its row of probabilities."""
+        actions = np.empty(len(rows), np.int64)
+        kernels.draw(self.statuses, rows, np.ascontiguousarray(probabilities, np.float32), actions)
+        if len(rows) and actions.min() == NO_MOVE:
+            raise ValueError("a network's probabilities are not numbers: its training has diverged")
+        return actions
+
+    def restore(self, histories: Sequence[Sequence[int] | Array]) -> None:
+        """Puts the first games after these legal actions."""
+        for row, history in enumerate(histories):
+            self.replay(row, history)
+        self.play(self.rows[: len(histories)], np.full(len(histories), NO_MOVE))
+
+
+class GameBatch(AnyBatch):
+    """For our games: flat arrays, and compiled loops."""
+
+    _chapter_seeds = np.empty(0, np.uint64)
 
     def __init__(self, engine: Engine, size: int, skips_forced: bool = False) -> None:
         self.engine, self.rows = engine, np.arange(size)
@@ -76,62 +192,35 @@ class GameBatch:
             skips_forced,
         )
 
-    @property
-    def to_act(self) -> Array:
-        return self.games.positions[:, 0]
+    to_act = property(lambda self: self.games.positions[:, 0])
+    legal = property(lambda self: self.games.legal)
+    returns = property(lambda self: self.games.returns)
+    statuses = property(lambda self: self.games.statuses)
 
-    def seed(self, *seeds: int) -> None:
-        """The first games are the same in a batch of any size."""
-        entropy = np.random.SeedSequence([len(seeds), *seeds])
-        streams = entropy.generate_state(2 * len(self.rows), np.uint64)
-        self.set_streams(streams[::2], streams[1::2])
-
-    def set_streams(self, chance: Array, players: Array) -> None:
-        """For the first games. Those with the same `chance` share a deal."""
-        statuses = self.games.statuses[: len(chance)]
-        statuses["chance"]["state"], statuses["players"]["state"] = chance, players
+    def deal(self, chance: Array, players: Array) -> None:
+        self._chapter_seeds = chance.copy()
+        super().deal(chance, players)
 
     def begin(self, rows: Array) -> None:
-        """Like `start`, but it stops before the deal."""
         kernels.begin_games(self.engine.record, self.games, rows)
-
-    def start(self, rows: Array) -> None:
-        self.begin(rows)
-        self.play(rows, np.full(len(rows), NO_MOVE))
 
     def play(self, rows: Array, actions: Array) -> None:
         """It lists chance's outcomes, so a seed's deals do not depend on a game's quicker draws."""
-        how = Advance(False, self.games.skips_forced, False)
+        how = Advance(False, self.games.skips_forced, False, self._chapter_seeds)
         kernels.advance(self.engine.record, self.games, rows, actions, how, np.empty_like(rows))
 
     def advance(self, rows: Array, actions: Array, one_chapter: bool = False) -> Array:
-        """Like `play`, for searches, which skip all they can. Returns the rows with a choice."""
-        how, waiting = Advance(True, True, one_chapter), np.empty_like(rows)
+        how, waiting = Advance(True, True, one_chapter, self._chapter_seeds), np.empty_like(rows)
         return waiting[
             : kernels.advance(self.engine.record, self.games, rows, actions, how, waiting)
         ]
 
-    def follow(self, rows: Array, policy: "PolicyFunction", one_chapter: bool = False) -> int:
-        """From their choices on, all players follow a policy. Returns how often it was asked."""
-        asked = 0
-        while len(rows):
-            asked += len(rows)
-            rows = self.advance(rows, self.draw(rows, policy(self, rows)), one_chapter)
-        return asked
-
     def finish_at_random(self, rows: Array) -> int:
-        """Like `follow` for uniform play, but much faster. It leaves only the returns."""
         return kernels.finish_at_random(self.engine.record, self.games, rows)
 
-    def copy_from(self, source: "GameBatch", originals: Array) -> Array:
-        """Fills the first rows, and returns them. Copies of one game share its random numbers."""
+    def copy_from(self, source: Self, originals: Array) -> Array:
         kernels.copy_games(source.games, originals, self.games)
         return self.rows[: len(originals)]
-
-    def play_out(self, rows: Array, player: "BatchPlayer") -> None:
-        """To the end, with one player in every seat."""
-        while len(rows := rows[self.to_act[rows] != GAME_OVER]):
-            self.play(rows, player(self, rows))
 
     def restart_finished(self, rows: Array) -> Array:
         """Returns the rows that were finished. A game that no player moves in is dealt again."""
@@ -144,19 +233,11 @@ class GameBatch:
         return finished
 
     def replay(self, row: int, history: Sequence[int] | Array) -> None:
-        """Puts one game after these legal actions, even if chance is then to move."""
         kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))
 
     def spread_decisions(self, history: Sequence[int]) -> Array:
-        """Fills a row for each decision of this game, and returns them. It needs one more."""
         actions = np.asarray(history, np.int64)
         return self.rows[: kernels.spread_decisions(self.engine.record, self.games, actions)]
-
-    def restore(self, histories: Sequence[Sequence[int] | Array]) -> None:
-        """Puts the first games after these legal actions."""
-        for row, history in enumerate(histories):
-            self.replay(row, history)
-        self.play(self.rows[: len(histories)], np.full(len(histories), NO_MOVE))
 
     def history(self, row: SupportsInt) -> Array:
         return self.games.histories[int(row), : self.games.statuses["moves"][int(row)]]
@@ -167,7 +248,6 @@ class GameBatch:
         return Snapshot(self.engine, self.games.positions[row].copy(), log, history)
 
     def text(self, row: int, view: str) -> str:
-        """The acting player's information state or observation, as a string."""
         now = self.snapshot(row)
         return now.text(now.to_act, view == INFORMATION_STATE)
 
@@ -202,40 +282,24 @@ class GameBatch:
             )
         return ones[: starts[-1]].copy(), starts
 
-    def uniform(self, rows: Array) -> Array:
-        """The probabilities of random play."""
-        legal = self.games.legal[rows]
-        return legal / legal.sum(axis=1, keepdims=True)
-
-    def draw(self, rows: Array, probabilities: Array) -> Array:
-        """An action for each game, by its row of probabilities."""
-        actions = np.empty(len(rows), np.int64)
-        kernels.draw(
-            self.games.statuses, rows, np.ascontiguousarray(probabilities, np.float32), actions
-        )
-        if len(rows) and actions.min() == NO_MOVE:
-            raise ValueError("a network's probabilities are not numbers: its training has diverged")
-        return actions
-
     def keys(self, rows: Array, key: Key = BY_INFORMATION_STATE) -> Array:
-        """Those of the acting players."""
         keys = np.empty(len(rows), np.int64)
         kernels.write_keys(self.engine.record, self.games, rows, key, word_keys(self.engine), keys)
         return keys
 
 
 # Chooses an action for each of these games.
-BatchPlayer: TypeAlias = Callable[[GameBatch, Array], Array]
+BatchPlayer: TypeAlias = Callable[[AnyBatch, Array], Array]
 # Gives a policy's probabilities, by game and action, in these games. Each offers a choice.
-PolicyFunction: TypeAlias = Callable[[GameBatch, Array], Array]
+PolicyFunction: TypeAlias = Callable[[AnyBatch, Array], Array]
 
 
-def in_seats(seats: Array, player: BatchPlayer, others: BatchPlayer) -> BatchPlayer:
-    """One takes the given seat of each game, and the other all the rest."""
+def in_seats(is_own: Array, player: BatchPlayer, others: BatchPlayer) -> BatchPlayer:
+    """One takes the seats that are marked in each game's row, and the other all the rest."""
 
-    def play(batch: GameBatch, rows: Array) -> Array:
-        actions, is_own = np.empty(len(rows), np.int64), batch.to_act[rows] == seats[rows]
-        for mover, chosen in (player, is_own), (others, ~is_own):
+    def play(batch: AnyBatch, rows: Array) -> Array:
+        actions, acts = np.empty(len(rows), np.int64), is_own[rows, batch.to_act[rows]]
+        for mover, chosen in (player, acts), (others, ~acts):
             if chosen.any():
                 actions[chosen] = mover(batch, rows[chosen])
         return actions
@@ -252,5 +316,5 @@ def has_fresh_hands(engine: Engine) -> bool:
     batch.seed(0)
     batch.start(batch.rows)
 
-    batch.follow(batch.rows[batch.to_act != GAME_OVER], GameBatch.uniform, one_chapter=True)
+    batch.follow(batch.rows[batch.to_act != GAME_OVER], AnyBatch.uniform, one_chapter=True)
     return bool((batch.to_act != GAME_OVER).any())

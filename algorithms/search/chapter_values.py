@@ -5,12 +5,19 @@ bury in noise. The values are a logistic function of the onlooker's tensor, fitt
 temporal differences (Sutton, 1988). That suits a game where no secret outlives its chapter.
 """
 
+import functools
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.batches import (
     NO_MOVE,
     POSITION,
+    AnyBatch,
     GameBatch,
     PolicyFunction,
 )
@@ -24,7 +31,22 @@ GAMES, SWEEPS = 2000, 300
 RIDGE = 1.0
 
 
-class ChapterValues:
+# The players' expected returns, in these games of a batch, where a chapter has just begun.
+ChapterValues: TypeAlias = Callable[[AnyBatch, Array], Array]
+
+
+@functools.lru_cache(maxsize=4)
+def values_under(policy: BatchedPolicy) -> ChapterValues | None:
+    """None where secrets outlive a chapter, so that the score is not all that counts."""
+    engine = compiled_game.engine_of(policy.game)
+    return (
+        None
+        if engine.definition.secrets_outlive_chapters
+        else FittedValues(engine, policy.for_search())
+    )
+
+
+class FittedValues:
     """The same for every bot and seed."""
 
     def __init__(self, engine: Engine, ask: PolicyFunction, games: int = GAMES) -> None:
@@ -41,12 +63,12 @@ class ChapterValues:
                 errors = np.concatenate([outcomes, values])[following] - values
                 self._weights += step @ (by_entry @ errors - RIDGE * self._weights)
 
-    def __call__(self, batch: GameBatch, rows: Array) -> Array:
-        """Each player's expected return, in games where a chapter has just begun."""
+    def __call__(self, batch: AnyBatch, rows: Array) -> Array:
         return self._middle + self._radius * np.tanh(_in_sight(batch, rows) @ self._weights)
 
 
-def _in_sight(batch: GameBatch, rows: Array) -> sparse.csr_array:
+def _in_sight(batch: AnyBatch, rows: Array) -> sparse.csr_array:
+    assert isinstance(batch, GameBatch)
     return batch.observe(rows, POSITION, np.full(len(rows), ONLOOKER))
 
 
@@ -69,4 +91,4 @@ def _self_play(
     latest, following = np.arange(games), np.empty(count, np.int64)
     for rows, numbers in reversed(chapters):
         following[numbers], latest[rows] = latest[rows], numbers
-    return sparse.vstack(tensors, "csr").astype(float), following[games:], batch.games.returns
+    return sparse.vstack(tensors, "csr").astype(float), following[games:], batch.returns

@@ -17,19 +17,14 @@ from skull_spiel.algorithms.search.variation import (
     new_variation,
     visit,
 )
-from skull_spiel.games.core import dispatch
-from skull_spiel.games.core.contract import GAME_OVER, Array, Record
-from skull_spiel.games.core.options import OPTIONS
+from skull_spiel.algorithms.trees.enumerator import CompiledEnumerator
+from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # Breadth-first search holds two depths at a time.
 MAX_LAYER_BYTES = 500_000_000
-# Children are made about this many at a time, and Ctrl-C is heard between.
-_SLICE = 20_000
 
 
 def depth_first(game: pyspiel.Game, depth: int | None = None, nodes: int = 10**8) -> list[int]:
@@ -79,30 +74,13 @@ def _count(variation: Variation, ply: int, counts: Array) -> None:
 
 
 def _next_layer(start: Snapshot, layer: list[bytes], depth: int) -> list[bytes]:
-    size, most_moves = len(start.position), len(start.engine.definition.action_names)
-    batch, limit = _SLICE // most_moves, MAX_LAYER_BYTES // start.position.nbytes
-    children = np.empty((_SLICE, size), np.int64)
-    found: set[bytes] = set()
-    for first in range(0, len(layer), batch):
-        parents = np.frombuffer(b"".join(layer[first : first + batch]), np.int64).reshape(-1, size)
-        made = _make_children(start.engine.record, parents, children)
-        found.update(children[:made].view(f"V{start.position.nbytes}").ravel().tolist())
+    parents = np.frombuffer(bytearray().join(layer), np.int64).reshape(len(layer), -1)
+    found, limit = set[bytes](), MAX_LAYER_BYTES // start.position.nbytes
+    for children in CompiledEnumerator(start.engine, parents).children():
+        found.update(children.view(f"V{start.position.nbytes}").ravel().tolist())
         if len(found) > limit:
             raise ValueError(
                 f"breadth-first search holds at most {limit:,} positions of one depth, "
                 f"and depth {depth} has more: lower depth"
             )
     return list(found)
-
-
-@compiled
-def _make_children(engine: Record, parents: Array, children: Array) -> int:
-    moves, news, made = scratch(OPTIONS), scratch(NEWS), 0
-    for index in range(len(parents)):
-        if dispatch.to_act(parents[index]) != GAME_OVER:
-            dispatch.list_options(engine, parents[index], moves)
-            for move in range(moves.count):
-                copy_into(children[made], parents[index])
-                dispatch.apply(engine, children[made], moves.actions[move], news)
-                made += 1
-    return made

@@ -7,8 +7,8 @@ import random
 import pyspiel
 
 from skull_spiel.algorithms.game_access.traversal import (
+    finish_at_random,
     random_action,
-    random_playouts,
     sample_chance,
 )
 from skull_spiel.algorithms.search.ismcts import simulations_a_world
@@ -38,7 +38,6 @@ def search(
         return legal[0]
     game, rng = state.get_game(), random.Random(seed)
     exploration *= (game.max_utility() - game.min_utility()) / 2
-    play_out = random_playouts(game, rng)
     has_strings = game.get_type().provides_information_state_string
     tree, root, reuse = dict[object, _Node](), _Node(legal), simulations_a_world(simulations)
     worlds = _worlds(state, math.ceil(simulations / reuse), rng) if resamples else [state]
@@ -58,7 +57,7 @@ def search(
                 node = tree[key] if is_in_tree else tree.setdefault(key, _Node(actions))
             path.append((node, mover, action := node.select(exploration, rng)))
             trial.apply_action(action)
-        returns = play_out(trial)
+        returns = finish_at_random(trial.clone(), rng)
         for node, mover, action in path:
             node.visits[action] += 1
             node.totals[action] += returns[mover]

@@ -121,7 +121,7 @@ class _GuidedTree:
                     path.append((row, node, index := node.select(self._exploration)))
                     moves[row] = node.actions[index]
             waiting = trials.advance(_array(moves), _array(moves.values()))
-        returns = trials.games.returns[rows]
+        returns = trials.returns[rows]
         if leaves:
             self._expand(trials, {key: row for row, key in leaves.items()})
             returns[_array(leaves)] = self._heuristics.evaluate(trials, _array(leaves))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skull_spiel.algorithms.search.lookahead import Simulator, as_weights
+from skull_spiel.algorithms.search.lookahead import LookAhead, as_weights
 from skull_spiel.games.core.contract import Array
 
 # Values are in halves of the range of returns, so no two are further apart than this.
@@ -27,7 +27,7 @@ LEAST_PRIOR = 1e-12
 
 
 def improve(
-    simulator: Simulator,
+    simulator: LookAhead,
     actions: Sequence[int],
     prior: Array,
     half_range: float,

@@ -4,21 +4,29 @@ The actions share a world's hidden cards and its random numbers, so their differ
 far better than their values.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
+from skull_spiel.algorithms.game_access.traversal import line_of
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.batches import (
+    AnyBatch,
     GameBatch,
     PolicyFunction,
     games_a_batch,
-    state_after,
 )
 from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
-from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
+from skull_spiel.algorithms.runtime.state_batch import batch_of, new_batch
+from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD, sample_worlds
+from skull_spiel.algorithms.search.chapter_values import ChapterValues
+from skull_spiel.algorithms.trees.enumerator import StateEnumerator, every_branch, joined
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
@@ -27,9 +35,6 @@ from skull_spiel.games.core.snapshot import Snapshot
 MAX_OVERSAMPLING = 8
 # So many uniform moves in compiled code cost about as much as one question to a policy.
 RANDOM_MOVES_A_NODE = 30
-
-# The players' expected returns, in these games, where a chapter has just begun.
-Guess: TypeAlias = Callable[[GameBatch, Array], Array]
 
 
 class Simulations(NamedTuple):
@@ -40,19 +45,59 @@ class Simulations(NamedTuple):
     returns: Array
 
 
-class Simulator(Protocol):
-    # The work so far: how many times the policy was asked.
-    nodes: int
+class LookAhead(ABC):
+    """It keeps only what the acting player knows. A subclass draws the worlds that fit that."""
+
+    def __init__(
+        self,
+        policy: BatchedPolicy,
+        player: int,
+        seed: int,
+        batches: tuple[AnyBatch, AnyBatch],
+        guess: ChapterValues | None,
+    ) -> None:
+        """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
+        self._policy, self._player, self._ask, self._guess = (
+            policy,
+            player,
+            policy.for_search(),
+            guess,
+        )
+        (self._worlds, self._trials), self._rng = batches, np.random.default_rng(seed)
+        self._kept = np.empty(0, np.int64)
+        # The work so far: how many times the policy was asked.
+        self.nodes = 0
+
+    @abstractmethod
+    def _draw(self, count: int) -> tuple[Array, Array]:
+        """The rows of from 1 to `count` new worlds, and the logarithms of their weights."""
 
     def simulate(self, actions: Sequence[int], count: int) -> Simulations:
         """In from 1 to `count` new worlds."""
+        self._kept, log_weights = self._draw(
+            max(1, min(count, len(self._trials.rows) // len(actions)))
+        )
+        rows = self._trials.copy_from(self._worlds, self._kept.repeat(len(actions)))
+        ask = None if self._policy.is_uniform and not self._guess else self._ask
+        returns, nodes = play_out(
+            self._trials, rows, np.tile(actions, len(self._kept)), ask, self._guess
+        )
+        self.nodes += nodes
+        return Simulations(log_weights, returns[:, self._player].reshape(-1, len(actions)))
 
     def state(self, world: int) -> pyspiel.State:
         """One of the latest worlds."""
+        return self._worlds.state(self._policy.game, self._kept[world])
 
 
-class LookAhead:
-    """A `Simulator` for one of our games. It keeps only what the acting player knows."""
+def look_ahead(policy: BatchedPolicy, state: pyspiel.State, seed: int) -> LookAhead:
+    if engine := compiled_game.engine_if_ours(state.get_game()):
+        return ResampledWorlds(policy, compiled_game.snapshot_of(state, engine), seed)
+    return ListedWorlds(policy, state, seed)
+
+
+class ResampledWorlds(LookAhead):
+    """In our games."""
 
     def __init__(
         self,
@@ -60,47 +105,92 @@ class LookAhead:
         snapshot: Snapshot,
         seed: int,
         *,
-        guess: Guess | None = None,
+        guess: ChapterValues | None = None,
         batches: tuple[GameBatch, GameBatch] | None = None,
     ) -> None:
-        """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
-        self._game, self._known = policy.game, information_state_of(snapshot, snapshot.to_act)
-        self._ask, self._is_uniform, self._guess = (
-            policy.for_search(),
-            policy.is_uniform and not guess,
-            guess,
-        )
-        self._worlds, self._trials = batches or new_batches(snapshot.engine)
-        self._rng, self._oversampling = np.random.default_rng(seed), 1.0
-        self._kept = np.empty(0, np.int64)
-        self.nodes = 0
+        batches = batches or new_batches(snapshot.engine)
+        super().__init__(policy, snapshot.to_act, seed, batches, guess)
+        self._known, self._oversampling = information_state_of(snapshot, snapshot.to_act), 1.0
+        self._sampled = batches[0]
 
-    def simulate(self, actions: Sequence[int], count: int) -> Simulations:
-        room = len(self._worlds.rows)
-        count = max(1, min(count, room // len(actions), int(room / self._oversampling)))
+    def _draw(self, count: int) -> tuple[Array, Array]:
+        room = len(self._sampled.rows)
+        count = max(1, min(count, int(room / self._oversampling)))
         drawn = min(round(count * self._oversampling), room)
-        log_weights, asked = sample_worlds(self._worlds, drawn, self._known, self._ask, self._rng)
+        log_weights, asked = sample_worlds(self._sampled, drawn, self._known, self._ask, self._rng)
         self.nodes += asked
         self._oversampling = min(drawn / effective_size(log_weights), MAX_OVERSAMPLING)
-        self._kept, log_weights = thin(log_weights, count, self._rng)
-        returns = self._play_out(self._kept.repeat(len(actions)), np.tile(actions, count))
-        return Simulations(log_weights, returns.reshape(count, len(actions)))
+        return thin(log_weights, count, self._rng)
 
-    def state(self, world: int) -> pyspiel.State:
-        return state_after(self._game, self._worlds.history(self._kept[world]))
 
-    def _play_out(self, worlds: Array, actions: Array) -> Array:
-        rows, ask = (
-            self._trials.copy_from(self._worlds, worlds),
-            None if self._is_uniform else self._ask,
+class ListedWorlds(LookAhead):
+    """Few other games have a resampler, and none says how it draws. So all worlds are listed."""
+
+    def __init__(self, policy: BatchedPolicy, state: pyspiel.State, seed: int) -> None:
+        game = state.get_game()
+        states, weights = (
+            ([state], np.ones(1)) if hides_nothing(game) else _lookalikes(state, policy)
         )
-        returns, nodes = play_out(self._trials, rows, actions, ask, self._guess)
-        self.nodes += nodes
-        return returns[:, self._known.player]
+        self._all, self._chances = batch_of(game, states), weights / weights.sum()
+        super().__init__(
+            policy, state.current_player(), seed, (new_batch(game), new_batch(game)), None
+        )
+
+    def _draw(self, count: int) -> tuple[Array, Array]:
+        rows = self._worlds.copy_from(
+            self._all, self._rng.choice(self._all.rows, count, p=self._chances)
+        )
+        self._worlds.set_streams(*self._rng.integers(2**63, size=(2, count)))
+        return rows, np.zeros(count)
+
+
+def _lookalikes(state: pyspiel.State, policy: BatchedPolicy) -> tuple[list[pyspiel.State], Array]:
+    """The histories in which the player saw the same at each of their turns, and did the same."""
+    game, player, history = state.get_game(), state.current_player(), state.history()
+    if not game.get_type().provides_information_state_string:
+        raise ValueError(f"{game} hides something, and has no information states to say what")
+    line = zip(line_of(game, history), history, strict=False)
+    done = {
+        each.information_state_string(): action
+        for each, action in line
+        if each.current_player() == player
+    }
+
+    def branches(each: pyspiel.State) -> Sequence[tuple[int, float]]:
+        if each.current_player() == player:
+            action = done.get(each.information_state_string())
+            return [(own, 1.0) for own in each.legal_actions() if own == action]
+        if not each.is_player_node():
+            return every_branch(each)
+        return [
+            (action, max(chance, LEAST_LIKELIHOOD))
+            for action, chance in policy.action_probabilities(each).items()
+        ]
+
+    def is_sought(each: pyspiel.State) -> bool:
+        return (
+            each.current_player() == player
+            and each.information_state_string() == state.information_state_string()
+        )
+
+    found, visited = [], 0
+    for count, worlds in StateEnumerator(game.new_initial_state(), branches, is_sought).walk():
+        found.append(worlds)
+        if (visited := visited + count) > limits.QUICK:
+            raise ValueError(
+                f"{game} is not one of skull_spiel's games, so what it hides can be guessed only "
+                f"by listing every history that fits. Here that takes over {limits.QUICK:,} steps"
+            )
+    worlds = joined(found)
+    return list(worlds.positions), worlds.chances
 
 
 def play_out(
-    batch: GameBatch, rows: Array, actions: Array, ask: PolicyFunction | None, guess: Guess | None
+    batch: AnyBatch,
+    rows: Array,
+    actions: Array,
+    ask: PolicyFunction | None,
+    guess: ChapterValues | None,
 ) -> tuple[Array, int]:
     """The returns of the first rows after these actions, and the nodes. None plays uniformly."""
     waiting = batch.advance(rows, actions, guess is not None)
@@ -108,7 +198,7 @@ def play_out(
         nodes = batch.follow(waiting, ask, guess is not None)
     else:
         nodes = batch.finish_at_random(waiting) // RANDOM_MOVES_A_NODE
-    returns = batch.games.returns[rows]
+    returns = batch.returns[rows]
     if guess and len(unfinished := rows[batch.to_act[rows] != GAME_OVER]):
         returns[unfinished] = guess(batch, unfinished)
     return returns, nodes + len(rows)
@@ -118,6 +208,12 @@ def new_batches(engine: Engine) -> tuple[GameBatch, GameBatch]:
     """Room for the worlds, and for playing them out."""
     size = games_a_batch(engine)
     return GameBatch(engine, size), GameBatch(engine, size)
+
+
+@functools.lru_cache(maxsize=4)
+def shared_batches(engine: Engine, thread: int) -> tuple[GameBatch, GameBatch]:
+    """Kept for speed. Each thread has its own, so threads can share a bot."""
+    return new_batches(engine)
 
 
 def as_weights(log_weights: Array) -> Array:

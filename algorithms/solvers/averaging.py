@@ -22,7 +22,7 @@ SLICE_SECONDS = 0.05
 ALPHA, STEPSIZE = 1e-4, 0.5
 
 
-class Progress(NamedTuple):
+class Iterates(NamedTuple):
     """It is replaced whole, so Ctrl-C never leaves half an iteration."""
 
     iterations: int
@@ -35,7 +35,7 @@ class AveragingSolver(TreeSolver):
     def __init__(self, game: pyspiel.Game, seed: int, memory_mb: float | None = None) -> None:
         super().__init__(game, memory_mb)
         uniform = normalised(self._tree, np.ones(self._tree.sequences))
-        self._progress = Progress(0, self._iterate_of(uniform), reach_of(self._tree, uniform))
+        self._iterates = Iterates(0, self._iterate_of(uniform), reach_of(self._tree, uniform))
 
     @abstractmethod
     def _next(self, iterate: Array) -> Array:
@@ -49,32 +49,32 @@ class AveragingSolver(TreeSolver):
 
     @property
     def iterations(self) -> int:
-        return self._progress.iterations
+        return self._iterates.iterations
 
     def advance(self, most: int) -> None:
         end = time.perf_counter() + SLICE_SECONDS
         for _ in range(most):
-            iterate = self._next(self._progress.iterate)
-            totals = self._progress.totals + reach_of(self._tree, self._strategy_of(iterate))
-            self._progress = Progress(self.iterations + 1, iterate, totals)
+            iterate = self._next(self._iterates.iterate)
+            totals = self._iterates.totals + reach_of(self._tree, self._strategy_of(iterate))
+            self._iterates = Iterates(self.iterations + 1, iterate, totals)
             if time.perf_counter() > end:
                 return
 
     def _answer(self) -> Array:
-        return normalised(self._tree, self._progress.totals)
+        return normalised(self._tree, self._iterates.totals)
 
     def current_policy(self) -> KeyedPolicy:
-        return self._policy(self._strategy_of(self._progress.iterate))
+        return self._policy(self._strategy_of(self._iterates.iterate))
 
     def arrays(self) -> dict[str, Array]:
         count = np.array([self.iterations], np.int64)
-        return {"tree": self._stamp(), **self._progress._asdict(), "iterations": count}
+        return {"tree": self._stamp(), **self._iterates._asdict(), "iterations": count}
 
     def restore(self, saved: files.Saved) -> None:
         self._require_stamp(saved)
         shape = (self._tree.sequences,)
         arrays = (saved.array(name, np.float64, shape) for name in ("iterate", "totals"))
-        self._progress = Progress(saved.count("iterations"), *arrays)
+        self._iterates = Iterates(saved.count("iterations"), *arrays)
 
 
 class FictitiousPlay(AveragingSolver):
@@ -136,7 +136,7 @@ class MagneticMirrorDescent(AveragingSolver):
         return scores
 
     def _answer(self) -> Array:
-        return np.exp(self._progress.iterate) if self._last_iterate else super()._answer()
+        return np.exp(self._iterates.iterate) if self._last_iterate else super()._answer()
 
 
 @compiled

@@ -3,12 +3,13 @@
 import time
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 
 import pyspiel
 
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
-from skull_spiel.system.atomic import PathLike, require_writable
+from skull_spiel.system.atomic import PathLike
 from skull_spiel.system.stopping import keyboard_interrupts
 
 FORMAT, VERSION = "checkpoint", 1
@@ -21,8 +22,7 @@ class Checkpoint:
     """`saved` is what the file held at first, or None."""
 
     def __init__(self, path: PathLike, game: pyspiel.Game) -> None:
-        # A solver may change the working folder.
-        self.path, self._game = require_writable(path).absolute(), game
+        self.path, self._game = Path(path), game
         if self.path.exists() and not self.path.is_file():
             raise ValueError(f"a checkpoint is read back, so {path} must be a plain file")
         self.saved = files.Saved(path, {FORMAT: VERSION}, game) if self.path.exists() else None

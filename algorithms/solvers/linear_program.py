@@ -13,7 +13,6 @@ from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
 from skull_spiel.algorithms.trees import matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalised
-from skull_spiel.algorithms.trees.chances import terminal_chances
 from skull_spiel.games.core.contract import Array
 
 # HiGHS cannot be stopped, so it gets only what it solves within minutes.
@@ -43,7 +42,7 @@ class LinearProgram(TreeSolver):
                 f"{game} is too large for lp, which can take {MAX_SEQUENCES:,} sequences: it has "
                 f"{self._tree.sequences:,}. Use the algorithm cfr_plus."
             )
-        self._chances, self._plans = terminal_chances(game), np.zeros(self._tree.sequences)
+        self._plans = np.zeros(self._tree.sequences)
 
     def advance(self, most: int) -> None:
         if not self.is_finished:
@@ -52,11 +51,8 @@ class LinearProgram(TreeSolver):
 
     def _solve(self) -> Array:
         """HiGHS's tolerances are absolute, so payoffs are shifted and scaled until it is right."""
-        paid, chances, end = (
-            self._tree.payoffs[0],
-            self._chances,
-            time.monotonic() + self.time_limit,
-        )
+        paid, chances = self._tree.payoffs[0], self._tree.chances
+        end = time.monotonic() + self.time_limit
         payoffs = np.unique(paid[chances > 0] / chances[chances > 0])
         # The range that the payoffs would have without their outliers.
         gaps = np.diff(payoffs)[np.diff(payoffs) > ROUNDING * abs(payoffs[1:])]

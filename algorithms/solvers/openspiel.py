@@ -1,17 +1,19 @@
 """OpenSpiel's own C++ solvers, measured by OpenSpiel's own exploitability."""
 
+import random
 from collections.abc import Callable
 
 import pyspiel
 
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.traversal import random_action
 from skull_spiel.algorithms.policies.base import AnyPolicy
 from skull_spiel.algorithms.solvers.foreign import ForeignSolver
 from skull_spiel.algorithms.solvers.mccfr import EXPLORATION, checked_exploration
 from skull_spiel.algorithms.trees.building import too_large
-from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.algorithms.trees.size_estimate import estimate_external_pass, roughly
+from skull_spiel.algorithms.trees.enumerator import every_branch
+from skull_spiel.algorithms.trees.size import estimate_part, histories_within, roughly
 from skull_spiel.system.memory import budget
 
 # OpenSpiel's best response keeps a whole state for each history.
@@ -77,7 +79,13 @@ class ExternalMccfr(_OpenSpielSolver):
     def __init__(self, game: pyspiel.Game, seed: int, memory_mb: float | None = None) -> None:
         sampler = pyspiel.ExternalSamplingMCCFRSolver(game, seed=seed % _INT_LIMIT)
         super().__init__(game, lambda: _Sampler(sampler), memory_mb)
-        size = 0 if self._fits else estimate_external_pass(game, 0) * game.num_players()
+        rng = random.Random(0)
+
+        def one_pass(state: pyspiel.State) -> list[tuple[int, float]]:
+            is_sampled = state.current_player() != 0 and not state.is_terminal()
+            return [(random_action(state, rng), 1)] if is_sampled else [*every_branch(state)]
+
+        size = 0 if self._fits else estimate_part(game, one_pass) * game.num_players()
         if size > limits.SMALL:
             raise ValueError(
                 f"{game} is too large for OpenSpiel's external sampling: one iteration would visit "

@@ -13,13 +13,12 @@ from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.evaluation.self_play import sample_self_play
 from skull_spiel.algorithms.game_access.requirements import require_solvable
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.algorithm import Algorithm
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.games.jit.compiling import work_clock
 from skull_spiel.system import memory
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted
 
 # When time is up, an iteration that is under way gets this long to finish.
 GRACE_SECONDS = 0.3
@@ -58,9 +57,11 @@ class Run:
         seed: int = 0,
         checkpoint: Checkpoint | None = None,
         certifier: Certifier | None = None,
+        call: LongCall | None = None,
     ) -> None:
         """`certifier` is the game's. It measures a solver that cannot measure itself."""
         require_solvable(game)
+        self._call = call or LongCall(algorithm.name)
         self.algorithm, self.seed, self.checkpoint = algorithm, seed, checkpoint
         if checkpoint:
             code = algorithm.code()
@@ -117,14 +118,13 @@ class Run:
     def attempt(self, step: Callable[[], object]) -> bool:
         """Ctrl-C or a lack of memory ends only the step that it strikes."""
         try:
-            with until_interrupted() as stop:
+            with self._call.step():
                 step()
+                return True
         except MemoryError:
-            self.stopped_by = MEMORY
-            return False
-        if stop.was_interrupted:
-            self.stopped_by = INTERRUPT
-        return not stop.was_interrupted
+            self._call.stopped_by = MEMORY
+        self.stopped_by = str(self._call.stopped_by)
+        return False
 
     def measure(self) -> Measurement:
         """Measures the present iteration, once, and adds it to the curve."""
@@ -158,34 +158,35 @@ class Run:
     def _iterate(self) -> None:
         solver, limits, checkpoint = self.solver, self._limits, self.checkpoint
         solver.time_limit, last = limits.seconds or math.inf, limits.iterations or math.inf
-        next_point, total = next(marks := self._marks()), limits.iterations or solver.last_iteration
-        with progress_bar("solving", total, seconds=limits.seconds) as bar:
-            while True:
-                while next_point <= solver.iterations:
-                    if next_point == solver.iterations and self.can_measure:
-                        exploitability = self.measure().exploitability
-                        bar.set_postfix_str(f"exploitability {exploitability:.3g}", refresh=False)
-                        if limits.target is not None and exploitability <= limits.target:
-                            self.stopped_by = "target"
-                            return
-                    next_point = next(marks)
-                for reason, applies in (
-                    ("callback", self._was_told_to_stop),
-                    ("iterations", solver.iterations >= last),
-                    ("finished", solver.is_finished),
-                    (MEMORY, self._is_full()),
-                    ("seconds", work_clock() >= self._began + solver.time_limit),
-                ):
-                    if applies:
-                        self.stopped_by = reason
+        next_point, call = next(marks := self._marks()), self._call
+        call.total, call.seconds = limits.iterations or solver.last_iteration, limits.seconds
+        call.start_clock()
+        while True:
+            while next_point <= solver.iterations:
+                if next_point == solver.iterations and self.can_measure:
+                    exploitability = self.measure().exploitability
+                    call.note = f"exploitability {exploitability:.3g}"
+                    if limits.target is not None and exploitability <= limits.target:
+                        self.stopped_by = "target"
                         return
-                if checkpoint and checkpoint.is_due:
-                    self._save()
-                is_overdue = checkpoint and checkpoint.is_due
-                solver.advance(1 if is_overdue else int(min(next_point, last)) - solver.iterations)
-                if solver.scores:
-                    bar.set_postfix_str(str(solver.scores[-1]), refresh=False)
-                bar.update(solver.iterations - bar.n)
+                next_point = next(marks)
+            for reason, applies in (
+                ("callback", self._was_told_to_stop),
+                ("iterations", solver.iterations >= last),
+                ("finished", solver.is_finished),
+                (MEMORY, self._is_full()),
+                ("seconds", work_clock() >= self._began + solver.time_limit),
+            ):
+                if applies:
+                    self.stopped_by = reason
+                    return
+            if checkpoint and checkpoint.is_due:
+                self._save()
+            is_overdue = checkpoint and checkpoint.is_due
+            solver.advance(1 if is_overdue else int(min(next_point, last)) - solver.iterations)
+            if solver.scores:
+                call.note = str(solver.scores[-1])
+            call.done = solver.iterations
 
     def _is_full(self) -> bool:
         is_full = self.solver.is_full

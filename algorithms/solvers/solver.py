@@ -24,8 +24,7 @@ class LearningScore(NamedTuple):
     against_half: float
 
     def __str__(self) -> str:
-        start, half = self.against_start, self.against_half
-        return f"wins {start:.2f} against its own start, {half:.2f} against itself at half"
+        return f"mean return {self.against_start:+.2f} against its start"
 
 
 class Solver(ABC):

@@ -4,6 +4,7 @@ The header names the format and its version, and the game and the version of its
 """
 
 import hashlib
+import io
 import json
 import math
 import os
@@ -11,8 +12,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pyspiel
@@ -34,6 +36,20 @@ _TAKEN = (_HEADER, "file", "allow_pickle")
 # An array whose shape the game does not fix is at most so many times the size of its file.
 MAX_INFLATION = 50
 
+Contents = TypeVar("Contents")
+# What the bots of one entrant have read, by file. Without one, a file is read each time.
+already_read: ContextVar[dict[object, Any] | None] = ContextVar("already_read", default=None)
+
+
+def read_once(name: object, read: Callable[[], Contents]) -> Contents:
+    """A match makes many bots from one file, which a training run may replace meanwhile."""
+    known = already_read.get()
+    if known is None:
+        return read()
+    if name not in known:
+        known[name] = read()
+    return known[name]
+
 
 class Saved:
     """A file of one of some formats. An array is read only when it is asked for."""
@@ -43,9 +59,12 @@ class Saved:
     ) -> None:
         """`versions` has the newest that we know of each. Another game's file is refused."""
         self.path = path = Path(os.path.expanduser(path))
-        self._bytes = path.stat().st_size
+        path.stat()
         with self._reading():
             self._archive = zipfile.ZipFile(path)
+            # The file that was opened, whatever has its name by now.
+            self._file = cast(io.BufferedReader, self._archive.fp)
+            self._bytes = os.fstat(self._file.fileno()).st_size
             self.names = {name.removesuffix(".npy") for name in self._archive.namelist()}
             header = json.loads(self[_HEADER].tobytes())
             self.format: str = header["format"].removeprefix("skull_spiel ")
@@ -78,11 +97,9 @@ class Saved:
 
     def stamp(self) -> dict[str, str]:
         """What a published result can name it by."""
-        with self.path.open("rb") as file:
-            return {
-                "file": self.path.name,
-                "sha256": hashlib.file_digest(file, "sha256").hexdigest(),
-            }
+        self._file.seek(0)
+        sha256 = hashlib.file_digest(self._file, "sha256").hexdigest()
+        return {"file": self.path.name, "sha256": sha256}
 
     def count(self, name: str) -> int:
         found = int(self.array(name, np.int64, (1,))[0])

@@ -9,14 +9,13 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.subgames.roots import Roots
 from skull_spiel.algorithms.trees.arrays import Found
 from skull_spiel.algorithms.trees.compiled_walk import Exits, Visitor, Walker
-from skull_spiel.algorithms.trees.size import count_below
+from skull_spiel.algorithms.trees.enumerator import CompiledEnumerator, Evidence
 from skull_spiel.games.core.contract import GAME_OVER, Array
-from skull_spiel.games.core.engine import Engine
 
 LeafValue: TypeAlias = Callable[[pyspiel.State], Sequence[float]]
 
@@ -65,38 +64,36 @@ class Forest:
         )
         return returns if is_sound else None
 
-    def count(self, limit: int) -> int:
-        engine = engine_of(self.roots.game)
-        return count_below(engine, self.roots.positions, limit, self.leaf_value is not None)
+    def count(self, limit: int) -> int | None:
+        engine, ends = engine_of(self.roots.game), Evidence(one_chapter=self.leaf_value is not None)
+        return CompiledEnumerator(engine, self.roots.positions, ends).count(limit)
 
     def found(self, histories: int) -> Found:
         if self._found is None:
-            found, exits, leaves = self.walk(engine_of(self.roots.game), histories)
+            found, exits, leaves = self.walk(histories)
             states = self._leaves(exits.trail)
-            with progress_bar("valuing leaves", len(leaves), " leaves") as bar:
+            with Progress("valuing leaves", len(leaves), "leaves") as bar:
                 for first in range(0, len(leaves), _AT_ONCE):
                     part = leaves[first : first + _AT_ONCE]
                     returns = self.leaf_returns(list(itertools.islice(states, len(part))))
-                    found.payoffs[:, part] = returns.T * exits.chances[part]
+                    found.payoffs[:, part] = returns.T * found.chances[part]
                     bar.update(len(part))
             self._found = found
         return self._found
 
-    def walk(
-        self, engine: Engine, histories: int, visit: Visitor | None = None
-    ) -> tuple[Found, Exits, Array]:
+    def walk(self, histories: int, visit: Visitor | None = None) -> tuple[Found, Exits, Array]:
         """Also gives the terminals that are leaves, which pay nothing yet."""
-        roots = self.roots
+        roots, engine = self.roots, engine_of(self.roots.game)
         walker = Walker(engine, histories, BY_INFORMATION_STATE, self.leaf_value is not None, visit)
         sequences = np.zeros(roots.infostates.shape, np.int64)
         if self.offered is not None:
             sequences[:, self.offered] = entering(roots.infostates[:, self.offered])
             walker.reserve_sequences(sequences.max(axis=0) + 1 + sequences.any(axis=0))
-        with progress_bar("walking the tree", histories, " histories") as bar:
+        with Progress("walking the tree", histories, "histories") as bar:
             for root, chance in enumerate(roots.chances):
                 history = np.array(roots.history(root), np.int64)
                 for walked in walker.walk_after(history, chance, sequences[root]):
-                    bar.update(walked - bar.n)
+                    bar.done = walked
         found, exits = walker.result()
         return found, exits, np.flatnonzero(exits.positions[:, 0] != GAME_OVER)
 

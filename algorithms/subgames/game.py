@@ -10,9 +10,10 @@ from open_spiel.python.observation import make_observation
 
 from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.evaluation import best_response
-from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame
+from skull_spiel.algorithms.game_access.traversal import after
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.rows import Rows
@@ -25,7 +26,6 @@ from skull_spiel.algorithms.trees.arrays import Found
 from skull_spiel.algorithms.trees.building import whole_tree
 from skull_spiel.algorithms.trees.compiled_walk import Visitor
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.core.engine import Engine
 
 _ANSWERS = 2
 _COPIED = (
@@ -119,20 +119,15 @@ class Subgame(PartOfGame):
 
     def count_histories(self, limit: int) -> int | None:
         offers = _ANSWERS * len(self.forest.roots) * (self.forest.offered is not None)
-        count = 1 + offers + self.forest.count(limit)
-        return count if count <= limit else None
+        count = self.forest.count(limit - 1 - offers)
+        return count and 1 + offers + count
 
     def walk(self, histories: int, visit: Visitor | None = None) -> Found:
         if visit:
-            return self.forest.walk(engine_of(self.whole), histories, visit)[0]
-        return self._after_offers(self.forest.found(histories), self.opt_out_returns)
+            return self.forest.walk(histories, visit)[0]
+        return self._after_offers(self.forest.found(histories))
 
-    def walk_paying_one(self, engine: Engine, histories: int) -> Found:
-        found, exits, leaves = self.forest.walk(engine, histories)
-        found.payoffs[:, leaves] = exits.chances[leaves]
-        return self._after_offers(found, np.ones_like(self.opt_out_returns))
-
-    def _after_offers(self, found: Found, returns: Array) -> Found:
+    def _after_offers(self, found: Found) -> Found:
         roots, offered = self.forest.roots, self.forest.offered
         if offered is None:
             return found
@@ -144,7 +139,8 @@ class Subgame(PartOfGame):
             np.zeros(count, np.int64),
             np.full(count, _ANSWERS),
             exits,
-            returns * roots.chances,
+            self.opt_out_returns * roots.chances,
+            roots.chances,
         )
         return Found(*(np.concatenate(pair, axis=-1) for pair in zip(offers, found, strict=True)))
 
@@ -152,10 +148,7 @@ class Subgame(PartOfGame):
         return SubgameState(self)
 
     def state_after(self, actions: Iterable[int]) -> SubgameState:
-        state = SubgameState(self)
-        for action in actions:
-            state.apply_action(action)
-        return state
+        return after(self, actions)
 
     def max_chance_nodes_in_history(self) -> int:
         return self.whole.max_chance_nodes_in_history() + 1

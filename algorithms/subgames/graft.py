@@ -8,7 +8,7 @@ from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.policies.tabular import look_up
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.runtime.batches import AnyBatch
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.games.core.contract import Array
 
@@ -25,9 +25,9 @@ class GraftedPolicy(BatchedPolicy):
             return self._stock.checked_at(state)
         return self._rows.probabilities[start : start + actions].tolist()
 
-    def in_batch(self, batch: GameBatch, rows: Array) -> Array:
+    def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         chances = self._stock.in_batch(batch, rows).astype(float)
-        look_up(batch.keys(rows), batch.games.legal[rows], self._rows, chances)
+        look_up(batch.keys(rows), batch.legal[rows], self._rows, chances)
         return chances
 
     def __repr__(self) -> str:

@@ -1,73 +1,109 @@
 """Lists the histories that an onlooker cannot tell from one state.
 
-It goes down the tree a level at a time, and keeps the children that would have looked the same. It
-stops at the first moment that does, so a play that takes several secret steps starts again.
+It keeps the children that would have looked the same, and stops at the first moment that does. So
+a play that takes several secret steps starts again.
 """
 
-from collections.abc import Iterator
+import functools
 
-import numpy as np
 import pyspiel
+from open_spiel.python.observation import make_observation
 
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.reporting.progress import progress_bar
-from skull_spiel.algorithms.subgames.compiled_steps import compiled_steps
-from skull_spiel.algorithms.subgames.foreign_steps import foreign_steps
-from skull_spiel.algorithms.subgames.nodes import CHUNK, Nodes, Step, joined
+from skull_spiel.algorithms.game_access.traversal import line_of
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.trees.building import TooLargeError
-from skull_spiel.algorithms.trees.size_estimate import roughly
+from skull_spiel.algorithms.trees.enumerator import (
+    Branches,
+    CompiledEnumerator,
+    Enumerator,
+    Evidence,
+    Nodes,
+    StateEnumerator,
+    joined,
+)
+from skull_spiel.algorithms.trees.size import roughly
+from skull_spiel.games.core.contract import CHANCE
+from skull_spiel.games.core.engine import Engine
+from skull_spiel.games.core.snapshot import Snapshot
+from skull_spiel.games.core.words import CHAPTER_MARK, ONLOOKER
 
 MAX_ROOTS = 2_000_000
-# The most histories on the way to them: in our games, and in others.
-MAX_TRIED = {True: 300_000_000, False: 10_000_000}
+# The most histories on the way to them, and the paths that estimate both: in our games, in others.
+MAX_TRIED, PATHS = {True: 300_000_000, False: 10_000_000}, {True: 100_000, False: 10_000}
 # An estimate may be this far too high.
 ESTIMATE_SLACK = 1.5
 
 
-def list_roots(state: pyspiel.State) -> tuple[list[int], Nodes]:
-    """Their common prefix, and the roots."""
-    is_ours = compiled_game.is_ours(state.get_game())
-    prefix, first, step = (compiled_steps if is_ours else foreign_steps)(state)
-    start = Nodes(first, np.zeros(1, np.int64), np.ones(1), np.empty((1, 0), np.int16))
-    estimate, tried = _estimate(start, step)
-    limit = MAX_TRIED[is_ours]
+def list_roots(state: pyspiel.State, branches: Branches) -> tuple[list[int], Nodes]:
+    """Their common prefix, and the roots. `branches` weighs the moves of other people's games."""
+    engine = compiled_game.engine_if_ours(state.get_game())
+    prefix, enumerator = _by_words(state, engine) if engine else _by_observer(state, branches)
+    limit, (tried, estimate) = MAX_TRIED[bool(engine)], enumerator.estimate(PATHS[bool(engine)])
 
-    def refusal(is_roots: bool, count: float) -> TooLargeError:
-        what, most = (
-            ("roots", MAX_ROOTS) if is_roots else ("histories on the way to its roots", limit)
-        )
-        return TooLargeError(
-            f"this subgame of {short_name(state.get_game())} has an estimated "
-            f"{roughly(round(max(count, most + 1)))} {what}, and the limit is {most:,}. "
-            "Take a later state, or use analyse(state)"
-        )
+    def require(roots: int, histories: int, slack: float = 1) -> None:
+        if roots > slack * MAX_ROOTS or histories > slack * limit:
+            what, count, most = (
+                ("roots", estimate, MAX_ROOTS)
+                if roots > MAX_ROOTS
+                else ("histories on the way to its roots", tried, limit)
+            )
+            raise TooLargeError(
+                f"this subgame of {short_name(state.get_game())} has an estimated "
+                f"{roughly(max(count, most + 1))} {what}, and the limit is {most:,}. "
+                "Take a later state, or use analyse(state)"
+            )
 
-    if estimate > ESTIMATE_SLACK * MAX_ROOTS or tried > ESTIMATE_SLACK * limit:
-        raise refusal(True, estimate) if estimate > MAX_ROOTS else refusal(False, tried)
-    found, count, done, waiting = list[Nodes](), 0, 0, [start]
-    with progress_bar("listing roots", unit=" histories") as bar:
-        while waiting:
-            roots, children = step(nodes := waiting.pop())
-            found += [roots] * bool(len(roots.heard))
-            waiting += reversed(list(_chunks(children)))
-            count, done = count + len(roots.heard), done + len(nodes.heard)
-            if count > MAX_ROOTS or done > limit:
-                raise refusal(True, estimate) if count > MAX_ROOTS else refusal(False, tried)
-            bar.update(len(nodes.heard))
+    require(estimate, tried, ESTIMATE_SLACK)
+    found, count = list[Nodes](), 0
+    with Progress("listing roots", unit="histories") as bar:
+        for met, roots in enumerator.walk():
+            found += [roots] * bool(len(roots.heard) or not found)
+            bar.update(met)
+            require(count := count + len(roots.heard), bar.done)
     return prefix, joined(found)
 
 
-def _estimate(nodes: Nodes, step: Step) -> tuple[float, float]:
-    """The roots, and the histories on the way, by stochastic enumeration (Rubinstein, 2013)."""
-    rng, weight, roots, tried = np.random.default_rng(0), 1.0, 0.0, 0.0
-    while count := len(nodes.heard):
-        weight *= max(count / CHUNK, 1)
-        found, children = step(nodes.take(rng.permutation(count)[:CHUNK]))
-        roots, tried = roots + weight * len(found.heard), tried + weight * min(count, CHUNK)
-        nodes = children
-    return roots, tried
+def _by_words(state: pyspiel.State, engine: Engine) -> tuple[list[int], Enumerator]:
+    line = [Snapshot.after(engine)]
+    for action in state.history():
+        after = line[-1].child(action)
+        is_new = CHAPTER_MARK in after.log[len(line[-1].log) :]
+        line = (
+            [after] if is_new and not engine.definition.secrets_outlive_chapters else [*line, after]
+        )
+    deal_length = next((step for step, each in enumerate(line) if each.to_act != CHANCE), 0)
+    evidence = Evidence(
+        listens=True,
+        words=line[-1].words(ONLOOKER)[len(line[0].words(ONLOOKER)) :],
+        at_chance=state.is_chance_node(),
+        deal_length=deal_length,
+        dealt=line[deal_length].position,
+        now=line[-1].position,
+    )
+    return line[0].history.tolist(), CompiledEnumerator(engine, line[0].position[None], evidence)
 
 
-def _chunks(nodes: Nodes) -> Iterator[Nodes]:
-    return (nodes.take(slice(first, first + CHUNK)) for first in range(0, len(nodes.heard), CHUNK))
+def _by_observer(state: pyspiel.State, branches: Branches) -> tuple[list[int], Enumerator]:
+    game = state.get_game()
+    if compiled_game.hides_nothing(game):
+        return state.history(), StateEnumerator(state.clone(), is_sought=lambda each: True)
+    kind = pyspiel.IIGObservationType(
+        perfect_recall=True, private_info=pyspiel.PrivateInfoType.NONE
+    )
+    try:
+        in_public = functools.partial(make_observation(game, kind).string_from, player=0)
+    except (pyspiel.SpielError, AttributeError):  # it may be None
+        raise ValueError(
+            f"{short_name(game)} has no public observer, which a subgame needs"
+        ) from None
+    passed, last = set(map(in_public, line_of(game, state.history()))), in_public(state)
+    return [], StateEnumerator(
+        game.new_initial_state(),
+        branches,
+        is_sought=lambda each: (
+            in_public(each) == last and (state.is_chance_node() or each.is_player_node())
+        ),
+        fits=lambda each: not each.is_terminal() and in_public(each) in passed,
+    )

@@ -1,21 +1,23 @@
 """A subgame's roots, with how likely a policy is to lead to each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyspiel
-from tqdm import tqdm
 
-from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.traversal import after
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.reporting.progress import progress_bar
-from skull_spiel.algorithms.runtime.batch_kernels import Games
-from skull_spiel.algorithms.runtime.batches import GameBatch, games_a_batch
+from skull_spiel.algorithms.reporting.progress import Progress
+from skull_spiel.algorithms.runtime.batch_kernels import NO_MOVE, Games
+from skull_spiel.algorithms.runtime.batches import AnyBatch, GameBatch, games_a_batch
 from skull_spiel.algorithms.runtime.keys import UNSEALED, extend, key_of
 from skull_spiel.algorithms.runtime.weighted_worlds import choices_made
 from skull_spiel.algorithms.subgames.listing import list_roots
-from skull_spiel.algorithms.subgames.nodes import NO_MOVE
+from skull_spiel.algorithms.trees.enumerator import every_branch
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.words import hears, word_of
 from skull_spiel.games.jit.compiling import compiled
 
@@ -38,10 +40,7 @@ class Roots:
         return self.prefix + self.moves[root][self.moves[root] != NO_MOVE].tolist()
 
     def state(self, root: int) -> pyspiel.State:
-        state = self.game.new_initial_state()
-        for action in self.history(root):
-            state.apply_action(action)
-        return state
+        return after(self.game, self.history(root))
 
     def strings(self, player: int) -> list[str]:
         """The player's information states, by number."""
@@ -54,46 +53,60 @@ class Roots:
 
 def roots_of(state: pyspiel.State, policy: BatchedPolicy, players: list[int]) -> Roots:
     """Weighted by chance and by these players' moves. Those that never come up are left out."""
-    game, (prefix, nodes) = state.get_game(), list_roots(state)
-    count, seats = len(nodes.chances), game.num_players()
-    positions = nodes.positions if is_ours(game) else np.empty((count, 0))
-    listed = Roots(
-        game, prefix, nodes.moves, positions, nodes.chances, np.empty((count, seats), np.int64)
-    )
-    reaches = np.ones((count, seats))
-    with progress_bar("weighing roots", count, " roots") as bar:
-        (_weigh_in_batches if is_ours(game) else _weigh_in_python)(listed, policy, reaches, bar)
-    chances = nodes.chances * reaches[:, players].prod(axis=1)
+
+    def branches(state: pyspiel.State) -> Sequence[tuple[int, float]]:
+        if state.current_player() not in players:
+            return every_branch(state)
+        return [each for each in policy.action_probabilities(state).items() if each[1]]
+
+    game, (prefix, nodes) = state.get_game(), list_roots(state, branches)
+    positions, chances, seats = nodes.positions, nodes.chances, range(game.num_players())
+    if engine := compiled_game.engine_if_ours(game):
+        keys, reaches = _weigh(engine, prefix, nodes.moves, policy)
+        chances = chances * reaches[:, players].prod(axis=1)
+    else:
+        keys = np.array(
+            [
+                [key_of(each.information_state_string(seat), UNSEALED) for seat in seats]
+                for each in positions
+            ]
+        )
+        positions = np.empty((len(positions), 0))
     if not (kept := chances > 0).any():
         raise ValueError(
             "the policy never leads to this public state, so it gives the roots no probabilities. "
             "Use one that plays every action sometimes"
         )
-    numbers = [np.unique(keys, return_inverse=True)[1] for keys in listed.infostates[kept].T]
+    numbers = [np.unique(own, return_inverse=True)[1] for own in keys[kept].T]
     shares = chances[kept] / chances.sum()
     return Roots(game, prefix, nodes.moves[kept], positions[kept], shares, np.transpose(numbers))
 
 
-def _weigh_in_batches(roots: Roots, policy: BatchedPolicy, reaches: Array, bar: tqdm) -> None:
-    """Fills in each player's reach, and the key of their information state."""
-    engine, answer = engine_of(roots.game), policy.for_search()
-    start, batch = GameBatch(engine, 1), GameBatch(engine, min(len(roots), games_a_batch(engine)))
-    start.replay(0, roots.prefix)
+def _weigh(
+    engine: Engine, prefix: list[int], moves: Array, policy: BatchedPolicy
+) -> tuple[Array, Array]:
+    """By root and player: the key of their information state, and their reach."""
+    shape, answer = (len(moves), engine.definition.players), policy.for_search()
+    keys, reaches = np.empty(shape, np.int64), np.ones(shape)
+    start, batch = GameBatch(engine, 1), GameBatch(engine, min(len(moves), games_a_batch(engine)))
+    start.replay(0, prefix)
 
-    def ask(batch: GameBatch, rows: Array) -> Array:
+    def ask(batch: AnyBatch, rows: Array) -> Array:
         _, firsts, places = np.unique(batch.keys(rows), return_index=True, return_inverse=True)
         return answer(batch, rows[firsts])[places]
 
-    for first in range(0, len(roots), len(batch.rows)):
-        moves = roots.moves[first : first + len(batch.rows)]
-        batch.copy_from(start, np.zeros(len(moves), np.int64))
-        batch.games.histories[: len(moves), len(roots.prefix) :][:, : moves.shape[1]] = moves
-        lengths = len(roots.prefix) + (moves != NO_MOVE).sum(axis=1)
-        for rows, likelihoods in choices_made(batch, lengths, ask):
-            reaches[first + rows, batch.to_act[rows]] *= likelihoods
-        since = start.games.statuses["log_end"][0]
-        _write_keys(batch.games, since, roots.infostates[first : first + len(moves)])
-        bar.update(len(moves))
+    with Progress("weighing roots", len(moves), "roots") as bar:
+        for first in range(0, len(moves), len(batch.rows)):
+            part = moves[first : first + len(batch.rows)]
+            batch.copy_from(start, np.zeros(len(part), np.int64))
+            batch.games.histories[: len(part), len(prefix) :][:, : part.shape[1]] = part
+            for rows, likelihoods in choices_made(
+                batch, len(prefix) + (part != NO_MOVE).sum(axis=1), ask
+            ):
+                reaches[first + rows, batch.to_act[rows]] *= likelihoods
+            _write_keys(batch.games, start.statuses["log_end"][0], keys[first : first + len(part)])
+            bar.update(len(part))
+    return keys, reaches
 
 
 @compiled
@@ -105,15 +118,3 @@ def _write_keys(games: Games, since: int, keys: Array) -> None:
                 if hears(player, entry):
                     key = extend(key, word_of(entry) + 1)
             keys[row, player] = key
-
-
-def _weigh_in_python(roots: Roots, policy: BatchedPolicy, reaches: Array, bar: tqdm) -> None:
-    for root in range(len(roots)):
-        state = roots.game.new_initial_state()
-        for step, action in enumerate(roots.history(root)):
-            if step >= len(roots.prefix) and state.is_player_node():
-                reaches[root, state.current_player()] *= policy.action_probabilities(state)[action]
-            state.apply_action(action)
-        strings = map(state.information_state_string, range(reaches.shape[1]))
-        roots.infostates[root] = [key_of(string, UNSEALED) for string in strings]
-        bar.update()

@@ -31,6 +31,8 @@ class Tree(NamedTuple):
     # Terminal histories that differ only in chance's moves and in forced ones are added into one.
     terminals: Array
     payoffs: Array
+    # By terminal: that chance alone. A tree in a stored pickle may lack it.
+    chances: Array = np.empty(0)
 
     @property
     def sequences(self) -> int:
@@ -62,6 +64,7 @@ class Found(NamedTuple):
     sizes: Array
     terminals: Array
     payoffs: Array
+    chances: Array
 
 
 def arrange(found: Found) -> Tree:
@@ -72,7 +75,7 @@ def arrange(found: Found) -> Tree:
     starts = np.ones(len(order) + 1, INDEX)
     starts[1:] += np.cumsum(found.sizes[order], dtype=INDEX)
     parents = found.parents[order].astype(INDEX)
-    terminals, payoffs = _merged(found.terminals, found.payoffs)
+    terminals, sums = _merged(found.terminals, [*found.payoffs, found.chances])
     for player in range(players):
         shift = starts[first_infostate[player]] - 1
         for own in (
@@ -81,11 +84,17 @@ def arrange(found: Found) -> Tree:
         ):
             np.add(own, shift, out=own, where=own > 0)
     return Tree(
-        first_infostate.astype(np.uint64), found.keys[order], parents, starts, terminals, payoffs
+        first_infostate.astype(np.uint64),
+        found.keys[order],
+        parents,
+        starts,
+        terminals,
+        sums[:-1],
+        sums[-1],
     )
 
 
-def _merged(terminals: Array, payoffs: Array) -> tuple[Array, Array]:
+def _merged(terminals: Array, payoffs: list[Array]) -> tuple[Array, Array]:
     """One terminal for each combination of sequences, in the order of the walk."""
     groups = terminals[0].astype(np.int64)
     # `unique` numbers the groups without gaps, which a lone player's need too.

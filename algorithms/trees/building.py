@@ -14,13 +14,12 @@ from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import Tree, arrange
 from skull_spiel.algorithms.trees.compiled_walk import walk_compiled
 from skull_spiel.algorithms.trees.foreign_walk import walk_foreign
-from skull_spiel.algorithms.trees.size import histories_within
-from skull_spiel.algorithms.trees.size_estimate import estimate_histories, roughly
+from skull_spiel.algorithms.trees.size import estimate_histories, histories_within, roughly
 from skull_spiel.games.core import registry
 from skull_spiel.system import memory
 
-# The most that the arrays, a solver and its policy take together: 100 bytes with two players.
-BYTES_A_HISTORY, BYTES_A_PLAYER = 76, 12
+# The most that the arrays, a solver and its policy take together: 108 bytes with two players.
+BYTES_A_HISTORY, BYTES_A_PLAYER = 84, 12
 # Other games are walked in Python, which keeps a string and a history for each state.
 FOREIGN_BYTES_A_HISTORY = 400
 

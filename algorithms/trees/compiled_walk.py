@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.batch_kernels import Games, copy_from_stack
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.hash_table import (
@@ -29,7 +29,6 @@ from skull_spiel.algorithms.runtime.position_stack import (
 )
 from skull_spiel.algorithms.trees.arrays import INDEX, Found
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
-from skull_spiel.algorithms.trees.size import MAX_DEPTH
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import (
     CHANCE,
@@ -45,6 +44,8 @@ from skull_spiel.games.core.words import MAX_PLAYERS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import blank, copy_into
 
+# The walk keeps its options for every level, and no tree that can be walked is this deep.
+MAX_DEPTH = 2048
 # Ctrl-C is heard between slices of this many histories.
 SLICE = 1 << 20
 # A visitor is shown at most this many infostates at once.
@@ -65,9 +66,8 @@ PROGRESS = record_type(
 
 
 class Exits(NamedTuple):
-    """By terminal: its chance, the key of what everyone saw, and the position after it."""
+    """By terminal: the key of what everyone saw, and the position after it."""
 
-    chances: Array
     public_keys: Array
     positions: Array
     # And by history, in the order of the walk: its level, and the action that led to it.
@@ -90,9 +90,12 @@ class Walker:
         # A choice has two children or more. Pages that are never written take no memory.
         players, most = engine.definition.players, histories // 2 + 1
         self._engine, self._key = engine, key
-        self._found = Found(
-            *(np.empty(most, kind) for kind in (np.int8, np.int64, INDEX, np.int16)),
-            *(np.empty((players, histories), kind) for kind in (INDEX, np.float64)),
+        self._found = Found._make(
+            [
+                *(np.empty(most, kind) for kind in (np.int8, np.int64, INDEX, np.int16)),
+                *(np.empty((players, histories), kind) for kind in (INDEX, np.float64)),
+                np.empty(histories),
+            ]
         )
         # An infostate's `start` there is its first sequence, and its `actions` is its parent.
         self._table = new_table(cells=0)
@@ -101,9 +104,7 @@ class Walker:
         positions = np.empty(
             (rows, 1 if key.perfect_recall else engine.record.position_size), np.int64
         )
-        self._exits = Exits(
-            np.empty(rows), np.empty(rows, np.int64), positions, np.empty(rows, TRAIL)
-        )
+        self._exits = Exits(np.empty(rows, np.int64), positions, np.empty(rows, TRAIL))
         depth = min(engine.record.max_moves + 1, MAX_DEPTH)
         self._stack, self._levels = new_stack(engine, depth), np.zeros(depth, LEVEL)
         self._progress = new_record(PROGRESS)
@@ -142,7 +143,7 @@ class Walker:
         by_infostate, by_terminal = self._found[:4], self._found[4:]
         found = Found(
             *(each[:infostates] for each in by_infostate),
-            *(each[:, :terminals] for each in by_terminal),
+            *(each[..., :terminals] for each in by_terminal),
         )
         *exits, trail = self._exits
         return found, Exits._make(
@@ -152,9 +153,9 @@ class Walker:
 
 def walk_compiled(engine: Engine, histories: int, key: Key) -> Found:
     walker = Walker(engine, histories, key)
-    with progress_bar("walking the tree", histories, " histories") as bar:
+    with Progress("walking the tree", histories, "histories") as bar:
         for walked in walker.walk():
-            bar.update(walked - bar.n)
+            bar.done = walked
     return walker.result()[0]
 
 
@@ -171,7 +172,7 @@ def _walk(
     key: Key,
 ) -> None:
     """Visits the history at `progress.level`, moves to the next one, and so on for a slice."""
-    payoffs, one_chapter = blank(PAYOFFS), len(exits.chances) > 0
+    payoffs, one_chapter = blank(PAYOFFS), len(exits.trail) > 0
     for _ in range(SLICE):
         if not has_room(table, 1, 0) or progress.examples == EXAMPLES:
             return
@@ -189,7 +190,6 @@ def _walk(
             if mover == GAME_OVER:
                 dispatch.returns(engine, position, payoffs.of)
             if one_chapter:
-                exits.chances[progress.terminals] = level.chance
                 exits.public_keys[progress.terminals] = public_key(
                     stack, progress.level, stack.memories[0].log_end
                 )
@@ -199,6 +199,7 @@ def _walk(
                 found.payoffs[player, progress.terminals] = (
                     level.chance * payoffs.of[player] * (mover == GAME_OVER)
                 )
+            found.chances[progress.terminals] = level.chance
             progress.terminals += 1
         else:
             dispatch.list_options(engine, position, options)

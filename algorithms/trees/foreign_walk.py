@@ -1,18 +1,14 @@
 """Walks any sequential OpenSpiel game into sequence form, and verifies its perfect recall."""
 
-import operator
 from array import array
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.keys import key_of
 from skull_spiel.algorithms.trees.arrays import Found
-
-_RETURNS = operator.methodcaller("returns")
 
 
 class ImperfectRecallError(ValueError):
@@ -27,22 +23,19 @@ class _Known(NamedTuple):
     history: list[int]
 
 
-def walk_foreign(
-    game: pyspiel.Game,
-    histories: int,
-    returns_of: Callable[[pyspiel.State], Iterable[float]] = _RETURNS,
-) -> Found:
+def walk_foreign(game: pyspiel.Game, histories: int) -> Found:
     players = game.num_players()
     known: dict[str, _Known] = {}
-    next_sequence, terminals, payoffs = [1] * players, array("I"), array("d")
+    next_sequence, terminals, payoffs, chances = [1] * players, array("I"), array("d"), array("d")
     waiting = [(game.new_initial_state(), (0,) * players, 1.0)]
-    with progress_bar("walking the tree", histories, " histories") as bar:
+    with Progress("walking the tree", histories, "histories") as bar:
         while waiting:
             state, sequences, chance = waiting.pop()
             bar.update()
             if state.is_terminal():
                 terminals.extend(sequences)
-                payoffs.extend(chance * payoff for payoff in returns_of(state))
+                payoffs.extend(chance * payoff for payoff in state.returns())
+                chances.append(chance)
                 continue
             if state.is_chance_node():
                 outcomes = reversed(state.chance_outcomes())
@@ -71,6 +64,7 @@ def walk_foreign(
         sizes=np.array([len(each.actions) for each in states.values()], np.int64),
         terminals=np.asarray(terminals).reshape(-1, players).T,
         payoffs=np.asarray(payoffs).reshape(-1, players).T,
+        chances=np.asarray(chances),
     )
 
 

@@ -1,34 +1,89 @@
-"""How many histories a game has: counted, up to a limit."""
+"""How many histories a game has: counted up to a limit, or else estimated."""
 
 import functools
+import math
+import random
 from dataclasses import dataclass
+from decimal import Decimal
 
-import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access import limits
-from skull_spiel.algorithms.game_access.compiled_game import ByName, engine_of, is_ours
+from skull_spiel.algorithms.game_access.compiled_game import ByName
 from skull_spiel.algorithms.game_access.parts import is_compiled_part
 from skull_spiel.algorithms.game_access.traversal import walk
-from skull_spiel.algorithms.runtime.position_stack import TOO_MANY_MOVES, make_child
-from skull_spiel.algorithms.trees.size_estimate import estimate_histories
-from skull_spiel.games.core import dispatch
-from skull_spiel.games.core.contract import GAME_OVER, Array, Record
-from skull_spiel.games.core.engine import Engine
-from skull_spiel.games.core.options import OPTIONS
-from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.words import CHAPTER_MARK, NEWS
-from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.failures import RulesError
-from skull_spiel.games.jit.intrinsics import copy_into, scratch
+from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.trees.enumerator import (
+    Branches,
+    CompiledEnumerator,
+    StateEnumerator,
+    enumerator_of,
+)
 
-# No tree that can be walked is this deep, and the walk keeps its options for every level.
-MAX_DEPTH = 2048
+# About how many moves one estimate makes: half a second's worth at most.
+COMPILED_MOVES = 2_000_000
+PYTHON_MOVES = 30_000
+RUNS, BOOTSTRAP_DRAWS = 12, 1000
+MAX_PATHS = 20_000
+# Runs that differ by more than this factor have missed where most histories are.
+MOST_SPREAD = 10
+# By Markov's inequality, an unbiased count is this many times too high at most once in as many.
+MARKOV_ODDS = 40
+# Declared lengths can be far beyond any real game.
+_LONG_GAME = 500
 # The estimate errs low, so one this many times past a limit is believed.
 HOPELESS = 5
-# Ctrl-C is heard between slices of this many histories.
-SLICE = 1 << 22
-COUNT, DEPTH, ROOT = range(3)
+
+
+@pickled_by_name
+@dataclass(frozen=True, repr=False)
+class TreeSize(Printable):
+    """A number of histories: counted, or estimated with a 95% interval, which may have no top."""
+
+    mean: int
+    low: int
+    high: float
+    is_exact: bool
+
+    def __str__(self) -> str:
+        if self.is_exact:
+            return f"{self.mean:,}"
+        if self.high == math.inf:
+            return f"at least {roughly(self.low)}"
+        return f"est. {roughly(self.mean)} [{roughly(self.low)}, {roughly(int(self.high))}]"
+
+
+def estimate_size(game: pyspiel.Game, seed: int) -> TreeSize:
+    rng = random.Random(seed)
+    runs = [estimate_histories(game, rng.getrandbits(32), effort=0.5) for _ in range(RUNS)]
+    mean = sum(runs) // RUNS
+    if max(runs) > MOST_SPREAD * min(runs):
+        return TreeSize(mean, mean // MARKOV_ODDS, math.inf, is_exact=False)
+    means = sorted(sum(rng.choices(runs, k=RUNS)) // RUNS for _ in range(BOOTSTRAP_DRAWS))
+    tail = BOOTSTRAP_DRAWS // 40
+    return TreeSize(mean, means[tail], means[-1 - tail], is_exact=False)
+
+
+def estimate_histories(game: pyspiel.Game, seed: int = 0, effort: float = 1.0) -> int:
+    enumerator = enumerator_of(game)
+    moves = COMPILED_MOVES if isinstance(enumerator, CompiledEnumerator) else PYTHON_MOVES
+    return enumerator.estimate(_paths(game, effort * moves), seed)[0]
+
+
+def estimate_part(game: pyspiel.Game, branches: Branches) -> int:
+    """The histories that these branches lead to."""
+    return StateEnumerator(game.new_initial_state(), branches).estimate(_paths(game, PYTHON_MOVES))[
+        0
+    ]
+
+
+def _paths(game: pyspiel.Game, moves: float) -> int:
+    return min(MAX_PATHS, math.ceil(moves / min(game.max_move_number(), _LONG_GAME)))
+
+
+def roughly(number: int) -> str:
+    """A count in words, also one too large for a float."""
+    return f"{number:,}" if number < 10**7 else f"{Decimal(number):.1e}".replace("e+", "e")
 
 
 def count_information_states(game: pyspiel.Game) -> int:
@@ -41,59 +96,7 @@ def count_histories(game: pyspiel.Game, limit: int) -> int | None:
     """The exact number of histories, or None if there are more than `limit`."""
     if is_compiled_part(game):
         return game.count_histories(limit)
-    if is_ours(game):
-        engine = engine_of(game)
-        count = count_below(engine, Snapshot.after(engine).position[None], limit)
-    else:
-        count = sum(1 for _ in zip(range(limit + 1), walk(game.new_initial_state()), strict=False))
-    return count if count <= limit else None
-
-
-def count_below(engine: Engine, roots: Array, limit: int, one_chapter: bool = False) -> int:
-    """The histories from these unfinished positions on. It stops soon after `limit`."""
-    depth = min(engine.record.max_moves + 1, MAX_DEPTH)
-    positions = np.zeros((depth, engine.record.position_size), np.int64)
-    untried, cursor = np.empty(depth, OPTIONS), np.array([0, -1, 0])
-    while (cursor[DEPTH] >= 0 or cursor[ROOT] < len(roots)) and cursor[COUNT] <= limit:
-        _count(engine.record, roots, positions, untried, cursor, limit, one_chapter)
-    return int(cursor[COUNT])
-
-
-@compiled
-def _count(
-    engine: Record,
-    roots: Array,
-    positions: Array,
-    untried: Array,
-    cursor: Array,
-    limit: int,
-    one_chapter: bool,
-) -> None:
-    """Counts on from the cursor, for one slice."""
-    news = scratch(NEWS)
-    count, depth = cursor[COUNT], cursor[DEPTH]
-    pause = min(limit, count + SLICE)
-    while (depth >= 0 or cursor[ROOT] < len(roots)) and count <= pause:
-        options = untried[max(depth, 0)]
-        if depth < 0:
-            copy_into(positions[0], roots[cursor[ROOT]])
-            dispatch.list_options(engine, positions[0], options)
-            count, depth, cursor[ROOT] = count + 1, 0, cursor[ROOT] + 1
-        elif options.count == 0:
-            depth -= 1
-        elif depth == engine.max_moves:
-            raise RulesError(TOO_MANY_MOVES)
-        elif depth + 1 == len(positions):
-            count = limit + 1
-        else:
-            options.count -= 1
-            make_child(engine, positions, depth, options.actions[options.count], news)
-            child, count = positions[depth + 1], count + 1
-            is_last = one_chapter and CHAPTER_MARK in news.entries[: news.count]
-            if dispatch.to_act(child) != GAME_OVER and not is_last:
-                depth += 1
-                dispatch.list_options(engine, child, untried[depth])
-    cursor[COUNT], cursor[DEPTH] = count, depth
+    return enumerator_of(game).count(limit)
 
 
 def histories_within(game: pyspiel.Game, limit: int) -> int | None:

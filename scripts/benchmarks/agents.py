@@ -12,7 +12,7 @@ import pyspiel
 import skull_spiel
 from scripts.benchmarks import games
 from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, race
-from skull_spiel.algorithms.runtime.playouts import random_play
+from skull_spiel.algorithms.profiles.play import random_play
 from skull_spiel.system.cores import all_cores
 
 HIDDEN_CARD_GAMES = ("skull_roses", "truco", "mini_tichu", "hanafuda", "koi_koi")

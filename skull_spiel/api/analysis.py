@@ -1,7 +1,6 @@
 """`analyse`: what each action is worth to the player who must choose."""
 
 import html
-import random
 import textwrap
 import time
 import warnings
@@ -16,23 +15,22 @@ from skull_spiel.algorithms.bots.basic import PolicyAgent
 from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
 from skull_spiel.algorithms.evaluation.action_analysis import (
     FEW_SIMULATIONS,
-    Searching,
-    Simulating,
     are_few,
+    require_weighable,
+    start_analysis,
 )
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.requirements import require_playable
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.api.bots import default_bot, enter
 from skull_spiel.api.narrate import guide_of, moves_of
-from skull_spiel.games.core.engine import reports_draws
 from skull_spiel.system import stopping
 
 UNIFORM = "random"
 
-# So many resampled worlds show whether a rule invents moves.
-TRIAL_WORLDS = 200
 _VALUES = ["value", "value_low", "value_high"]
 _WIDTH, _LARGE_RETURN = 96, 50
 _FEW = (
@@ -43,7 +41,7 @@ _FEW = (
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
-class Analysis(Printable):
+class Analysis(Exportable):
     """What each legal action is worth, as far as the acting player can know.
 
     Attributes:
@@ -83,15 +81,6 @@ class Analysis(Printable):
         table: pd.DataFrame = state["table"]
         best = table.index[table.value_high >= table.value_low.iloc[table.value.argmax()]]
         vars(self).update({"best": [*best], "labels": [*table.index], "is_search": False, **state})
-
-    def to_dict(self) -> dict[str, object]:
-        """Gives the facts, for JSON.
-
-        Returns:
-            Every field, with the game as its string and the table as records.
-        """
-        records = self.table.reset_index().to_dict("records")
-        return {**vars(self), "game": str(self.game), "table": records}
 
     def __str__(self) -> str:
         notes = [textwrap.fill(note, _WIDTH) for note in self._notes()]
@@ -189,14 +178,9 @@ def analyse(
     if seconds is not None:
         require_positive("seconds", seconds)
     began, entrant = time.perf_counter(), analyst(game, bot)
-    run = Simulating(state, entrant, seed) if entrant else Searching(state, seed)
-    with stopping.until_interrupted() as stop:
-        stopped_by = run.until(simulations, seconds)
-    if stop.was_interrupted:
-        if not run.simulations:
-            raise KeyboardInterrupt
-        stopped_by = stopping.INTERRUPT
-        stopping.warn_stopped("analyse", stopped_by, f"{run.simulations:,} simulations")
+    with LongCall("analyse", simulations, "simulations", seconds) as call:
+        run = start_analysis(state, entrant, seed)
+        reached = run.until(call)
     found = run.found()
     names = pd.Index(map(state.action_to_string, state.legal_actions()), name="action")
     if are_few(run.simulations, found.effective_simulations, FEW_SIMULATIONS):
@@ -212,13 +196,13 @@ def analyse(
         simulations=run.simulations,
         effective_simulations=found.effective_simulations,
         seconds=time.perf_counter() - began,
-        stopped_by=stopped_by,
+        stopped_by=call.stopped_by or reached,
     )
 
 
 def analyst(game: pyspiel.Game, bot: EntrantLike | None) -> Entrant | None:
     """How everyone is taken to play, or None where a search scores the actions."""
-    if bot is None and compiled_game.is_ours(game) and compiled_game.hides_nothing(game):
+    if bot is None and compiled_game.hides_nothing(game) and compiled_game.is_ours(game):
         return None
     return enter(game, default_bot(game, PolicyAgent) if bot is None else bot)
 
@@ -241,21 +225,4 @@ def require_analysable(state: pyspiel.State) -> None:
         raise ValueError(
             f"no player is to act: chance is, so add its moves. Next may be {', '.join(names)}"
         )
-    _require_weighable(state)
-
-
-def _require_weighable(state: pyspiel.State) -> None:
-    """Unreported, the moves that a resampler invents most often would count for too much."""
-    if not compiled_game.is_ours(state.get_game()):
-        return
-    engine = compiled_game.engine_of(state.get_game())
-    if engine.code is None or not engine.record.resample or reports_draws(engine.definition.rules):
-        return
-    sampler, player = random.Random(0).random, state.current_player()
-    worlds = (state.resample_from_infostate(player, sampler) for _ in range(TRIAL_WORLDS))
-    plays = {tuple(m.action for m in each.full_history() if m.player >= 0) for each in worlds}
-    if len(plays) > 1:
-        raise ValueError(
-            "this game's rule resample invents other players' moves, so analyse must know how "
-            "likely each was: give the rule the argument draws, and call report_draw"
-        )
+    require_weighable(state)

@@ -13,7 +13,7 @@ from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
 from skull_spiel.algorithms.bots.network import Network
 from skull_spiel.algorithms.bots.network_search import NetworkSearch
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
-from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy
+from skull_spiel.algorithms.policies.base import AnyPolicy
 from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.api.saved_policies import SavedPolicy
 
@@ -21,8 +21,8 @@ from skull_spiel.api.saved_policies import SavedPolicy
 class Ismcts(ismcts.Ismcts):
     """Information-set MCTS, compiled in our games. It sees no hidden cards unless peek=true."""
 
-    def policy_of(self, entrant: str | AnyPolicy, seed: int) -> BatchedPolicy:
-        return enter(self.game, entrant).as_policy(seed)
+    def enter(self, entrant: str | AnyPolicy) -> Entrant:
+        return enter(self.game, entrant)
 
 
 _AGENTS: list[type[Agent]] = [RandomAgent, SavedPolicy, Mcts, Ismcts, Network, NetworkSearch]

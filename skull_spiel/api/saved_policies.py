@@ -13,7 +13,7 @@ from skull_spiel.algorithms.policies.base import BatchedPolicy, StoredKind
 from skull_spiel.algorithms.policies.listed import ListedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.algorithms.storage.files import Saved, read_once
 from skull_spiel.api.abstractions import StoredAbstractPolicy
 from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.games.core import registry
@@ -49,14 +49,18 @@ class SavedPolicy(PolicyAgent):
     def __init__(self, game: pyspiel.Game, player: int, seed: int, *, path: str = "") -> None:
         if not path:
             raise ValueError("the bot policy needs a file: policy(path=FILE)")
-        status = os.stat(place := Path(path).expanduser().resolve())
-        stamp = status.st_ino, status.st_mtime_ns, status.st_size
-        super().__init__(game, player, seed, _read_once(place, ByName(game), stamp))
+        policy = read_once((path, str(game)), lambda: _current(game, path))
+        super().__init__(game, player, seed, policy)
+
+
+def _current(game: pyspiel.Game, path: str) -> BatchedPolicy:
+    """The file is read again only if it has changed."""
+    status = os.stat(place := Path(path).expanduser().resolve())
+    return _cached(place, ByName(game), (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @functools.lru_cache(maxsize=4)
-def _read_once(path: Path, named: ByName, stamp: tuple[int, ...]) -> BatchedPolicy:
-    """A match makes many bots from one file, which is read again only if it has changed."""
+def _cached(path: Path, named: ByName, stamp: tuple[int, ...]) -> BatchedPolicy:
     return load_for(named.game, path)
 
 

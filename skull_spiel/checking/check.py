@@ -11,7 +11,7 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.bots.entrants import SEED_BITS
 from skull_spiel.algorithms.game_access import compiled_game, limits, requirements
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import LongCall, Progress
 from skull_spiel.algorithms.trees.size import count_histories
 from skull_spiel.checking import random_moves, round_trips
 from skull_spiel.checking.public import PublicCheck
@@ -22,8 +22,8 @@ from skull_spiel.checking.sizes import WrongSizeError, require_declared_sizes
 from skull_spiel.checking.views import Viewer, ViewsCheck, remember
 from skull_spiel.games.core import registry
 from skull_spiel.games.jit.failures import CHECKS_USERS, RulesError
-from skull_spiel.openspiel.quiet import quiet_openspiel
 from skull_spiel.system import stopping
+from skull_spiel.system.quiet import quiet_openspiel
 
 SAMPLED_HISTORIES = 5_000
 # A sample is spread over at least this many games, however long they are.
@@ -63,10 +63,10 @@ def check(game: GameLike, *, histories: int | None = None, seed: int = 0) -> Che
     requirements.require_explicit_chance(game)
     if histories is not None:
         histories = as_count("histories", histories)
-    report = _Checker(game, seed).run(histories)
-    if report.stopped_by:
-        stopping.warn_stopped("check", report.stopped_by, f"{report.histories:,} histories")
-    return report
+    checker = _Checker(game, seed)
+    with LongCall("check", unit="histories", can_be_empty=True) as call:
+        checker.run(histories, call)
+    return checker.report(call.stopped_by)
 
 
 class _Checker:
@@ -80,27 +80,27 @@ class _Checker:
         # Where the game was last asked something, in case it raises an error.
         self._state = game.new_initial_state()
 
-    def run(self, histories: int | None) -> CheckReport:
-        with stopping.until_interrupted() as stop:
-            try:
-                with quiet_openspiel():
-                    self._inspect_all(Node(self._state, (0,) * self._game.num_players()), histories)
-            except Exception as error:
-                if stopping.is_interrupt(error):
-                    raise
-                told = (
-                    ""
-                    if isinstance(error, WrongSizeError)
-                    else f"the game raised {type(error).__name__}: "
-                )
-                self._findings.expect(False, 1, f"{told}{error}", self._state)
+    def run(self, histories: int | None, progress: Progress) -> None:
+        start = Node(self._state, (0,) * self._game.num_players())
+        try:
+            with quiet_openspiel(), stopping.keyboard_interrupts():
+                self._inspect_all(start, histories, progress)
+        except Exception as error:
+            told = (
+                ""
+                if isinstance(error, WrongSizeError)
+                else f"the game raised {type(error).__name__}: "
+            )
+            self._findings.expect(False, 1, f"{told}{error}", self._state)
+
+    def report(self, stopped_by: str | None) -> CheckReport:
         return CheckReport(
             str(self._game),
             self._visited,
             self._whole_tree and self._visited == self._budget,
             tuple(self._findings.faults.values()),
             tuple(self._findings.not_offered),
-            stopping.INTERRUPT if stop.was_interrupted else None,
+            stopped_by,
             indexes_unchecked=self._is_from_outside and not CHECKS_USERS,
         )
 
@@ -118,7 +118,7 @@ class _Checker:
         if self._is_from_outside:
             require_declared_sizes(state, compiled_game.engine_of(self._game))
 
-    def _inspect_all(self, start: Node, histories: int | None) -> None:
+    def _inspect_all(self, start: Node, histories: int | None, progress: Progress) -> None:
         self._prepare()
         try:
             size = count_histories(self._game, histories or limits.QUICK)
@@ -127,12 +127,11 @@ class _Checker:
             size = histories or limits.QUICK
         self._budget, self._whole_tree = size or histories or SAMPLED_HISTORIES, size is not None
         nodes = self._walk(start) if self._whole_tree else self._sample(start)
-        with progress_bar("checking", self._budget, " histories") as bar:
-            for node in itertools.islice(nodes, self._budget):
-                self._state = node.state
-                self._inspect(node)
-                self._visited += 1
-                bar.update()
+        progress.total = self._budget
+        for node in itertools.islice(nodes, self._budget):
+            self._state = node.state
+            self._inspect(node)
+            progress.done = self._visited = self._visited + 1
         self._resampling.count_frequencies()
         self._state = start.state
         round_trips.inspect_game(self._game, self._findings)

@@ -10,7 +10,7 @@ from skull_spiel.api.render import render
 from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import Agreement, Findings
 from skull_spiel.checking.views import View, Viewer, remember
-from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.quiet import quiet_openspiel
 
 # The frequency test looks at a few information states, each with a few possible deals.
 STATES_COUNTED = 8

@@ -5,7 +5,7 @@ import pickle
 import pyspiel
 
 from skull_spiel.checking.report import Findings
-from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.quiet import quiet_openspiel
 
 
 def inspect_game(game: pyspiel.Game, findings: Findings) -> None:

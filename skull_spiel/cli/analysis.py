@@ -9,7 +9,6 @@ import pyspiel
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import whole_number
 from skull_spiel.cli.output import (
-    INTERRUPTED,
     add_command,
     add_seed,
     chosen_games,
@@ -18,7 +17,6 @@ from skull_spiel.cli.output import (
     report,
     status,
 )
-from skull_spiel.system.stopping import INTERRUPT
 
 
 def add_commands(commands: Any) -> None:
@@ -56,13 +54,12 @@ def analyse(arguments: argparse.Namespace) -> int:
     state = _state_after(load(arguments.game), arguments.actions)
     options = {name: getattr(arguments, name) for name in ("bot", "simulations", "seconds", "seed")}
     with warnings.catch_warnings():
-        # The result says these itself, though its JSON gives no warning.
-        warnings.filterwarnings("ignore", "analyse was stopped")
+        # The result says this itself, though its JSON does not.
         if not arguments.json:
             warnings.filterwarnings("ignore", "Few samples")
         result = skull_spiel.analyse(state, **options)
-    report(arguments, result, result.to_dict())
-    return INTERRUPTED if result.stopped_by == INTERRUPT else 0
+    report(arguments, result)
+    return status(result.stopped_by)
 
 
 def review(arguments: argparse.Namespace) -> int:

@@ -50,7 +50,7 @@ def match(arguments: argparse.Namespace) -> int:
             else skull_spiel.match(game, bots, executor=client, rows=arguments.rows, **options)
         )
     is_saved = output.save(arguments.output, result.to_csv if is_csv else result.to_json)
-    output.report(arguments, result, result.to_dict())
+    output.report(arguments, result)
     return output.status(result.stopped_by, is_saved)
 
 
@@ -65,5 +65,5 @@ def reproduce(arguments: argparse.Namespace) -> int:
     found = paper.reproduce(Effort(arguments.full, arguments.seed, arguments.workers))
     plot = found.plot and arguments.plot
     is_saved = output.save(plot, lambda path: output.save_plot(found.plot(), path))
-    output.report(arguments, found, found.to_dict())
+    output.report(arguments, found)
     return output.status(found.stopped_by, is_saved)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyspiel
 
@@ -14,9 +14,9 @@ from skull_spiel.algorithms.arguments.extras import install_command
 from skull_spiel.algorithms.arguments.specs import Options, whole_number
 from skull_spiel.algorithms.game_access.game_strings import as_game
 from skull_spiel.algorithms.reporting.results import as_json
-from skull_spiel.openspiel.quiet import quiet_openspiel
 from skull_spiel.system.atomic import atomic_writer, require_writable
 from skull_spiel.system.interrupts import interrupt_deferred
+from skull_spiel.system.quiet import quiet_openspiel
 from skull_spiel.system.stopping import INTERRUPT
 
 if TYPE_CHECKING:
@@ -111,8 +111,8 @@ def cluster(address: str | None) -> AbstractContextManager["Client | None"]:
     return Client(address, timeout=CONNECT_SECONDS)
 
 
-def report(arguments: argparse.Namespace, text: object, facts: object) -> None:
-    print(as_json(facts) if arguments.json else text)
+def report(arguments: argparse.Namespace, result: Any, facts: object = None) -> None:
+    print(as_json(result.to_dict() if facts is None else facts) if arguments.json else result)
 
 
 def complain(error: object) -> None:

@@ -2,14 +2,13 @@
 
 import argparse
 import re
-import time
 
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import split_specs, whole_number
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.cli import output
 from skull_spiel.cli.output import Commands, add_command, add_seed, given, report, save, save_plot
-from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.quiet import quiet_openspiel
 from skull_spiel.system.stopping import INTERRUPT
 
 
@@ -69,20 +68,22 @@ def add_commands(commands: Commands) -> None:
 
 def solve(arguments: argparse.Namespace) -> int:
     """Compute an equilibrium policy, its value and its exploitability."""
-    from skull_spiel.algorithms.solvers.run import Limits
-    from skull_spiel.api.solvers.solve import finish, set_up
+    from skull_spiel.algorithms.solvers.run import Limits, Run
+    from skull_spiel.api.solvers.solve import run_solver
 
-    began, game = time.perf_counter(), output.load(arguments.game)
+    game = output.load(arguments.game)
     output.check_outputs(arguments.output, arguments.checkpoint, plot=arguments.plot)
     limits = Limits(arguments.iterations, arguments.seconds, arguments.target)
     options = given(arguments, "key", "seed", "checkpoint", "memory_mb")
-    run = set_up(game, arguments.algorithm, limits, **options)
-    if arguments.output and not run.solver.can_save():
-        raise ValueError(
-            f"{run.algorithm.name} cannot list its states in a game as large as {game}, so its "
-            "policy cannot be saved. In one of our games, that of outcome_mccfr can."
-        )
-    solution = finish(run, began)
+
+    def require_savable(run: Run) -> None:
+        if arguments.output and not run.solver.can_save():
+            raise ValueError(
+                f"{run.algorithm.name} cannot list its states in a game as large as {game}, so "
+                "its policy cannot be saved. In one of our games, that of outcome_mccfr can."
+            )
+
+    solution = run_solver(game, arguments.algorithm, limits, require_savable, **options)
     if solution.stopped_by == INTERRUPT and not (
         solution.iterations or solution.ends_mid_iteration
     ):
@@ -127,7 +128,6 @@ def evaluate(arguments: argparse.Namespace) -> int:
 
 def experiment(arguments: argparse.Namespace) -> int:
     """Run several solvers on several games and seeds, and compare their exploitability."""
-    from skull_spiel.algorithms.storage.exports import write_json
     from skull_spiel.api.shipped import SOLVERS
 
     games, seeds = split_specs(",".join(arguments.games)), _read_seeds(arguments.seeds)
@@ -141,10 +141,9 @@ def experiment(arguments: argparse.Namespace) -> int:
         result = skull_spiel.experiment(games, algorithms, seeds=seeds, executor=client, **options)
     if result.table.empty:
         raise KeyboardInterrupt  # an empty table must not replace an earlier sweep's file
-    write = result.to_csv if is_csv else lambda path: write_json(path, result.to_dict())
-    is_saved = save(arguments.output, write)
+    is_saved = save(arguments.output, result.to_csv if is_csv else result.to_json)
     is_saved &= save(arguments.plot, lambda path: save_plot(result.plot(arguments.by), path))
-    report(arguments, result, result.to_dict())
+    report(arguments, result)
     return output.status(result.stopped_by, is_saved and result.table.error.isna().any())
 
 

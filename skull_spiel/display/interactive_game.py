@@ -51,7 +51,7 @@ class InteractiveGame:
                 entered = enter(game, entrant)
                 bot, name = entered.bot(seat, self.seed + seat), entered.name
             self._bots[seat] = bot
-            self.names.append(entrants.label(str(name), bot))
+            self.names.append(entrants.label(str(name), bot, game))
         if len(self.people) == 1:
             self.names[self.people[0]] = "you"
         # Of several people at one screen, the one who last asked to see their cards.

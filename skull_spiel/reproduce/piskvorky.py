@@ -9,7 +9,7 @@ import pandas as pd
 import pyspiel
 
 from skull_spiel.algorithms.game_access.game_strings import as_game
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.search import counts
 from skull_spiel.algorithms.search.variation import Finding
 from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally, share_of
@@ -200,7 +200,7 @@ def _nodes(effort: Effort) -> Section:
     solving = {name: Tally() for name in (*SEARCHES, "proof_number")}
     looking = {name: RatioTally() for name in SEARCHES if name not in ("minimax", "negamax")}
     positions = effort.games(DEFAULT_POSITIONS, FULL_POSITIONS)
-    with progress_bar("searching", positions, " positions") as bar:
+    with Progress("searching", positions, "positions") as bar:
         for _ in range(positions):
             seed, state = rng.getrandbits(32), game.new_initial_state()
             for name, tally in solving.items():

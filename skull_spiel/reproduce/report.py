@@ -10,10 +10,12 @@ import pandas as pd
 
 from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
-from skull_spiel.algorithms.reporting.results import Printable
-from skull_spiel.api.matches.match import Bots, enter_all, play_match
-from skull_spiel.api.matches.match_result import MatchResult
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted
+from skull_spiel.algorithms.matches.match import Match
+from skull_spiel.algorithms.reporting.progress import LongCall, Progress
+from skull_spiel.algorithms.storage.exports import Exportable
+from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.matches.match import Bots, enter_all
+from skull_spiel.api.matches.match_result import MatchResult, match_result_of
 
 _WIDTH = 100
 
@@ -36,19 +38,10 @@ class Effort:
     ) -> MatchResult:
         """A whole match, with its rows: a report has no place for a part of one."""
         game = as_game(game)
-        result = play_match(
-            game,
-            enter_all(game, bots),
-            games,
-            seed,
-            self.workers,
-            None,
-            True,
-            matches_to_come=to_come,
-        )
-        if result.stopped_by:
-            raise KeyboardInterrupt
-        return result
+        match = Match(game, enter_all(game, bots), games, seed, keeps_rows=True)
+        with Progress("match", match.games, "games") as progress:
+            match.play(progress, self.workers, matches_to_come=to_come)
+        return match_result_of(match)
 
     def games(self, default: int, full: int) -> int:
         """The default suits a run of about a minute; `full` is the paper's sample size."""
@@ -56,12 +49,15 @@ class Effort:
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class Section(Exportable):
     title: str
     # Cells are numbers, text or estimates. The index is not shown.
     table: pd.DataFrame
     # The method, and the reason for each gap.
     notes: Sequence[str] = ()
+
+    def to_dict(self) -> Facts:
+        return {"title": self.title, "rows": self.table.to_dict("records"), "notes": [*self.notes]}
 
     def __str__(self) -> str:
         table = self.table.to_string(index=False, na_rep="")
@@ -70,29 +66,23 @@ class Section:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report(Printable):
+class Report(Exportable):
     paper: str
     sections: Sequence[Section]
     # Draws the report's Matplotlib figure, if it has one.
     plot: Callable[[], Any] | None = None
     stopped_by: str | None = None
+    UNWRITTEN = ("plot",)
 
     @staticmethod
     def gather(paper: str, sections: Iterable[Section]) -> "Report":
         """Ctrl-C keeps those so far. A slow section comes again, longer, after each row."""
         by_title: dict[str, Section] = {}
-        with until_interrupted() as stop:
+        with LongCall("reproduce", unit="tables", can_be_empty=True) as call:
             for section in sections:
                 by_title[section.title] = section
-        stopped_by = INTERRUPT if stop.was_interrupted else None
-        return Report(paper, list(by_title.values()), stopped_by=stopped_by)
-
-    def to_dict(self) -> dict[str, Any]:
-        sections = [
-            {"title": each.title, "rows": each.table.to_dict("records"), "notes": list(each.notes)}
-            for each in self.sections
-        ]
-        return {"paper": self.paper, "sections": sections, "stopped_by": self.stopped_by}
+                call.done = len(by_title)
+        return Report(paper, tuple(by_title.values()), stopped_by=call.stopped_by)
 
     def __str__(self) -> str:
         parts = [f"{self.paper}\nBrackets are 95% intervals.", *map(str, self.sections)]

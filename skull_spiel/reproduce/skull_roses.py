@@ -6,7 +6,7 @@ import pandas as pd
 import pyspiel
 
 from skull_spiel.algorithms.per_game.skull_roses.size_bounds import SkullBounds, exponent
-from skull_spiel.algorithms.runtime.playouts import random_play
+from skull_spiel.algorithms.profiles.play import random_play
 from skull_spiel.reproduce.report import Effort, Report, Section
 
 PLAYERS = range(2, 13)

@@ -6,6 +6,7 @@ So the next save can tell what a kill left behind.
 
 import errno
 import glob
+import hashlib
 import io
 import os
 import secrets
@@ -73,6 +74,33 @@ def atomic_writer(path: PathLike) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def reserved(path: PathLike) -> Iterator[Path]:
+    """Keeps other runs off a file that this one will write again and again. Gives its full path.
+
+    The system holds the lock, so it ends with the process, even one that is killed.
+    """
+    import filelock
+
+    place = require_writable(path).absolute()
+    if place.exists() and not place.is_file():
+        yield place
+        return
+    target = place.resolve()
+    digest = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]
+    lock = filelock.FileLock(target.with_name(f".{target.name[:_NAME_CHARACTERS]}.{digest}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another run is writing {place}: give each run its own file") from None
+    try:
+        yield place
+    finally:
+        with suppress(OSError):
+            os.unlink(lock.lock_file)
+        lock.release()
 
 
 def _status(path: PathLike) -> os.stat_result | None:

@@ -2,7 +2,6 @@
 
 import math
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,11 +31,6 @@ def keyboard_interrupts() -> Iterator[None]:
 
 
 @dataclass
-class Stop:
-    was_interrupted: bool = False
-
-
-@dataclass
 class _Latest:
     press: float = -math.inf
     warning: float = -math.inf
@@ -45,24 +39,8 @@ class _Latest:
 latest = _Latest()
 
 
-@contextmanager
-def until_interrupted() -> Iterator[Stop]:
-    """Ctrl-C ends the block, and the code after it goes on."""
-    stop = Stop()
-    try:
-        with keyboard_interrupts():
-            yield stop
-    except KeyboardInterrupt:
-        stop.was_interrupted, latest.press = True, time.monotonic()
-
-
-def warn_stopped(call: str, cause: str, done: str) -> None:
-    """For a public call that returns its work so far. A loop of them can still be stopped."""
-    message = f"{call} was stopped by {cause} after {done}"
-    if cause == INTERRUPT:
-        is_second, latest.warning = latest.press < latest.warning + INSIST_SECONDS, -math.inf
-        if is_second:
-            raise KeyboardInterrupt(message)
-        latest.warning = time.monotonic()
-        message += f". The program goes on: Ctrl-C again within {INSIST_SECONDS} seconds stops it"
-    warnings.warn(message, RuntimeWarning, stacklevel=3)
+def is_insisting() -> bool:
+    """Whether the latest Ctrl-C came soon after the warning about another, which ends a loop."""
+    is_second = latest.press < latest.warning + INSIST_SECONDS
+    latest.warning = -math.inf if is_second else time.monotonic()
+    return is_second

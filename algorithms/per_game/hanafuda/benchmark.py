@@ -18,7 +18,7 @@ from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.per_game.hanafuda.agents import StrategyAgent
 from skull_spiel.algorithms.per_game.hanafuda.lookahead import lead_of
 from skull_spiel.algorithms.per_game.hanafuda.strategy import RANDOM_WALK, STRATEGY, choose
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
 from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally, Tally
 from skull_spiel.games.cards.flower_cards import NO_CARD
@@ -91,7 +91,7 @@ def benchmark(
     play(deals)
     with (
         ThreadPoolExecutor(workers) as pool,
-        progress_bar(" v ".join(bot.name for bot in bots), deals * PLAYERS, " games") as bar,
+        Progress(" v ".join(bot.name for bot in bots), deals * PLAYERS, "games") as bar,
     ):
         for start in range(0, len(firsts), BATCHES_A_ROUND):
             try:

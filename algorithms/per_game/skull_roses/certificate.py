@@ -16,7 +16,7 @@ import numpy as np
 
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan, continuing_ends
 from skull_spiel.algorithms.per_game.skull_roses.rounds import PLAYERS, TYPES, Round
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.games.core.contract import Array
 
@@ -50,7 +50,7 @@ def certify(rounds: Sequence[Round], strategies: Sequence[Sequence[Plan]]) -> Ce
     """Each player's plans start with the first round's, and come before their successors."""
     is_mixed = any(len({plan.round for plan in plans}) < len(plans) for plans in strategies)
     heights, error = [], 0.0
-    with progress_bar("certifying", sum(map(len, strategies)), " plans") as bar:
+    with Progress("certifying", sum(map(len, strategies)), "plans") as bar:
         for player in reversed(range(PLAYERS)):
             plans, ceilings = strategies[player], dict[int, Ceiling]()
             for number in reversed(range(len(plans))):

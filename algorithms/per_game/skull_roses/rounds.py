@@ -162,7 +162,7 @@ def _rounds(parameters: Parameters) -> list[Round]:
             )
             for player in range(PLAYERS)
         )
-        returns = (found.payoffs[0] / exits.chances)[firsts]
+        returns = (found.payoffs[0] / found.chances)[firsts]
         positions = tuple(openings[score].values())
         rounds.append(Round(score, sides, public_keys, following, returns, positions))
     return rounds
@@ -183,7 +183,7 @@ def _side(
     # Each of the player's terminals comes up once for each of the opponent's.
     _, once = np.unique(ends * starts[-1] + sequences, return_index=True)
     # The only chance move is a blind loss, which belongs to the loser's side.
-    chances = np.where(lost, exits.chances, 1)[once]
+    chances = np.where(lost, found.chances, 1)[once]
     shape = (ends.max() // TYPES + 1) * TYPES, starts[-1]
     matrix = sparse.csr_array((chances, (ends[once], sequences[once])), shape)
     return Side(found.keys[own], found.parents[own].astype(np.int64), starts, matrix, has_secret)

@@ -21,7 +21,7 @@ from skull_spiel.algorithms.per_game.truco.variants import (
     vira_of,
 )
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.solvers.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.storage import files
@@ -61,7 +61,7 @@ class Strategies:
         require_room(2 * tree.size * BYTES_A_SLOT, memory.budget())
         total = sum(hand.iterations for hand in self._table.solved[score][: last + 1])
         steps = self._table.solve(score, all_cores())
-        with progress_bar(f"solving {name}", total) as bar:
+        with Progress(f"solving {name}", total) as bar:
             for ranking in range(last + 1):
                 while (step := next(steps)) is None:
                     bar.update()

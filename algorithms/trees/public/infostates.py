@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.trees.public.hands import HandIndex
 from skull_spiel.algorithms.trees.public.tree import (
     NO_EDGE,
@@ -54,7 +54,7 @@ def tabulate(tree: PublicTree, weigh: Weigher) -> Array:
     """
     table, hands = np.zeros(tree.size, np.float32), HandIndex(len(tree.deck), tree.cards)
     dealt = [hand for hand in hands.counts[hands.of_size(tree.cards)] if (hand <= tree.deck).all()]
-    with progress_bar("asking the policy", PLAYERS * len(dealt), " hands") as bar:
+    with Progress("asking the policy", PLAYERS * len(dealt), " hands") as bar:
         for player in range(PLAYERS):
             for hand in dealt:
                 _add_hand(tree, weigh, player, hand, table)

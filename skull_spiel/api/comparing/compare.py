@@ -10,14 +10,15 @@ import pyspiel
 
 from skull_spiel.algorithms.bots.entrants import EntrantLike
 from skull_spiel.algorithms.game_access.game_strings import GameLike
+from skull_spiel.algorithms.profiles.figures import Effort, figures
 from skull_spiel.algorithms.reporting import plots
 from skull_spiel.algorithms.reporting.dot_plot import plot_dots
+from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.statistics.estimates import UNKNOWN, Estimate
 from skull_spiel.algorithms.storage.exports import spread
-from skull_spiel.api.comparing.figures import Effort
+from skull_spiel.algorithms.storage.files import Facts
 from skull_spiel.api.comparing.profile import Profile, player_in, profile_of
-from skull_spiel.system.stopping import warn_stopped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -102,20 +103,23 @@ def compare(
     effort = Effort(random_games, search_games, seed).checked("random_games")
     if not (entrants := [player_in(game, bot) for game in games]):
         raise ValueError("there are no games to compare")
-    profiles = []
-    for entrant in entrants:
-        profiles.append(found := profile_of(entrant, effort))
-        if found.stopped_by:
-            warn_stopped(
-                "compare", found.stopped_by, f"{len(profiles) - 1} of {len(entrants)} games"
-            )
-            break
+    found: list[Facts] = []
+    with LongCall("compare", len(entrants), "games", can_be_empty=True) as call:
+        for entrant in entrants:
+            call.note = entrant.game.get_type().short_name
+            found.append({})
+            found[-1].update(figures(entrant, effort))
+            call.update()
+    profiles = [
+        profile_of(entrant, facts, call.stopped_by if number == call.done else None)
+        for number, (entrant, facts) in enumerate(zip(entrants, found, strict=False))
+    ]
     names = [name for name in MEANINGS if effort.search_games or name not in BY_SEARCH]
     index = pd.Index([each.game for each in profiles], name="game")
     table = Table([spread({name: _cell(each, name) for name in names}) for each in profiles], index)
-    if found.stopped_by:
+    if call.stopped_by:
         table["stopped_by"] = [each.stopped_by for each in profiles]
-    table.attrs = {"meanings": MEANINGS, "note": NOTE.format(found.bot), "counts": COUNTS}
+    table.attrs = {"meanings": MEANINGS, "note": NOTE.format(entrants[0].name), "counts": COUNTS}
     return table
 
 

@@ -4,20 +4,22 @@ from dataclasses import dataclass, field
 
 from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.profiles.figures import Effort, figures
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import as_text
 from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
-from skull_spiel.algorithms.trees.size_estimate import TreeSize
-from skull_spiel.api.comparing.figures import Effort, figures
+from skull_spiel.algorithms.trees.size import TreeSize
 from skull_spiel.api.matches.match import enter_all
+from skull_spiel.api.shipped import certifier_for
 from skull_spiel.games.core.contract import Array
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False)
-class Profile(Printable):
+class Profile(Exportable):
     """The size and shape of a game.
 
     A figure is None where the game is too large for it, where it has no meaning, or where Ctrl-C
@@ -69,14 +71,6 @@ class Profile(Printable):
     skill: Estimate | None = None
     peeking: Estimate | None = None
 
-    def to_dict(self) -> Facts:
-        """Gives the facts, for a table or for JSON.
-
-        Returns:
-            The fields by name, with `stopped_by` only if it is set.
-        """
-        return {name: each for name, each in vars(self).items() if name != "stopped_by" or each}
-
     def __str__(self) -> str:
         figures = {name: value for name, value in vars(self).items() if value is not None}
         figures.pop("hidden_bits_by_move", None)
@@ -108,10 +102,12 @@ def profile(
         Its size, length, hidden information and luck and, if it is small or solved, its value.
     """
     effort = Effort(games, search_games, seed).checked("games")
-    found = profile_of(player_in(game, bot), effort)
-    if found.stopped_by:
-        warn_stopped("profile", found.stopped_by, "some of its figures")
-    return found
+    entrant, found = player_in(game, bot), Facts()
+    with LongCall("profile", unit="figures", can_be_empty=True) as call:
+        for name, figure in figures(entrant, effort):
+            found[name] = figure
+            call.update()
+    return profile_of(entrant, found, call.stopped_by)
 
 
 def player_in(game: GameLike, bot: EntrantLike) -> Entrant:
@@ -119,12 +115,10 @@ def player_in(game: GameLike, bot: EntrantLike) -> Entrant:
     return entrant
 
 
-def profile_of(entrant: Entrant, effort: Effort) -> Profile:
+def profile_of(entrant: Entrant, found: Facts, stopped_by: str | None) -> Profile:
     game, kind = entrant.game, entrant.game.get_type()
-    found: Facts = {"bot": entrant.name}
-    with until_interrupted() as stop:
-        for name, figure in figures(entrant, effort):
-            found[name] = figure
+    if "value" not in found and (certifier := certifier_for(game)):
+        found["value"] = certifier.shipped_value(game)
     return Profile(
         game=short_name(game),
         players=game.num_players(),
@@ -135,6 +129,7 @@ def profile_of(entrant: Entrant, effort: Effort) -> Profile:
         observation_size=game.observation_tensor_size()
         if kind.provides_observation_tensor
         else None,
-        stopped_by=INTERRUPT if stop.was_interrupted else None,
+        stopped_by=stopped_by,
+        bot=entrant.name,
         **found,
     )

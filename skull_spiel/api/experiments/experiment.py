@@ -14,7 +14,7 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
 from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.run import Limits
 from skull_spiel.api.experiments.result import COLUMNS, ExperimentResult
 from skull_spiel.api.experiments.runs import Cell, Folder, Outcome, Runner, failure
@@ -22,7 +22,6 @@ from skull_spiel.api.solvers.choice import choose
 from skull_spiel.system.atomic import PathLike
 from skull_spiel.system.cores import all_cores
 from skull_spiel.system.interrupts import interrupt_deferred
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 MAX_RUNS = 100_000
 
@@ -75,13 +74,10 @@ def experiment(
     job = Job(runner, loaded, {f"the solver {each.name}": each.factory for each in chosen})
 
     outcomes: dict[Cell, Outcome] = {}
-    with (
-        until_interrupted() as stop,
-        progress_bar("experiment", len(cells), " runs", delay=0) as bar,
-    ):
+    with LongCall("experiment", len(cells), "runs", can_be_empty=True) as call:
         for kept in filter(None, map(store.read, cells) if store else ()):
             outcomes[kept.cell] = kept
-            bar.update()
+            call.update()
         waiting = [cell for cell in cells if cell not in outcomes]
         with contextlib.closing(_outlasting_deaths(job, waiting, workers, executor)) as results:
             for outcome in results:
@@ -89,11 +85,9 @@ def experiment(
                     outcomes[outcome.cell] = outcome
                     if store:
                         store.write(outcome)
-                bar.update()
-    if stop.was_interrupted:
-        warn_stopped("experiment", INTERRUPT, f"{len(outcomes):,} of {len(cells):,} runs")
+                call.update()
     table = _table({run: outcomes[cell] for run, cell in runs.items() if cell in outcomes})
-    return ExperimentResult(table, INTERRUPT if stop.was_interrupted else None)
+    return ExperimentResult(table, call.stopped_by)
 
 
 def _outlasting_deaths(

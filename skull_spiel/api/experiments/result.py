@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from skull_spiel.algorithms.reporting import plots
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.solvers.run import CURVE
 from skull_spiel.algorithms.storage import exports
+from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
-from skull_spiel.system.atomic import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ COLUMNS = (*RUN, *CURVE, "error")
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
-class ExperimentResult(Printable):
+class ExperimentResult(Exportable):
     """The curves of an experiment.
 
     Attributes:
@@ -73,23 +73,9 @@ class ExperimentResult(Printable):
             panels.setdefault(game, {}).setdefault(algorithm, []).append(curve)
         return plots.shown_once(plots.plot_curves(panels, by, "exploitability"))
 
-    def to_csv(self, path: PathLike) -> None:
-        """Writes the table.
-
-        Args:
-            path: The file, which is replaced only once the new one is whole.
-        """
-        exports.write_csv(path, self.table, self.stopped_by)
-
     def to_dict(self) -> Facts:
-        """Gives the facts, for JSON.
-
-        Returns:
-            The summary and the table as records, `stopped_by`, and the format's version.
-        """
-        frames = {"summary": self.summary, "table": self.table}
-        records = {name: frame.to_dict("records") for name, frame in frames.items()}
-        return {"format_version": exports.VERSION, "stopped_by": self.stopped_by, **records}
+        summary = self.summary.to_dict("records")
+        return {"format_version": exports.VERSION, "summary": summary, **super().to_dict()}
 
     def __str__(self) -> str:
         return "\n".join(

@@ -119,7 +119,7 @@ class VectorEnv:
     @property
     def _legal(self) -> Array:
         """What `step` may be given."""
-        return self._batch.games.legal if self._kept is None else self._kept != NO_ACTION
+        return self._batch.legal if self._kept is None else self._kept != NO_ACTION
 
     @property
     def infostates(self) -> int:
@@ -219,7 +219,7 @@ class VectorEnv:
         each_share = _pool(len(self._shares)).map if self._shares[1:] else map
         parts = list(each_share(advance, self._shares))
         observation = (vstack(parts) if parts[1:] else parts[0]) if self._sparse else dense
-        rewards = np.where(terminated[:, None], batch.games.returns, 0).astype(np.float32)
+        rewards = np.where(terminated[:, None], batch.returns, 0).astype(np.float32)
         if self._key is None:
             return Batch(batch.to_act.copy(), observation, self._legal.copy(), rewards, terminated)
         if isinstance(self._key, Abstraction):

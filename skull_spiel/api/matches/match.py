@@ -1,44 +1,23 @@
 """`match`: two bots, or one for each seat, over shared deals."""
 
-import functools
-import math
 from collections.abc import Mapping, Sequence
-from contextlib import closing
-from importlib import metadata
 from typing import TypeAlias
 
-import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike, label
-from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.game_access.requirements import require_playable
-from skull_spiel.algorithms.matches.batched_series import play_deals_at_once
-from skull_spiel.algorithms.matches.scoring import Scorer
-from skull_spiel.algorithms.matches.series import MatchSetup, Series, play_deals
-from skull_spiel.algorithms.parallel.jobs import Job
-from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
-from skull_spiel.algorithms.reporting.progress import progress_bar
-from skull_spiel.algorithms.reporting.tables import Table
-from skull_spiel.algorithms.storage.files import rules_version
-from skull_spiel.algorithms.storage.game_lines import Recorder
+from skull_spiel.algorithms.matches.match import Match
+from skull_spiel.algorithms.parallel.workers import Cluster
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.storage.game_lines import recording
 from skull_spiel.api.bots import enter
-from skull_spiel.api.matches.match_result import MatchResult
-from skull_spiel.games.jit.fingerprints import PACKAGE
+from skull_spiel.api.matches.match_result import MatchResult, match_result_of
 from skull_spiel.system.atomic import PathLike
-from skull_spiel.system.interrupts import interrupt_deferred
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 # A list, or a dict that gives each bot a name.
 Bots: TypeAlias = Sequence[EntrantLike] | Mapping[str, EntrantLike]
-
-# How deals are grouped decides the bots' seeds, so it must not depend on the workers.
-TASKS_A_MATCH = 128
-MAX_DEALS_A_TASK = 250
-# The same where a network plays, and is called for all of a task's games together.
-DEALS_AT_ONCE, DEALS_AT_ONCE_WITH_A_BOT = 512, 16
 
 
 def match(
@@ -55,8 +34,8 @@ def match(
     """Plays two bots against each other, and reports for the first; or plays a mixed table.
 
     Each deal is played once for every team (or seat) that the first bot can take, with the second
-    in all the others. At a mixed table it is played once for every seat: the bots keep their order
-    round the table, and move on by one seat each time.
+    in all the others. At a mixed table it is played once for every seat: the bots sit in an order
+    that is drawn for that deal, and move on by one seat each time.
 
     Args:
         game: A game, or a game string.
@@ -68,7 +47,8 @@ def match(
             cores.
         executor: A Dask client, to play on its cluster.
         rows: Whether to keep a row for every game.
-        record: A file for `read_games`, which is replaced. Every game goes there as it is scored.
+        record: A file for `read_games`. Every game goes there as it is scored. An earlier match's
+            record is replaced, and any other file is refused.
 
     Returns:
         The first bot's figures, with 95% intervals. After Ctrl-C they are those of the deals so
@@ -81,11 +61,11 @@ def match(
         raise ValueError(
             f"a match takes two bots{each or ','} not {len(entrants)}; a tournament takes more"
         )
-    recorder = None if record is None else Recorder(record, game)
-    result = play_match(game, entrants, games, seed, workers, executor, rows, recorder=recorder)
-    if result.stopped_by:
-        warn_stopped("match", result.stopped_by, f"{result.games:,} games")
-    return result
+    with recording(record, game) as recorder:
+        played = Match(game, entrants, games, seed, rows, recorder)
+        with LongCall("match", played.games, "games") as call:
+            played.play(call, workers, executor)
+    return match_result_of(played, call.stopped_by)
 
 
 def enter_all(game: pyspiel.Game, bots: Bots) -> list[Entrant]:
@@ -96,70 +76,5 @@ def enter_all(game: pyspiel.Game, bots: Bots) -> list[Entrant]:
     named = bots.items() if isinstance(bots, Mapping) else [("", bot) for bot in bots]
     entrants = [enter(game, bot, str(name)) for name, bot in named]
     for entrant in entrants:
-        entrant.name = label(entrant.name, entrant.trial)
+        entrant.name = label(entrant.name, entrant.trial, entrant.game)
     return entrants
-
-
-def play_match(
-    game: pyspiel.Game,
-    entrants: Sequence[Entrant],
-    games: int,
-    seed: int,
-    workers: int | None,
-    executor: "Cluster | None",
-    rows: bool = False,
-    matches_to_come: int = 0,
-    recorder: Recorder | None = None,
-) -> MatchResult:
-    """Shares out the deals and scores them. Ctrl-C is raised only if there is nothing to keep."""
-    games, seed = as_count("games", games), as_count("seed", seed, least=0)
-    workers = None if workers is None else as_count("workers", workers)
-    names, policies = zip(*((each.name, each.policy) for each in entrants), strict=True)
-    setup = MatchSetup(game, entrants, names, seed, recorder is not None)
-    if (sides := len(setup.seatings)) < 2:
-        raise ValueError(f"{game} has one player, so there is nobody to play against")
-    deals = range(math.ceil(games / sides))
-    play, size = play_deals, min(math.ceil(len(deals) / TASKS_A_MATCH), MAX_DEALS_A_TASK)
-    if any(each and each.gains_from_batches for each in policies) and compiled_game.is_ours(game):
-        # A bot may be slow, so its tasks are small enough to share out and to stop between.
-        has_bot = any(policy is None for policy in policies)
-        play, size = play_deals_at_once, DEALS_AT_ONCE_WITH_A_BOT if has_bot else DEALS_AT_ONCE
-    if any(getattr(each.trial, "learns", False) for each in entrants):
-        series = Series(setup, 0)
-        played = (series.play(range(deal, deal + 1)) for deal in deals)
-    else:
-        bots = {f"the bot {each.name}": each.source for each in entrants}
-        job = Job(functools.partial(play, setup, deals, size), [game], bots)
-        played = run_tasks(job, deals[::size], workers, executor, matches_to_come)
-    scorers = [Scorer(setup, sides, rows and not bot) for bot in setup.reported]
-    with (
-        until_interrupted() as stop,
-        closing(played),
-        progress_bar(" v ".join(names), len(deals) * sides, " games") as bar,
-    ):
-        for by_bot, lines in played:
-            with interrupt_deferred():
-                if recorder:
-                    recorder.add(lines)
-                for scorer, batch in zip(scorers, by_bot, strict=True):
-                    scorer.add(batch)
-            bar.update(len(by_bot[0]))
-    if not scorers[0].games:
-        raise KeyboardInterrupt
-    return _result(setup, scorers, INTERRUPT if stop.was_interrupted else None)
-
-
-def _result(setup: MatchSetup, scorers: list[Scorer], stopped_by: str | None) -> MatchResult:
-    first, *others = figures = [scorer.figures() for scorer in scorers]
-    if others:
-        rows = [each["table"].to_dict("records")[-1] for each in figures]
-        first["by_bot"] = Table(rows, pd.Index(setup.names, name="bot"))
-        first["seconds_per_move"] = tuple(each["seconds_per_move"][0] for each in figures)
-    policies = [getattr(each.trial, "policy", None) for each in setup.entrants]
-    return MatchResult(
-        **first,
-        stopped_by=stopped_by,
-        package_version=metadata.version(PACKAGE),
-        rules_version=rules_version(setup.game),
-        policy_files=tuple(getattr(policy, "stamp", None) for policy in policies),
-    )

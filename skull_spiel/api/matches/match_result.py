@@ -1,20 +1,26 @@
 """A match's figures, as text and as files."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from importlib import metadata
 
 import pandas as pd
 
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.matches.match import Match
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.statistics.estimates import Estimate
-from skull_spiel.algorithms.storage import exports, files
-from skull_spiel.system.atomic import PathLike
+from skull_spiel.algorithms.storage.exports import Exportable
+from skull_spiel.algorithms.storage.files import rules_version
+from skull_spiel.games.jit.fingerprints import PACKAGE
 
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False)
-class MatchResult(Printable):
+class MatchResult(Exportable):
     """What `match` returns. Figures are the first bot's, and pairs give its own first.
+
+    `to_csv` writes the rows if they were asked for, and otherwise `by_bot` or the table.
 
     Attributes:
         game: The game string.
@@ -26,7 +32,8 @@ class MatchResult(Printable):
         losses: The other games.
         mean_return: Its mean return.
         win_rate: Wins over wins and losses: draws are left out.
-        score: The share of games won, with a draw as half a win.
+        score: The share of games won, with a draw as half a win. Where the size of a win varies,
+            it is the share of the stakes won: between two sides, ½ + Σ return / (2 Σ |return|).
         win_margin: The mean return in a win.
         loss_margin: The mean amount lost in a loss.
         length: The players' decisions in a game.
@@ -62,46 +69,14 @@ class MatchResult(Printable):
     package_version: str | None = field(default=None, compare=False)
     rules_version: int | None = field(default=None, compare=False)
     policy_files: tuple[dict[str, str] | None, ...] = field(default=(), compare=False)
+    FORMAT = "match"
 
-    def to_dict(self) -> files.Facts:
-        """The result as plain facts.
-
-        Returns:
-            Every field, with the format's name and version.
-        """
-        rows = None if self.rows is None else self.rows.to_dict("records")
-        table = self.table.reset_index().to_dict("records")
-        header = {"format": "skull_spiel match", "version": exports.VERSION}
-        by_bot = None if self.by_bot is None else self.by_bot.reset_index().to_dict("records")
-        facts = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {**header, **facts, "table": table, "rows": rows, "by_bot": by_bot}
-
-    def to_json(self, path: PathLike) -> None:
-        """Writes `to_dict` as JSON.
-
-        Args:
-            path: The file, which is replaced atomically.
-        """
-        exports.write_json(path, self.to_dict())
-
-    def to_csv(self, path: PathLike) -> None:
-        """Writes the rows if they were asked for, and otherwise `by_bot` or the table.
-
-        Args:
-            path: The file, which is replaced atomically.
-        """
+    def _csv(self) -> pd.DataFrame:
         table = self.table.reset_index() if self.rows is None else self.rows
-        names = {
-            "game": self.game,
-            "bot": self.bots[0],
-            "opponent": ", ".join(self.bots[1:]),
-            "seed": self.seed,
-        }
+        names = {"game": self.game, "bot": self.bots[0], "opponent": ", ".join(self.bots[1:])}
         if self.by_bot is not None and self.rows is None:
-            table, names = self.by_bot.reset_index(), {"game": self.game, "seed": self.seed}
-        exports.write_csv(
-            path, pd.concat([pd.DataFrame(names, table.index), table], axis=1), self.stopped_by
-        )
+            table, names = self.by_bot.reset_index(), {"game": self.game}
+        return pd.concat([pd.DataFrame({**names, "seed": self.seed}, table.index), table], axis=1)
 
     def __str__(self) -> str:
         if self.by_bot is not None:
@@ -122,3 +97,19 @@ class MatchResult(Printable):
             lines["stopped by"] = self.stopped_by
         title = f"{' against '.join(self.bots)} in {short_name(self.game)}, with 95% intervals"
         return "\n".join([title, *(f"  {name:<13}{text}" for name, text in lines.items())])
+
+
+def match_result_of(match: Match, stopped_by: str | None = None) -> MatchResult:
+    first, *others = figures = [scorer.figures() for scorer in match.scorers]
+    if others:
+        rows = [each["table"].to_dict("records")[-1] for each in figures]
+        first["by_bot"] = Table(rows, pd.Index(first["bots"], name="bot"))
+        first["seconds_per_move"] = tuple(each["seconds_per_move"][0] for each in figures)
+    policies = [getattr(each.trial, "policy", None) for each in match.setup.entrants]
+    return MatchResult(
+        **first,
+        stopped_by=stopped_by,
+        package_version=metadata.version(PACKAGE),
+        rules_version=rules_version(match.setup.game),
+        policy_files=tuple(getattr(policy, "stamp", None) for policy in policies),
+    )

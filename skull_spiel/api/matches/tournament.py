@@ -10,25 +10,26 @@ import pandas as pd
 from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.game_access.compiled_game import teams_of
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.matches.match import Match
 from skull_spiel.algorithms.parallel.workers import Cluster
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
 from skull_spiel.algorithms.statistics import elo
 from skull_spiel.algorithms.statistics.estimates import Estimate
-from skull_spiel.algorithms.storage import exports, files
-from skull_spiel.algorithms.storage.game_lines import Recorder
-from skull_spiel.api.matches.match import Bots, enter_all, play_match
-from skull_spiel.api.matches.match_result import MatchResult
+from skull_spiel.algorithms.storage.exports import Exportable
+from skull_spiel.algorithms.storage.game_lines import recording
+from skull_spiel.api.matches.match import Bots, enter_all
+from skull_spiel.api.matches.match_result import MatchResult, match_result_of
 from skull_spiel.system.atomic import PathLike
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 Matches = dict[tuple[int, int], MatchResult]
 
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
-class TournamentResult(Printable):
-    """What `tournament` returns.
+class TournamentResult(Exportable):
+    """What `tournament` returns. `to_csv` writes a row for each match.
 
     Attributes:
         game: The game string.
@@ -45,42 +46,15 @@ class TournamentResult(Printable):
     ratings: pd.DataFrame
     matches: tuple[MatchResult, ...]
     stopped_by: str | None = None
+    FORMAT, UNWRITTEN = "tournament", ("table",)
 
-    def to_dict(self) -> files.Facts:
-        """The result as plain facts.
-
-        Returns:
-            Every field, with the format's name and version.
-        """
-        return {
-            "format": "skull_spiel tournament",
-            "version": exports.VERSION,
-            "game": self.game,
-            "ratings": self.ratings.reset_index().to_dict("records"),
-            "matches": [result.to_dict() for result in self.matches],
-            "stopped_by": self.stopped_by,
-        }
-
-    def to_json(self, path: PathLike) -> None:
-        """Writes `to_dict` as JSON.
-
-        Args:
-            path: The file, which is replaced atomically.
-        """
-        exports.write_json(path, self.to_dict())
-
-    def to_csv(self, path: PathLike) -> None:
-        """Writes a row for each match.
-
-        Args:
-            path: The file, which is replaced atomically.
-        """
+    def _csv(self) -> pd.DataFrame:
         rows = [
             {"game": self.game, "bot": result.bots[0], "opponent": result.bots[1]}
             | {"seed": result.seed, **result.table.to_dict("records")[-1]}
             for result in self.matches
         ]
-        exports.write_csv(path, pd.DataFrame(rows), self.stopped_by)
+        return pd.DataFrame(rows)
 
     def __str__(self) -> str:
         return (
@@ -120,7 +94,7 @@ def tournament(
         seed: The same seed gives the same result, on any number of workers.
         workers: How many processes. By default short work uses this one, and long work all cores.
         executor: A Dask client, to play on its cluster.
-        record: A file for `read_games`, which is replaced, and gets the games of every match.
+        record: As in `match`. It gets the games of every match.
 
     Returns:
         The matches, a table of their mean returns, and Elo ratings. After Ctrl-C they are those of
@@ -136,36 +110,27 @@ def tournament(
     is_symmetric = len(set(teams_of(game))) == 2 and game.utility_sum() == 0
     pairing = itertools.combinations if is_symmetric else itertools.permutations
     pairs = list(pairing(range(len(names)), 2))
-    matches: Matches = {}
-    recorder = None if record is None else Recorder(record, game)
-    with until_interrupted() as stop:
-        for row, column in pairs:
-            # Matches with their own deals are independent, as the ratings' intervals assume.
-            own_seed = int(np.random.SeedSequence([seed, row, column]).generate_state(1)[0])
-            pair, to_come = (entries[row], entries[column]), len(pairs) - len(matches) - 1
-            matches[row, column] = play_match(
-                game,
-                pair,
-                games,
-                own_seed,
-                workers,
-                executor,
-                matches_to_come=to_come,
-                recorder=recorder,
-            )
-            if matches[row, column].stopped_by:
-                raise KeyboardInterrupt
-    if not matches:
-        raise KeyboardInterrupt
-    if stop.was_interrupted:
-        played = sum(result.games for result in matches.values())
-        warn_stopped("tournament", INTERRUPT, f"{played:,} games")
+    with recording(record, game) as recorder:
+        # Matches with their own deals are independent, as the ratings' intervals assume.
+        seeds = (int(np.random.SeedSequence([seed, *pair]).generate_state(1)[0]) for pair in pairs)
+        played = [
+            Match(game, (entries[row], entries[column]), games, own_seed, recorder=recorder)
+            for (row, column), own_seed in zip(pairs, seeds, strict=True)
+        ]
+        with LongCall("tournament", sum(each.games for each in played), "games") as call:
+            for number, each in enumerate(played, start=1):
+                each.play(call, workers, executor, matches_to_come=len(played) - number)
+    matches = {
+        pair: match_result_of(each, call.stopped_by if done < each.games else None)
+        for pair, each in zip(pairs, played, strict=True)
+        if (done := each.scorers[0].games)
+    }
     return TournamentResult(
         str(game),
         _returns(names, matches, is_symmetric),
         _ratings(names, matches, seed),
         tuple(matches.values()),
-        INTERRUPT if stop.was_interrupted else None,
+        call.stopped_by,
     )
 
 

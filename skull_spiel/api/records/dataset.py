@@ -9,11 +9,12 @@ import pyspiel
 from scipy.sparse import csr_array, vstack
 
 from skull_spiel.algorithms.arguments.specs import read_choice
-from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.reporting.progress import progress_bar
+from skull_spiel.algorithms.policies.tensor import read_view
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.runtime.batches import POSITION, VIEWS, GameBatch
+from skull_spiel.algorithms.runtime.batches import VIEWS
+from skull_spiel.algorithms.runtime.state_batch import new_batch
 from skull_spiel.api.records.files import Recorded, as_records, read_games
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system import memory
@@ -66,10 +67,10 @@ def dataset(
     view, room = read_choice("view", view, VIEWS), memory.budget()
     records = read_games(games) if isinstance(games, str | os.PathLike) else as_records(games)
     parts, kinds, needed = [], dict[object, str](), 0
-    with progress_bar("reading games", unit=" games") as bar:
+    with Progress("reading games", unit="games") as bar:
         for number, state in enumerate(record.state for record in records):
             game = state.get_game()
-            tensors, legal = (_compiled if is_ours(game) else _foreign)(state, view)
+            tensors, legal = _decisions(state, view)
             family = game.get_type().short_name.removeprefix("tiny_")
             kinds.setdefault(
                 (family, tensors.shape[1], legal.shape[1], game.num_players()), str(game)
@@ -101,21 +102,8 @@ def dataset(
     return Dataset(observation if sparse else observation.toarray(), *map(np.concatenate, others))
 
 
-def _compiled(state: pyspiel.State, view: str) -> tuple[csr_array, Array]:
-    batch = GameBatch(engine_of(state.get_game()), len(history := state.history()) + 1)
+def _decisions(state: pyspiel.State, view: str) -> tuple[csr_array, Array]:
+    read_view(game := state.get_game(), view)
+    batch = new_batch(game, len(history := state.history()) + 1)
     rows = batch.spread_decisions(history)
-    return batch.observe(rows, view), batch.games.legal[rows]
-
-
-def _foreign(state: pyspiel.State, view: str) -> tuple[csr_array, Array]:
-    game = state.get_game()
-    if view == POSITION or not getattr(game.get_type(), f"provides_{view}_tensor"):
-        raise ValueError(f"{short_name(game)} has no tensor for the view {view}")
-    line, tensors, legal = game.new_initial_state(), [], []
-    for action in state.history():
-        if line.is_player_node():
-            tensors.append(getattr(line, f"{view}_tensor")())
-            legal.append(line.legal_actions_mask())
-        line.apply_action(action)
-    dense = np.array(tensors, np.float32).reshape(-1, getattr(game, f"{view}_tensor_size")())
-    return csr_array(dense), np.array(legal, bool).reshape(-1, game.num_distinct_actions())
+    return batch.observe(rows, view), batch.legal[rows]

@@ -24,8 +24,8 @@ from skull_spiel.algorithms.storage.game_lines import (
     require_recordable,
 )
 from skull_spiel.api.replay import replay
-from skull_spiel.openspiel.quiet import quiet_openspiel
 from skull_spiel.system.atomic import PathLike, atomic_writer
+from skull_spiel.system.quiet import quiet_openspiel
 
 MAX_LINE = 10_000_000
 # How far a line's returns may be from the game's, as when they were rounded.

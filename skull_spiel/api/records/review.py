@@ -8,17 +8,18 @@ import pandas as pd
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, as_seat
-from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike, label
-from skull_spiel.algorithms.evaluation.action_analysis import Comparing, Searching, Simulating
+from skull_spiel.algorithms.bots.entrants import EntrantLike, label
+from skull_spiel.algorithms.evaluation.action_analysis import (
+    judge,
+)
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.requirements import require_playable
-from skull_spiel.algorithms.reporting.progress import progress_bar
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import WIDTH, Table
-from skull_spiel.algorithms.statistics.estimates import Estimate
+from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.api.analysis import analyst, require_analysable
 from skull_spiel.api.records.files import Recorded, as_record
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
 
 COLUMNS = ("move", "player", "action", "best", "loss", "loss_low", "loss_high")
 SEARCH = "a search"
@@ -26,7 +27,7 @@ SEARCH = "a search"
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
-class Review(Printable):
+class Review(Exportable):
     """What `review` returns. It prints the moves with a clear loss.
 
     Attributes:
@@ -43,15 +44,6 @@ class Review(Printable):
     bot: str
     table: pd.DataFrame
     stopped_by: str | None = None
-
-    def to_dict(self) -> dict[str, object]:
-        """Gives the facts, for JSON.
-
-        Returns:
-            Every field, with the game as its string and the table as records.
-        """
-        records = self.table.reset_index().to_dict("records")
-        return {**vars(self), "game": str(self.game), "table": records}
 
     def __str__(self) -> str:
         losses = Table(self.table[self.table.loss > 0])
@@ -97,48 +89,18 @@ def review(
     player = None if player is None else as_seat(player, game.num_players())
     simulations = None if simulations is None else as_count("simulations", simulations)
     entrant, line, rows = analyst(game, bot), game.new_initial_state(), list[tuple[object, ...]]()
-    name = label(entrant.name, entrant.trial) if entrant else SEARCH
+    name = label(entrant.name, entrant.trial, entrant.game) if entrant else SEARCH
     moves = state.full_history()
     wanted = [each.player >= 0 and player in (None, each.player) for each in moves]
-    with until_interrupted() as stop, progress_bar("review", sum(wanted), " decisions") as bar:
+    with LongCall("review", sum(wanted), "decisions", can_be_empty=True) as call:
         for number, move in enumerate(moves):
             if wanted[number]:
                 require_analysable(line)
                 seeds = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
-                best, loss = _judge(line, move.action, entrant, simulations, seeds)
+                best, loss = judge(line, move.action, entrant, simulations, seeds)
                 names = map(line.action_to_string, (move.action, best))
                 rows.append((number, move.player, *names, loss.mean, loss.low, loss.high))
-                bar.update()
+                call.update()
             line.apply_action(move.action)
-    if stop.was_interrupted:
-        warn_stopped("review", INTERRUPT, f"{len(rows)} of {sum(wanted)} decisions")
     table = Table(rows, columns=list(COLUMNS)).set_index(COLUMNS[0])
-    return Review(game, name, table, INTERRUPT if stop.was_interrupted else None)
-
-
-def _judge(
-    state: pyspiel.State,
-    played: int,
-    entrant: Entrant | None,
-    simulations: int | None,
-    seeds: list[int],
-) -> tuple[int, Estimate]:
-    """The best action, and what it would have gained."""
-    actions = state.legal_actions()
-    if len(actions) == 1:
-        return played, Estimate(0.0, 0.0, 0.0)
-    run = Simulating(state, entrant, seeds[0]) if entrant else Searching(state, seeds[0])
-    run.until(simulations, None)
-    found, own = run.found(), actions.index(played)
-    _, values, lows, highs = found.columns
-    rival = int(np.argmax(np.where(np.equal(actions, played), -np.inf, values)))
-    if entrant:
-        fresh = Comparing(state, entrant, seeds[1], [actions[rival], played])
-        fresh.until(run.simulations, None)
-        gain = fresh.gain()
-        is_clear = gain.low > 0 and values[rival] > values[own]
-    else:
-        least = max(0.0, lows[rival] - highs[own])
-        gain = Estimate(values[rival] - values[own], least, highs[rival] - lows[own])
-        is_clear = not found.is_best[own]
-    return (actions[rival], gain) if is_clear else (played, Estimate(0.0, 0.0, max(0.0, gain.high)))
+    return Review(game, name, table, call.stopped_by)

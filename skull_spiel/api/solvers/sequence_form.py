@@ -21,7 +21,6 @@ from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.tree_solver import solver_tree
 from skull_spiel.algorithms.trees import matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalise
-from skull_spiel.algorithms.trees.chances import terminal_chances
 from skull_spiel.algorithms.trees.counterfactual import TOLERANCE, find_values, spread_if_sound
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.stopping import keyboard_interrupts
@@ -139,7 +138,7 @@ class SequenceForm:
         return np.repeat(np.arange(len(actions)), actions)
 
     def others_reach(self, player: int, strategies: Sequence[Array]) -> Array:
-        """Gives counterfactual reach probabilities. The first call walks the game again.
+        """Gives counterfactual reach probabilities.
 
         Args:
             player: The seat, from 0.
@@ -270,7 +269,7 @@ class SequenceForm:
 
     @functools.cached_property
     def _paying_one(self) -> Tree:
-        chances = terminal_chances(self.game)
+        chances = (self._tree if len(self._tree.chances) else exact.exact_tree(self.game)).chances
         return self._tree._replace(payoffs=np.tile(chances, (len(self.sizes), 1)))
 
     @functools.cached_property

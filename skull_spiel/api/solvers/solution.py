@@ -7,29 +7,25 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.game_access.compiled_game import is_ours, starts_with_secrets
+from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.reporting import plots
-from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
+from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.statistics.estimates import Estimate
-from skull_spiel.algorithms.storage import files
+from skull_spiel.algorithms.storage.exports import Exportable
+from skull_spiel.algorithms.storage.files import Facts
 from skull_spiel.api.shipped import certifier_for
 from skull_spiel.system.atomic import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_KNOWN_SECRETS = (
-    "start_at treats the hidden cards and moves of its history as known to every player",
-    "to solve the rest of a game without knowing them, use subgame(state)",
-)
-
 
 @pickled_by_name
 @dataclass(frozen=True, repr=False, eq=False)
-class Solution(Printable):
-    """A solver's policy, and what it is worth.
+class Solution(Exportable):
+    """A solver's policy, and what it is worth. `to_csv` writes the curve.
 
     Attributes:
         game: The game that was solved.
@@ -76,6 +72,7 @@ class Solution(Printable):
     bounds: tuple[float, float] | None = None
     scores: pd.DataFrame | None = None
     note: str | None = None
+    UNWRITTEN = ("policy",)
 
     def save(self, path: PathLike) -> None:
         """Writes the policy, for `load_policy`.
@@ -99,25 +96,12 @@ class Solution(Printable):
             plots.plot_curves({"": line}, "iterations", "exploitability").axes[0]
         )
 
-    def to_dict(self) -> files.Facts:
-        """Gives the facts, for a table or for JSON.
+    def to_dict(self) -> Facts:
+        facts = super().to_dict().items()
+        return {name: fact for name, fact in facts if fact or name not in ("scores", "note")}
 
-        Returns:
-            Every field but the policy, with the game as its string and the curve as records. For
-            a game from `start_at` that hides something, `note` says that it was taken as known.
-        """
-        facts = {**vars(self), "game": str(self.game), "curve": self.curve.to_dict("records")}
-        del facts["policy"]
-        facts = {
-            name: fact
-            for name, fact in facts.items()
-            if name not in ("scores", "note") or fact is not None
-        }
-        if self.scores is not None:
-            facts["scores"] = self.scores.to_dict("records")
-        if starts_with_secrets(self.game):
-            facts["note"] = "; ".join(_KNOWN_SECRETS)
-        return facts
+    def _csv(self) -> pd.DataFrame:
+        return self.curve
 
     def __str__(self) -> str:
         partial = " and part of another" if self.ends_mid_iteration else ""
@@ -147,11 +131,9 @@ class Solution(Printable):
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.note:
-            lines["note"] = self.note
+            lines["note"] = self.note.replace("; ", f"\n{'':18}")
         elif self.sampled_value and is_ours(self.game):
             lines["note"] = f"\n{'':18}".join(self._advice())
-        elif starts_with_secrets(self.game):
-            lines["note"] = f"\n{'':18}".join(_KNOWN_SECRETS)
         rows = (f"  {name:<16}{text}" for name, text in lines.items())
         return "\n".join([short_name(self.game), *rows])
 

@@ -3,16 +3,19 @@
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import pandas as pd
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.evaluation.self_play import sample_self_play
+from skull_spiel.algorithms.game_access.compiled_game import starts_with_secrets
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.game_access.requirements import require_solvable
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
+from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Point, Run
@@ -21,8 +24,13 @@ from skull_spiel.api.shipped import certifier_for
 from skull_spiel.api.solvers.choice import choose
 from skull_spiel.api.solvers.solution import Solution
 from skull_spiel.api.solvers.stepping import CurvePoint, SteppedSolver
-from skull_spiel.system.atomic import PathLike
-from skull_spiel.system.stopping import INTERRUPT, until_interrupted, warn_stopped
+from skull_spiel.system.atomic import PathLike, reserved
+from skull_spiel.system.stopping import INTERRUPT
+
+_KNOWN_SECRETS = (
+    "start_at treats the hidden cards and moves of its history as known to every player; "
+    "to solve the rest of a game without knowing them, use subgame(state)"
+)
 
 
 def solve(
@@ -65,46 +73,51 @@ def solve(
     """
     if not (callback is None or callable(callback)):
         raise TypeError(f"callback must be a function, not {callback!r}")
-    began, game, limits = time.perf_counter(), as_game(game), Limits(iterations, seconds, target)
-    with until_interrupted() as stop:
-        run = set_up(game, algorithm, limits, key, seed, checkpoint, memory_mb)
-    if stop.was_interrupted:
-        solution = _unstarted(game, algorithm or "none", key or BY_INFORMATION_STATE.name, began)
-    else:
+
+    def watch(run: Run) -> None:
         if callback:
             run.require_curve("points for a callback")
             stepped = SteppedSolver(run.algorithm, run.solver)
             run.watcher = lambda count, spent, found: callback(
                 CurvePoint(count, spent, found.exploitability, found.value, stepped)
             )
-        solution = finish(run, began)
-    if solution.stopped_by in (INTERRUPT, MEMORY):
-        warn_stopped("solve", solution.stopped_by, f"{solution.iterations:,} iterations")
-    return solution
+
+    limits = Limits(iterations, seconds, target)
+    return run_solver(as_game(game), algorithm, limits, watch, key, seed, checkpoint, memory_mb)
 
 
-def set_up(
+def run_solver(
     game: pyspiel.Game,
     spec: str | None,
     limits: Limits,
-    key: str | None = None,
-    seed: int = 0,
-    checkpoint: PathLike | None = None,
-    memory_mb: float | None = None,
-) -> Run:
-    """What the caller leaves out is taken from the checkpoint."""
+    prepare: Callable[[Run], None],
+    key: str | None,
+    seed: int,
+    checkpoint: PathLike | None,
+    memory_mb: float | None,
+) -> Solution:
+    """What the caller leaves out is taken from the checkpoint. `prepare` sees the run first."""
     require_solvable(game)
-    limits, seed = limits.checked(), as_count("seed", seed, least=0)
-    file = None if checkpoint is None else Checkpoint(checkpoint, game)
-    stored = file.saved.facts if file and file.saved else {}
-    spec = stored.get("algorithm") if spec is None else spec
-    algorithm = choose(game, spec, key, memory_mb)
-    if key is None and algorithm.key == BY_INFORMATION_STATE and stored:
-        algorithm = choose(game, spec, stored.get("key"), memory_mb)
-    return Run(game, algorithm, limits, seed, file, certifier_for(game))
+    began, limits, seed = time.perf_counter(), limits.checked(), as_count("seed", seed, least=0)
+    with (
+        nullcontext() if checkpoint is None else reserved(checkpoint) as path,
+        LongCall("solve", unit="iterations", can_be_empty=True) as call,
+    ):
+        file = Checkpoint(path, game) if path else None
+        stored = file.saved.facts if file and file.saved else {}
+        spec = stored.get("algorithm") if spec is None else spec
+        algorithm = choose(game, spec, key, memory_mb)
+        if key is None and algorithm.key == BY_INFORMATION_STATE and stored:
+            algorithm = choose(game, spec, stored.get("key"), memory_mb)
+        prepare(run := Run(game, algorithm, limits, seed, file, certifier_for(game), call))
+        solution = _finish(run, began)
+        call.done = solution.iterations
+        call.stopped_by = MEMORY if solution.stopped_by == MEMORY else call.stopped_by
+        return solution
+    return _unstarted(game, spec or "none", key or BY_INFORMATION_STATE.name, began)
 
 
-def finish(run: Run, began: float) -> Solution:
+def _finish(run: Run, began: float) -> Solution:
     """Runs the iterations, and measures the result: exactly where it can, or else by sampling."""
     solver, found, before = run.solver, Facts(value=None, exploitability=None), run.seconds
     run.go()
@@ -134,7 +147,7 @@ def finish(run: Run, began: float) -> Solution:
         take_policy()
     if run.checkpoint and not solver.is_between_iterations:
         lost = f"the latest work is not in {run.checkpoint.path}"
-        warnings.warn(f"a checkpoint holds only whole iterations, so {lost}", RuntimeWarning, 3)
+        warnings.warn(f"a checkpoint holds only whole iterations, so {lost}", RuntimeWarning, 4)
     return Solution(
         game=solver.game,
         algorithm=run.algorithm.spec,
@@ -145,7 +158,7 @@ def finish(run: Run, began: float) -> Solution:
         stopped_by=run.stopped_by,
         curve=_as_curve(run.points),
         ends_mid_iteration=not solver.is_between_iterations,
-        note=solver.note,
+        note=solver.note or (_KNOWN_SECRETS if starts_with_secrets(solver.game) else None),
         scores=pd.DataFrame(list(solver.scores)) if solver.scores else None,
         **found,
     )

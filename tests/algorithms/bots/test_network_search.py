@@ -8,7 +8,7 @@ import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.search.chapter_values import ChapterValues
+from skull_spiel.algorithms.search.chapter_values import FittedValues
 from skull_spiel.algorithms.search.improvement import improve
 from skull_spiel.algorithms.search.lookahead import Simulations
 from tests.support import random_action
@@ -71,7 +71,7 @@ def test_a_scores_value_is_what_play_from_it_earns():
     game = pyspiel.load_game("truco(target=6,envido=false,flor=false)")
     policy, rng = skull_spiel.make_bot("random", game, 0).policy, random.Random(0)
     values, batch = (
-        ChapterValues(engine_of(game), as_policy(game, policy).for_search()),
+        FittedValues(engine_of(game), as_policy(game, policy).for_search()),
         GameBatch(engine_of(game), 1),
     )
     found = []

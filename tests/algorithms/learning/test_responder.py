@@ -5,7 +5,6 @@ import pytest
 
 import skull_spiel
 from skull_spiel import TensorPolicy
-from skull_spiel.algorithms.evaluation.responses import search
 from tests.networks import Linear
 from tests.support import needs_torch
 
@@ -45,7 +44,6 @@ def test_it_responds_to_a_bot_and_repeats():
 
 @pytest.mark.parametrize(("response", "name"), [(SMALL, "ppo"), ("search", "searched")])
 def test_a_network_in_a_large_game_is_answered_in_batches(response, name, monkeypatch):
-    monkeypatch.setattr(search, "SCORING", 1)
     monkeypatch.setattr("skull_spiel.algorithms.learning.starting.IMITATION_STEPS", 1)
     function = Linear()
     policy = TensorPolicy("hanafuda", function, "position")

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skull_spiel.algorithms.policies.tabular import Rows, find_row
+from skull_spiel.algorithms.policies.rows import Rows, find_row
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 
 KEY = st.integers(-(2**63), 2**63 - 1) | st.integers(-5, 5)

@@ -13,7 +13,7 @@ from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.profiles.hidden import sizes_in
 from skull_spiel.algorithms.profiles.luck import luck_of
 from skull_spiel.algorithms.profiles.merged_count import count_by_merging
-from skull_spiel.algorithms.profiles.play import play_by
+from skull_spiel.algorithms.profiles.play import Play
 from skull_spiel.algorithms.trees.size import count_histories
 from tests.support import random_states
 
@@ -68,7 +68,7 @@ def test_luck_is_unbiased_and_its_intervals_cover(name, iterations, games):
         else pyspiel.UniformPolicy(),
     )
     truth = exact_luck(game, policy)
-    found = [luck_of(play_by(policy, seed), 8 * games, games, seed) for seed in range(100)]
+    found = [luck_of(Play(policy, seed), 8 * games, games, seed) for seed in range(100)]
     means = [each.mean for each in found]
     assert abs(np.mean(means) - truth) <= 3 * np.std(means) / len(means) ** 0.5
     assert sum(each.low <= truth <= each.high for each in found) >= 88

@@ -1,7 +1,7 @@
 import pyspiel
 import pytest
 
-from skull_spiel.algorithms.runtime.playouts import random_play
+from skull_spiel.algorithms.profiles.play import random_play
 
 
 def test_random_play_has_the_exact_length_branching_and_returns():

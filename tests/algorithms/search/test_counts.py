@@ -3,8 +3,8 @@ from collections import Counter
 import pyspiel
 import pytest
 
+from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.search import counts
-from skull_spiel.algorithms.trees.size import walk
 
 
 def test_the_known_counts_of_noughts_and_crosses():

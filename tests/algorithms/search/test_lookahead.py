@@ -8,7 +8,12 @@ from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.search.action_values import ActionValues
-from skull_spiel.algorithms.search.lookahead import LookAhead, Simulations, effective_size, thin
+from skull_spiel.algorithms.search.lookahead import (
+    ResampledWorlds,
+    Simulations,
+    effective_size,
+    thin,
+)
 from tests import exact
 from tests.support import random_states
 
@@ -47,7 +52,9 @@ def test_the_actions_share_their_worlds_and_their_luck():
     state = next(each for each in random_states(game, 0) if each.is_player_node())
     action = state.legal_actions()[0]
     returns = (
-        LookAhead(KeyedPolicy(game), snapshot_of(state), 0).simulate([action, action], 50).returns
+        ResampledWorlds(KeyedPolicy(game), snapshot_of(state), 0)
+        .simulate([action, action], 50)
+        .returns
     )
     assert (returns[:, 0] == returns[:, 1]).all()
     assert len(set(returns[:, 0])) > 1
@@ -58,7 +65,7 @@ def test_the_look_ahead_holds_the_exact_belief():
     state = skull_spiel.replay("skull_roses(roses=2,max_rounds=1)", ["rose", "rose", "bid 1"])
     game = state.get_game()
     table = KeyedPolicy(game, as_policy(game, exact.Quirky(game)).tabulate())
-    ahead = LookAhead(table, snapshot_of(state), 0)
+    ahead = ResampledWorlds(table, snapshot_of(state), 0)
     weights = np.exp(ahead.simulate(state.legal_actions()[:1], 2000).log_weights)
     totals = np.bincount([ahead.state(world).history()[0] for world in range(2000)], weights)
     reaches = [exact.reach(game, [card, *state.history()[1:]], table) for card in (0, 1)]

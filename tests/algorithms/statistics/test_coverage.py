@@ -11,9 +11,9 @@ import pytest
 from scipy import special, stats
 
 from skull_spiel.algorithms.matches.scoring import Figures
+from skull_spiel.algorithms.responses.harness import mean_gain
 from skull_spiel.algorithms.statistics import elo
 from skull_spiel.algorithms.statistics.estimates import Z_95, Estimate, RatioTally, Tally, share_of
-from skull_spiel.api.evaluation.lower_bound import mean_gain
 
 LEAST = 0.93
 SAMPLES = 2000

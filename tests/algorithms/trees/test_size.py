@@ -2,8 +2,12 @@ import numpy as np
 import pyspiel
 import pytest
 
-from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.algorithms.trees.size_estimate import estimate_histories, estimate_size, roughly
+from skull_spiel.algorithms.trees.size import (
+    count_histories,
+    estimate_histories,
+    estimate_size,
+    roughly,
+)
 
 
 @pytest.mark.parametrize(("name", "size"), [("tiny_skull_roses", 8634), ("leduc_poker", 9457)])
@@ -17,7 +21,7 @@ def test_counts_and_estimates(name, size):
 
 
 def test_a_very_uneven_tree_gets_only_a_lower_bound(monkeypatch):
-    monkeypatch.setattr("skull_spiel.algorithms.trees.size_estimate.COMPILED_MOVES", 20_000)
+    monkeypatch.setattr("skull_spiel.algorithms.trees.size.COMPILED_MOVES", 20_000)
     size = estimate_size(pyspiel.load_game("truco"), 0)
     assert str(size).startswith("at least ") and size.low < size.mean < size.high == np.inf
 

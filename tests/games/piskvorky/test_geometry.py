@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skull_spiel.games.piskvorky import Geometry
+from skull_spiel.games.piskvorky.geometry import Geometry
 from skull_spiel.games.piskvorky.lines import Walk, walks
 from skull_spiel.games.piskvorky.notation import read_board
 from skull_spiel.games.piskvorky.surfaces import SURFACES, named_board

@@ -11,7 +11,7 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import skull_spiel
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.games.piskvorky import Geometry
+from skull_spiel.games.piskvorky.geometry import Geometry
 from skull_spiel.games.piskvorky.surfaces import SURFACES
 from tests.games.piskvorky.boards import board_tokens
 from tests.support import check_in_debug_mode, legal_names, random_states

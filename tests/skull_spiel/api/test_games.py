@@ -12,7 +12,7 @@ from open_spiel.python.algorithms import minimax
 from open_spiel.python.algorithms.expected_game_score import policy_value
 
 import skull_spiel
-from skull_spiel.algorithms.trees.size import walk
+from skull_spiel.algorithms.game_access.traversal import walk
 from tests.support import ROOT, run, run_code
 
 KUHN = (ROOT / "docs/examples/kuhn.py").read_text()

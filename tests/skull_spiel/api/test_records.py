@@ -51,12 +51,13 @@ def test_the_file_is_the_same_on_any_number_of_workers():
 
 
 def test_a_failed_match_leaves_the_old_file():
-    Path("games.jsonl").write_text(LINE)
+    skull_spiel.match("kuhn_poker", ["random"] * 2, games=2, record="games.jsonl")
+    before = Path("games.jsonl").read_text()
     with pytest.raises(ValueError, match="games must be"):
         skull_spiel.match("kuhn_poker", ["random"] * 2, games=0, record="games.jsonl")
     with pytest.raises(ValueError, match="2 names"):
         skull_spiel.write_games("games.jsonl", [finished("kuhn_poker")], ["one"])
-    assert Path("games.jsonl").read_text() == LINE
+    assert Path("games.jsonl").read_text() == before
 
 
 @given(
@@ -260,12 +261,10 @@ def test_a_mixed_table_rotates_its_bots_and_scores_each():
     bots = {"net": "network", "first": "random", "second": "random"}
     result = skull_spiel.match(THREE, bots, games=90, record="games.jsonl")
     records = list(skull_spiel.read_games("games.jsonl"))
-    names = list(bots)
-    assert [each.players for each in records[:3]] == [
-        names,
-        names[2:] + names[:2],
-        names[1:] + names[:1],
-    ]
+    names = records[0].players
+    rotations = [names, names[2:] + names[:2], names[1:] + names[:1]]
+    assert [each.players for each in records[:3]] == rotations
+    assert len({tuple(each.players) for each in records}) == 6
     for name, row in result.by_bot.iterrows():
         won = [each.state.returns()[each.players.index(name)] for each in records]
         assert (row.mean_return, row.wins) == (pytest.approx(np.mean(won)), won.count(1))
@@ -276,11 +275,15 @@ def test_a_mixed_table_rotates_its_bots_and_scores_each():
         skull_spiel.match(THREE, ["random"] * 4)
 
 
-def test_partners_at_a_mixed_table_share_their_figures():
-    table = skull_spiel.match("mini_tichu(hand_size=3)", ["random"] * 4, games=40).by_bot
-    assert table.mean_return.tolist() == pytest.approx(
-        table.mean_return.iloc[0] * np.array([1, -1, 1, -1])
-    )
+def test_a_bot_at_a_mixed_table_has_its_teams_returns_with_every_partner():
+    bots = dict.fromkeys("abcd", "random")
+    table = skull_spiel.match(
+        "mini_tichu(hand_size=3)", bots, games=80, record="games.jsonl"
+    ).by_bot
+    records = list(skull_spiel.read_games("games.jsonl"))
+    assert {each.players[each.players.index("a") - 2] for each in records} == set("bcd")
+    won = [[each.state.returns()[each.players.index(name)] for each in records] for name in bots]
+    assert table.mean_return.tolist() == pytest.approx(np.mean(won, axis=1))
 
 
 def test_the_json_names_what_a_result_rests_on():

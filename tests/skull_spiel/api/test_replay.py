@@ -9,7 +9,7 @@ import pytest
 import skull_spiel
 from skull_spiel.algorithms.game_access.game_strings import as_game
 from skull_spiel.games.core import registry
-from skull_spiel.openspiel.quiet import quiet_openspiel
+from skull_spiel.system.quiet import quiet_openspiel
 from tests.support import random_states
 
 

@@ -142,7 +142,7 @@ def test_a_progress_bar_states_its_time_limit_and_leaves_nothing_if_it_ends_earl
     outputs = lab.start(
         "import time\n"
         "from skull_spiel.algorithms.reporting.progress import progress_bar\n"
-        "with progress_bar('waiting', 100, seconds=4) as bar:\n"
+        "with Progress('waiting', 100, seconds=4) as bar:\n"
         "    for _ in range(80):\n"
         "        time.sleep(0.05)\n"
         "        bar.update()\n"

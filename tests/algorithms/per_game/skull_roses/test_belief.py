@@ -12,7 +12,8 @@ import skull_spiel
 from skull_spiel.algorithms.per_game.skull_roses.equilibrium import STRATEGY
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
 from skull_spiel.algorithms.policies.listing import choices
-from skull_spiel.algorithms.policies.tabular import KeyedPolicy, Rows
+from skull_spiel.algorithms.policies.rows import Rows
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime.keys import BY_OBSERVATION, key_of
 from tests.support import ROOT
 

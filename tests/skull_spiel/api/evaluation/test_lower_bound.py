@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import pyspiel
@@ -5,7 +6,7 @@ import pytest
 from open_spiel.python.policy import Policy
 
 import skull_spiel
-from skull_spiel.algorithms.evaluation.responses.tabular import TabularResponse
+from skull_spiel.algorithms.responses.tabular import TabularResponse
 from tests.games.every_game import TINY
 
 SAMPLERS = ["external_mccfr", "outcome_mccfr"]
@@ -102,14 +103,15 @@ def test_a_python_policy_of_a_large_game_is_exploited():
 
 def test_ctrl_c_keeps_the_iterations_so_far(monkeypatch):
     expected = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=4)
-    iterate = TabularResponse.iterate
+    counts = itertools.count()
+    iterate = TabularResponse.train
 
     def iterate_until_ctrl_c(trial):
-        if trial._iterations == 4:
+        if next(counts) == 4:
             raise KeyboardInterrupt
         iterate(trial)
 
-    monkeypatch.setattr(TabularResponse, "iterate", iterate_until_ctrl_c)
+    monkeypatch.setattr(TabularResponse, "train", iterate_until_ctrl_c)
     with pytest.warns(RuntimeWarning, match="stopped by interrupt after 4 iterations"):
         stopped = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=1e2)
     assert stopped == replace(expected, stopped_by="interrupt")

@@ -12,10 +12,10 @@ import pyspiel
 import pytest
 
 import skull_spiel
+from skull_spiel.algorithms.profiles import figures
 from skull_spiel.algorithms.solvers.cfr import WholeTreeCfr
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.trees import building
-from skull_spiel.api.comparing import figures
 from skull_spiel.api.solvers import solve as solving_module
 from skull_spiel.cli import solving
 from skull_spiel.system import stopping

@@ -13,7 +13,7 @@ from skull_spiel.games.core.contract import Array
 _SCORING = 4
 
 
-class Progress:
+class Scorekeeper:
     """It is shown the network after each power of two of iterations."""
 
     def __init__(self, start: NetworkPolicy, games: int, seed: int) -> None:
@@ -50,5 +50,7 @@ class Progress:
 
         batch.seed(self._seed, _SCORING, iterations)
         batch.start(batch.rows)
-        batch.play_out(batch.rows, in_seats(seats, policy.play, rival.play))
-        return float(batch.games.returns[batch.rows, seats].mean())
+        batch.play_out(
+            batch.rows, in_seats(np.eye(players, dtype=bool)[seats], policy.play, rival.play)
+        )
+        return float(batch.returns[batch.rows, seats].mean())

@@ -1,5 +1,6 @@
 """How each figure of a profile is found, and with how much work."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,29 +8,29 @@ from typing import NamedTuple
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
-from skull_spiel.algorithms.bots.entrants import Entrant
+from skull_spiel.algorithms.bots.basic import RandomAgent
+from skull_spiel.algorithms.bots.entrants import BotFactory, Entrant
+from skull_spiel.algorithms.bots.ismcts import Ismcts
+from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.matches.match import Match
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.profiles.hidden import hidden_bits
 from skull_spiel.algorithms.profiles.luck import luck_of
 from skull_spiel.algorithms.profiles.merged_count import count_by_merging
-from skull_spiel.algorithms.profiles.play import play_by
-from skull_spiel.algorithms.runtime.playouts import random_play
-from skull_spiel.algorithms.solvers.run import Limits
+from skull_spiel.algorithms.profiles.play import Play, random_play
+from skull_spiel.algorithms.reporting.progress import Progress
+from skull_spiel.algorithms.solvers.cfr import Dcfr
 from skull_spiel.algorithms.statistics.estimates import Estimate
-from skull_spiel.algorithms.trees import size_estimate
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
-from skull_spiel.algorithms.trees.size import count_information_states, histories_within
-from skull_spiel.algorithms.trees.size_estimate import TreeSize
-from skull_spiel.api.bots import Ismcts
-from skull_spiel.api.evaluation.exact import best_response, exploitability
-from skull_spiel.api.matches.match import enter_all, play_match
-from skull_spiel.api.shipped import certifier_for
-from skull_spiel.api.solvers.solve import set_up
-from skull_spiel.openspiel.quiet import quiet_openspiel
-from skull_spiel.system.stopping import INTERRUPT
+from skull_spiel.algorithms.trees.size import (
+    TreeSize,
+    count_information_states,
+    estimate_size,
+    histories_within,
+)
+from skull_spiel.system.quiet import quiet_openspiel
 
-# Ours are counted in compiled code, and others in Python.
-MAX_COUNTED = {True: limits.COUNTED, False: limits.SMALL}
 # The games that are sampled: at random in compiled code, by any other policy, and by another bot.
 COMPILED_GAMES, POLICY_GAMES, BOT_GAMES = 20_000, 2_000, 200
 # For each of those, the playouts for `luck`: at least the first, or so many decisions' worth. A bot
@@ -68,12 +69,12 @@ def figures(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
 
 def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
     game, seed = entrant.game, effort.seed
-    play = play_by(policy := entrant.as_policy(seed), seed)
-    is_compiled = policy.is_uniform and compiled_game.is_ours(game)
+    play = Play(policy := entrant.as_policy(seed), seed)
+    is_compiled = policy.is_uniform and policy.is_compiled
     games = effort.games or (
         COMPILED_GAMES if is_compiled else BOT_GAMES if policy.is_sampled else POLICY_GAMES
     )
-    played = random_play(game, games, seed, None if policy.is_uniform else play.games)
+    played = random_play(game, games, seed, policy)
     for name in ("length", "branching", "chance_share", "first_player_edge"):
         yield name, getattr(played, name)
     length = max(round(played.length.mean), 1)
@@ -88,19 +89,21 @@ def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
 
 
 def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
-    is_ours, certifier = compiled_game.is_ours(game), certifier_for(game)
+    engine = compiled_game.engine_if_ours(game)
     count = histories_within(game, limits.SMALL)
-    if count is None and is_ours:
-        count = count_by_merging(compiled_game.engine_of(game))
-    count = count or histories_within(game, MAX_COUNTED[is_ours])
-    size = TreeSize(count, count, count, True) if count else size_estimate.estimate_size(game, seed)
+    if count is None and engine:
+        count = count_by_merging(engine)
+    count = count or histories_within(game, limits.COUNTED if engine else limits.SMALL)
+    size = TreeSize(count, count, count, True) if count else estimate_size(game, seed)
     yield "histories", size
     if not count or count > limits.SMALL or not game.get_type().provides_information_state_string:
-        yield "value", certifier and certifier.shipped_value(game)
         return
     yield "information_states", count_information_states(game)
     try:
-        yield "uniform_exploitability", exploitability(game, pyspiel.UniformPolicy())
+        yield (
+            "uniform_exploitability",
+            best_response.measure(*best_response.on_tree(KeyedPolicy(game))).exploitability,
+        )
     except ImperfectRecallError:
         return
     if game.num_players() == 2 and game.utility_sum() is not None:
@@ -111,23 +114,26 @@ def _by_search(game: pyspiel.Game, games: int, seed: int) -> Iterator[tuple[str,
     with quiet_openspiel():
         if game.num_players() < 2 or not Ismcts.fits(game):
             return
-    fair, peeking = (f"ismcts(simulations={SIMULATIONS},peek={each})" for each in ("false", "true"))
-    pairs = {"skill": [fair, "random"], "peeking": [peeking, fair]}
+    fair, peeking = (
+        functools.partial(Ismcts, simulations=SIMULATIONS, peek=each) for each in (False, True)
+    )
+    pairs: dict[str, tuple[BotFactory, BotFactory]] = {
+        "skill": (fair, functools.partial(RandomAgent)),
+        "peeking": (peeking, fair),
+    }
     for name in ["skill"] if compiled_game.hides_nothing(game) else pairs:
-        result = play_match(game, enter_all(game, pairs[name]), games, seed, None, None)
-        if result.stopped_by:
-            raise KeyboardInterrupt
-        yield name, result.score
+        match = Match(game, [Entrant(game, bot) for bot in pairs[name]], games, seed)
+        with Progress(name, match.games, "games") as progress:
+            match.play(progress)
+        yield name, match.scorers[0].figures()["score"]
 
 
 def _value(game: pyspiel.Game) -> Estimate:
-    target = VALUE_SHARE * (game.max_utility() - game.min_utility())
-    run = set_up(game, "dcfr", Limits(MAX_ITERATIONS, target=target or None))
-    run.go()
-    if run.stopped_by == INTERRUPT:
-        raise KeyboardInterrupt
+    target, solver = VALUE_SHARE * (game.max_utility() - game.min_utility()), Dcfr(game, 0)
+    while solver.iterations < MAX_ITERATIONS and solver.measure().exploitability > target:
+        solver.advance(1 + solver.iterations // 4)
     # Neither player's best response can do worse than the game's value.
-    policy = run.solver.average_policy()
-    first, second = (best_response(game, policy, seat).value for seat in (0, 1))
+    tree, strategy = best_response.on_tree(solver.average_policy())
+    first, second = (best_response.respond(tree, strategy, seat)[1] for seat in (0, 1))
     low, high = sorted((game.utility_sum() - second, first))
-    return Estimate(min(max(run.measure().value[0], low), high), low, high)
+    return Estimate(min(max(solver.measure().value[0], low), high), low, high)

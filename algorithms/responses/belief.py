@@ -9,10 +9,9 @@ import numpy as np
 
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table, find, find_or_add, has_room
 from skull_spiel.algorithms.runtime.keys import extend, seal
-from skull_spiel.algorithms.runtime.position_stack import PositionStack
 from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import Array, Record, record_type
-from skull_spiel.games.core.words import NEWS, hears, word_of
+from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, hears, word_of
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 
@@ -22,26 +21,25 @@ LEVELS = 6
 # Evidence that was met less often gives no belief.
 LEAST_GAMES = 4
 
-# As of this chapter, and this point in the log.
-BELIEF = record_type(key=np.int64, chapter=np.int64, log_end=np.int64)
+# As of this point in the log.
+BELIEF = record_type(key=np.int64, log_end=np.int64)
 
 
 @compiled
 def update_belief(
-    engine: Record, stack: PositionStack, table: Table, belief: Record, learns: bool
+    engine: Record, position: Array, log: Array, table: Table, belief: Record, learns: bool
 ) -> None:
-    position, memory = stack.positions[0], stack.memories[0]
-    if memory.chapter == belief.chapter:
+    if CHAPTER_MARK not in log[max(belief.log_end, 1) :]:
         return
     player, cells = dispatch.to_act(position), BITS + 1
     evidence = _with_summary(belief.key, engine, position, player)
-    for entry in stack.log[belief.log_end : memory.log_end]:
+    for entry in log[belief.log_end :]:
         if hears(player, entry):
             evidence = extend(evidence, word_of(entry))
     evidence = seal(evidence, player)
     adds = learns and has_room(table, 1, cells)
     start = find_or_add(table, evidence, cells // 2) if adds else find(table, evidence)
-    belief.key, belief.chapter, belief.log_end = 0, memory.chapter, memory.log_end
+    belief.key, belief.log_end = 0, len(log)
     if start == NOT_FOUND:
         return
     means = table.cells[start : start + cells]

@@ -1,1 +1,0 @@
-"""Strong responses to a policy or a bot, in games too large for the best one."""
