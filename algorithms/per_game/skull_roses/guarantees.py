@@ -159,9 +159,7 @@ class Guarantees:
         # Probability that the splits miss or invent can cost at most its own amount.
         error = np.abs(splits.types @ weights - arrived)[going_on].sum()
         earned = self._final_returns(number) @ arrived + splits.floors @ weights
-        floors = (
-            -other.respond(-(other.ends.T @ earned)[:, None, None], np.ones((1, 1))).ravel() - error
-        )
+        floors = _least(other, earned) - error
 
         sequences = TYPES + np.flatnonzero(reach[TYPES:] > 0)
         switches = sparse.coo_array(splits.types * weights)
@@ -213,6 +211,37 @@ class Guarantees:
         chosen = [self.all[number] for number in numbers]
         floors = np.array([each.floors for each in chosen]).reshape(-1, TYPES)
         return np.array([each.plan.belief for each in chosen]), floors
+
+
+def floors_of(rounds: Sequence[Round], player: int, plans: Sequence[Plan]) -> Array:
+    """Those of a stored strategy's plans, each of which comes before its successors."""
+    floors = np.zeros((len(plans), TYPES))
+    for number, plan in reversed(list(enumerate(plans))):
+        round = rounds[plan.round]
+        arrived = plan.arrivals(round.sides[player]) @ _mix(plan.belief)
+        at_once = round.returns_of(player) * arrived.reshape(-1, TYPES).sum(axis=1)
+        earned, onward = np.outer(at_once, np.ones(TYPES)), arrived[plan.ends] * plan.switches()
+        np.add.at(earned, plan.ends // TYPES, onward[:, None] * floors[plan.successors])
+        floors[number] = _least(round.sides[1 - player], earned.ravel())
+    return floors
+
+
+def best_blend(
+    beliefs: Array, floors: Array, belief: float, opposing_belief: float
+) -> tuple[float, Array]:
+    """The most that these guarantees promise at this belief, and each one's share by own type."""
+    blends, low, high = _blends(beliefs, floors @ _mix(opposing_belief)[:, None], belief)
+    shares = np.zeros(len(beliefs))
+    if not len(blends):
+        return -np.inf, np.outer(_mix(belief), shares)
+    pair = np.unique([low[blends.argmax()], high[blends.argmax()]])
+    shares[pair] = abs(beliefs[pair[::-1]] - belief) if len(pair) > 1 else 1
+    return float(blends.max()), shares * [1 - beliefs, beliefs]
+
+
+def _least(other: Side, earned: Array) -> Array:
+    """What each opposing type can hold a player to, given the earnings at each of its ends."""
+    return -other.respond(-(other.ends.T @ earned)[:, None, None], np.ones((1, 1))).ravel()
 
 
 def _flow(side: Side) -> sparse.csr_array:

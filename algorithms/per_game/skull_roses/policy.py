@@ -2,6 +2,7 @@
 
 A player who follows plans picks each next one at random. The policy keeps no such secret: it
 weighs each plan by its chance given the player's own moves, which plays the same (Kuhn, 1953).
+After a move that no plan makes, `Recovery` plays until a round begins that has a good plan.
 """
 
 import functools
@@ -16,7 +17,9 @@ from skull_spiel.algorithms.evaluation.best_response import look_up
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.certificate import Certificate, certify
+from skull_spiel.algorithms.per_game.skull_roses.guarantees import best_blend, floors_of
 from skull_spiel.algorithms.per_game.skull_roses.plans import Plan
+from skull_spiel.algorithms.per_game.skull_roses.recovery import BELIEFS, Recovery, Situation
 from skull_spiel.algorithms.per_game.skull_roses.rounds import (
     PLAYERS,
     ROUND_HISTORIES,
@@ -49,6 +52,8 @@ from skull_spiel.games.skull_roses.words import OWN_SKULLS
 from skull_spiel.system.atomic import PathLike
 
 STORED_AS = np.float32
+# A player who has strayed takes up plans again if they promise at most this much below the value.
+SHORTFALL = 0.03
 # What a player remembers of a round: their last choice's state and action, and the outcome.
 STATE_KEY, ACTION_INDEX, PUBLIC_KEY, TYPE_AFTER = range(4)
 
@@ -67,10 +72,15 @@ class BeliefPolicy(BatchedPolicy):
         self._weights = functools.lru_cache(maxsize=1 << 14)(self._weigh_plans)
         self._reach = functools.lru_cache(maxsize=1 << 12)(self._reach_of)
         self._states = functools.cache(self._states_by_key)
+        self._floors = functools.cache(self._floors_of)
 
     @functools.cached_property
     def certificate(self) -> Certificate:
         return certify(self._rounds, self.strategies)
+
+    @functools.cached_property
+    def _recovery(self) -> Recovery:
+        return Recovery(self._rounds)
 
     def at_state(self, state: pyspiel.State) -> list[float]:
         player, history = state.current_player(), np.array(state.history(), np.int64)
@@ -79,10 +89,13 @@ class BeliefPolicy(BatchedPolicy):
         played, key = _remember(self._engine.record, stack, history, player, memory)
         round, plans = self._weights(player, tuple(map(tuple, memory[:played].tolist())))
         first = self._states(round, player)[key]
+        sequences = slice(first, first + actions)
         for number, weight in plans.items():
-            weights += weight * self._reach(player, number)[first : first + actions]
-        # After a move that no plan makes, there is nothing to go by.
-        return (weights / weights.sum()).tolist() if weights.any() else [1 / actions] * actions
+            weights += weight * self._reach(player, number)[sequences]
+        if not weights.any():
+            situation = self._recovery.situation(memory[:played, PUBLIC_KEY])
+            weights = self._recovery.weights(player, situation, sequences)
+        return (weights / weights.sum()).tolist()
 
     def _weigh_plans(self, player: int, memory: Memory) -> tuple[int, dict[int, float]]:
         """The round after these, and the weight of each of its plans."""
@@ -102,7 +115,23 @@ class BeliefPolicy(BatchedPolicy):
             shares = plan.shares[here] / plan.shares[here].sum() if chance and here.any() else ()
             for successor, share in zip(plan.successors[here].tolist(), shares, strict=False):
                 after[successor] += weight * chance * share
+        if not after:
+            situation = self._recovery.situation(each[PUBLIC_KEY] for each in memory)
+            after = self._rejoin(player, situation, last[TYPE_AFTER])
         return int(round.following[outcome]), after
+
+    def _rejoin(self, player: int, situation: Situation, own_type: int) -> dict[int, float]:
+        """The weights of the plans that suit these beliefs. Unlike `Recovery`, they are safe."""
+        plans, beliefs = self.strategies[player], BELIEFS[[*situation.case]]
+        numbers = [number for number, plan in enumerate(plans) if plan.round == situation.round]
+        own, floors = np.array([plans[each].belief for each in numbers]), self._floors(player)
+        floor, shares = best_blend(own, floors[numbers], beliefs[player], beliefs[1 - player])
+        if floor < self._recovery.value(player, situation) - SHORTFALL:
+            return {}
+        return {each: share for each, share in zip(numbers, shares[own_type], strict=True) if share}
+
+    def _floors_of(self, player: int) -> Array:
+        return floors_of(self._rounds, player, self.strategies[player])
 
     def _reach_of(self, player: int, number: int) -> Array:
         plan = self.strategies[player][number]
