@@ -9,11 +9,11 @@ import pandas as pd
 
 from scripts.truco_pictures import ROOT, heat_map
 from skull_spiel.algorithms.per_game.truco.equilibrium import shipped_policy
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex
+from skull_spiel.algorithms.per_game.truco.public.infostates import Infostates, slots_of
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.scores import Score
-from skull_spiel.algorithms.trees.public.hands import HandIndex
-from skull_spiel.algorithms.trees.public.infostates import Infostates, slots_of
-from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.games.core.contract import GAME_OVER
 from skull_spiel.system.cores import all_cores
 

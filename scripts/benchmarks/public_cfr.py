@@ -17,11 +17,11 @@ from scripts.benchmarks.harness import (
     solver_for,
     with_same_bits,
 )
+from skull_spiel.algorithms.per_game.truco.public.packing import packed_size
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import VectorCfr
 from skull_spiel.algorithms.per_game.truco.public_states import public_tree
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.solvers.vector_cfr import VectorCfr
-from skull_spiel.algorithms.trees.public.packing import packed_size
-from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.games.truco.paulista.parameters import Parameters
 
 HAND = "truco(max_hands=1,payoff=points,envido=false,flor=false,fold=false,top_value={})"

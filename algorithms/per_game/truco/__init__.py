@@ -1,1 +1,1 @@
-"""The agent of Rossato, Silva and Assunção, "A Markovian model for the Game of Truco" (2020)."""
+"""What suits Truco alone: its solver, its solved strategies, and an agent from a paper."""

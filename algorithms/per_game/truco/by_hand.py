@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex
+from skull_spiel.algorithms.per_game.truco.public.infostates import Infostates, Weigher
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO
-from skull_spiel.algorithms.trees.public.hands import HandIndex
-from skull_spiel.algorithms.trees.public.infostates import Infostates, Weigher
-from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.position import ACCEPT, REFUSE, RETRUCO, TRUCO

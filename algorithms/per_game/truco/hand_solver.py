@@ -5,14 +5,24 @@ import pyspiel
 
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.per_game.truco.public.packing import (
+    ROUNDED,
+    pack,
+    packed_size,
+    rounded,
+    unpack,
+)
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import (
+    BYTES_A_SLOT,
+    VectorCfr,
+    require_room,
+)
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.strength_policy import SolvedPolicy
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.solvers.vector_cfr import BYTES_A_SLOT, VectorCfr, require_room
 from skull_spiel.algorithms.storage import files
-from skull_spiel.algorithms.trees.public.packing import ROUNDED, pack, packed_size, rounded, unpack
-from skull_spiel.algorithms.trees.public.passes import Passes
-from skull_spiel.algorithms.trees.public.tree import PLAYERS
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred
 

@@ -1,4 +1,7 @@
-"""The bot `truco_markov`: how it bets, when it learns, and its file."""
+"""The bot `truco_markov`: how it bets, when it learns, and its file.
+
+It follows Rossato, Silva and Assunção, "A Markovian model for the Game of Truco" (2020).
+"""
 
 import random
 

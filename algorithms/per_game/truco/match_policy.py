@@ -12,6 +12,9 @@ import pyspiel
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_identity import same_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.per_game.truco.public.infostates import NO_SLOT, Infostates, slots_of
+from skull_spiel.algorithms.per_game.truco.public.tree import NO_EDGE, PublicTree
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.per_game.truco.public_states import LAST_TRICK, solved_tree
 from skull_spiel.algorithms.per_game.truco.scores import Score, ScoreTable, SolvedHand, Worth
 from skull_spiel.algorithms.per_game.truco.variants import (
@@ -23,10 +26,7 @@ from skull_spiel.algorithms.per_game.truco.variants import (
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.solvers.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.storage import files
-from skull_spiel.algorithms.trees.public.infostates import NO_SLOT, Infostates, slots_of
-from skull_spiel.algorithms.trees.public.tree import NO_EDGE, PublicTree
 from skull_spiel.games.cards.sets import cards_in
 from skull_spiel.games.core.contract import CHANCE, Array
 from skull_spiel.games.core.snapshot import Snapshot

@@ -12,10 +12,10 @@ import pyspiel
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.per_game.truco.match_policy import MatchPolicy
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.scores import Score, ScoreTable, SolvedHand
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.solvers.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred

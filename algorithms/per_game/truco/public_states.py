@@ -6,8 +6,7 @@ A solver's tree leaves out moves that are never better than another: `docs/truco
 import dataclasses
 import functools
 
-from skull_spiel.algorithms.per_game.truco.variants import Rankings, variant_of, vira_of
-from skull_spiel.algorithms.trees.public.tree import (
+from skull_spiel.algorithms.per_game.truco.public.tree import (
     NOBODY,
     PLAYERS,
     Edge,
@@ -15,6 +14,7 @@ from skull_spiel.algorithms.trees.public.tree import (
     PublicTree,
     assemble,
 )
+from skull_spiel.algorithms.per_game.truco.variants import Rankings, variant_of, vira_of
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER

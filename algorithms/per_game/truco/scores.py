@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import VectorCfr
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.variants import PAULISTA, Rankings, variant_of
-from skull_spiel.algorithms.solvers.vector_cfr import VectorCfr
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.building import TooLargeError
-from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.paulista import parameters as paulista

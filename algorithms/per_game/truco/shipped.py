@@ -11,6 +11,8 @@ from skull_spiel.algorithms.per_game.truco.hand_solver import HandSolver
 from skull_spiel.algorithms.per_game.truco.markov import TrucoMarkov
 from skull_spiel.algorithms.per_game.truco.match_policy import MatchPolicy
 from skull_spiel.algorithms.per_game.truco.match_solver import MatchSolver
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
+from skull_spiel.algorithms.per_game.truco.public.vector_cfr import thread_count
 from skull_spiel.algorithms.per_game.truco.strength_policy import (
     SolvedPolicy,
     StrengthPolicy,
@@ -19,9 +21,7 @@ from skull_spiel.algorithms.per_game.truco.strength_policy import (
 from skull_spiel.algorithms.per_game.truco.variants import unmet_hand_needs, unmet_needs
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.solvers.solver import Solver
-from skull_spiel.algorithms.solvers.vector_cfr import thread_count
 from skull_spiel.algorithms.statistics.estimates import Estimate
-from skull_spiel.algorithms.trees.public.passes import Passes
 from skull_spiel.system import memory
 from skull_spiel.system.cores import all_cores
 

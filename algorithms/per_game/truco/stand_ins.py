@@ -4,6 +4,8 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.per_game.truco.public.infostates import NO_MOVE, Infostates
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.per_game.truco.public_states import public_tree
 from skull_spiel.algorithms.per_game.truco.strength_policy import StrengthPolicy
 from skull_spiel.algorithms.per_game.truco.variants import ONE_HAND, unmet_hand_needs
@@ -14,8 +16,6 @@ from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batch_kernels import Games, copy_from_stack
 from skull_spiel.algorithms.runtime.batches import GameBatch
 from skull_spiel.algorithms.runtime.position_stack import PositionStack, begin, new_stack, play
-from skull_spiel.algorithms.trees.public.infostates import NO_MOVE, Infostates
-from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
 from skull_spiel.games.cards.sets import card_set
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record

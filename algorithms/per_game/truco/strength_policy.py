@@ -18,20 +18,20 @@ from scipy.sparse import csr_array
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.per_game.truco.by_hand import by_hand
-from skull_spiel.algorithms.per_game.truco.public_states import public_tree, solved_tree
-from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO, Rankings, unmet_hand_needs
-from skull_spiel.algorithms.policies.tensor import TensorPolicy
-from skull_spiel.algorithms.reporting.results import pickled_by_name
-from skull_spiel.algorithms.storage import files
-from skull_spiel.algorithms.trees.public.infostates import (
+from skull_spiel.algorithms.per_game.truco.public.infostates import (
     NO_MOVE,
     NO_SLOT,
     Infostates,
     slots_of,
     tabulate,
 )
-from skull_spiel.algorithms.trees.public.packing import ROUNDED, packed_size, unpack
-from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
+from skull_spiel.algorithms.per_game.truco.public.packing import ROUNDED, packed_size, unpack
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
+from skull_spiel.algorithms.per_game.truco.public_states import public_tree, solved_tree
+from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO, Rankings, unmet_hand_needs
+from skull_spiel.algorithms.policies.tensor import TensorPolicy
+from skull_spiel.algorithms.reporting.results import pickled_by_name
+from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.truco.deck import DECK_SIZE
 from skull_spiel.games.truco.parameters import MAX_CARDS

@@ -7,7 +7,7 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game
-from skull_spiel.algorithms.trees.public.tree import PLAYERS
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.truco import deck, position

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import skull_spiel
 from skull_spiel.algorithms.per_game.truco import match_policy, scores
+from skull_spiel.algorithms.per_game.truco.public import passes
 from skull_spiel.algorithms.per_game.truco.scores import Score, Worth
 from skull_spiel.algorithms.storage import files
-from skull_spiel.algorithms.trees.public import passes
 from tests.algorithms.per_game.truco.test_public_cfr import by_openspiel
 from tests.exact import measure_on_tree
 from tests.support import ROOT, random_states

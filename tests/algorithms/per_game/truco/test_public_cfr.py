@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 
 import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import parameters_of
+from skull_spiel.algorithms.per_game.truco.public import passes
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex
+from skull_spiel.algorithms.per_game.truco.public.tree import NOBODY, PLAIN, SHOW
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.variants import ONE_HAND
 from skull_spiel.algorithms.policies.listing import choices
 from skull_spiel.algorithms.storage import files
-from skull_spiel.algorithms.trees.public import passes
-from skull_spiel.algorithms.trees.public.hands import HandIndex
-from skull_spiel.algorithms.trees.public.tree import NOBODY, PLAIN, SHOW
 from skull_spiel.cli.solving import evaluate
 from skull_spiel.games.core.contract import GAME_OVER
 from tests.exact import measure_on_tree

@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.reporting.progress import Progress
-from skull_spiel.algorithms.trees.public.hands import HandIndex
-from skull_spiel.algorithms.trees.public.tree import (
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex
+from skull_spiel.algorithms.per_game.truco.public.tree import (
     NO_EDGE,
     NOBODY,
     PLAYERS,
@@ -16,6 +15,7 @@ from skull_spiel.algorithms.trees.public.tree import (
     SHOW_LAST,
     PublicTree,
 )
+from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.simd import LANES

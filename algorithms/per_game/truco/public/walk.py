@@ -11,15 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.hands import Removal
-from skull_spiel.algorithms.trees.public.payoffs import (
+from skull_spiel.algorithms.per_game.truco.public.hands import Removal
+from skull_spiel.algorithms.per_game.truco.public.payoffs import (
     add,
     add_unmerged,
     merge_reach,
     pay,
     show_down,
 )
-from skull_spiel.algorithms.trees.public.tree import LEAST_WEIGHT, SHOW, SHOW_LAST, PublicTree
+from skull_spiel.algorithms.per_game.truco.public.tree import (
+    LEAST_WEIGHT,
+    SHOW,
+    SHOW_LAST,
+    PublicTree,
+)
 from skull_spiel.games.core.contract import GAME_OVER, Array, Record, record_type
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.simd import (

@@ -21,7 +21,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.hands import HandIndex, Removal, removal_of
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex, Removal, removal_of
 from skull_spiel.games.core.contract import GAME_OVER, Array, record_type
 from skull_spiel.games.jit.simd import LANES, padded
 

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skull_spiel.algorithms.trees.public.hands import HandIndex, removal_of
+from skull_spiel.algorithms.per_game.truco.public.hands import HandIndex, removal_of
 
 
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=4).filter(lambda deck: 6 <= sum(deck) <= 9))

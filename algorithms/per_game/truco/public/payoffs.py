@@ -5,8 +5,8 @@ Vectors are given by where they start in `work`.
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.hands import Removal
-from skull_spiel.algorithms.trees.public.tree import NOBODY
+from skull_spiel.algorithms.per_game.truco.public.hands import Removal
+from skull_spiel.algorithms.per_game.truco.public.tree import NOBODY
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.jit.compiling import inlined
 from skull_spiel.games.jit.simd import (

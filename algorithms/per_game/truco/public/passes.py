@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.tree import PLAYERS, PublicTree
-from skull_spiel.algorithms.trees.public.walk import (
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
+from skull_spiel.algorithms.per_game.truco.public.walk import (
     FOLLOW,
     FRAME,
     RESPOND,

@@ -3,10 +3,10 @@
 import numpy as np
 
 from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
+from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS
+from skull_spiel.algorithms.per_game.truco.public.walk import LEARN, Traversal
 from skull_spiel.algorithms.trees.building import TooLargeError
-from skull_spiel.algorithms.trees.public.passes import Passes
-from skull_spiel.algorithms.trees.public.tree import PLAYERS
-from skull_spiel.algorithms.trees.public.walk import LEARN, Traversal
 from skull_spiel.games.core.contract import require_range
 from skull_spiel.games.jit.simd import aligned_zeros
 from skull_spiel.system.cores import MAX_THREADS, all_cores

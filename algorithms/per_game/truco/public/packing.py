@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skull_spiel.algorithms.trees.public.tree import NOBODY, SHOW, PublicTree
-from skull_spiel.algorithms.trees.public.walk import over_total, weight_of
+from skull_spiel.algorithms.per_game.truco.public.tree import NOBODY, SHOW, PublicTree
+from skull_spiel.algorithms.per_game.truco.public.walk import over_total, weight_of
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.simd import LANES, aligned_zeros, store
