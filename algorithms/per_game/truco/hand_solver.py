@@ -59,13 +59,14 @@ class HandSolver(Solver):
                 self._cfr.iterate(self._passes)
 
     def average_policy(self) -> SolvedPolicy:
-        return self._as_policy(self._cfr.average)
+        return self._as_policy(self._cfr.average, is_average=True)
 
     def current_policy(self) -> SolvedPolicy:
-        return self._as_policy(self._cfr.regrets)
+        return self._as_policy(self._cfr.regrets, is_average=False)
 
-    def _as_policy(self, table: Array) -> SolvedPolicy:
-        return SolvedPolicy(self.game, pack(self._tree, rounded(self._tree, table), ROUNDED))
+    def _as_policy(self, table: Array, is_average: bool) -> SolvedPolicy:
+        strategy = pack(self._tree, rounded(self._tree, table), ROUNDED)
+        return SolvedPolicy(self.game, strategy, is_average)
 
     def measure(self) -> Measurement:
         strategy = rounded(self._tree, self._cfr.average)

@@ -13,6 +13,7 @@ from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_identity import same_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.per_game.truco.public.infostates import NO_SLOT, Infostates, slots_of
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
 from skull_spiel.algorithms.per_game.truco.public.tree import NO_EDGE, PublicTree
 from skull_spiel.algorithms.per_game.truco.public.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.per_game.truco.public_states import LAST_TRICK, solved_tree
@@ -60,15 +61,18 @@ class Strategies:
         tree = solved_tree(self._table.parameters, (score.mao, score.other))
         require_room(2 * tree.size * BYTES_A_SLOT, memory.budget())
         total = sum(hand.iterations for hand in self._table.solved[score][: last + 1])
-        steps = self._table.solve(score, all_cores())
+        steps, payoffs = self._table.solve(score, all_cores()), self._table.payoffs(score)
+        paid = tree.paying({points: worth.value for points, worth in payoffs.items()})
         with Progress(f"solving {name}", total) as bar:
-            for ranking in range(last + 1):
+            for ranking, deck in enumerate(self._table.rankings.decks[: last + 1]):
                 while (step := next(steps)) is None:
                     bar.update()
                 room = min(CACHE_BYTES, memory.budget()) - step[1].nbytes
                 while self._kept and sum(kept.nbytes for _, kept in self._kept.values()) > room:
                     self._kept.popitem(last=False)
-                self._kept[score, ranking] = tree, step[1].copy()
+                strategy = step[1].copy()
+                Passes(paid._replace(deck=deck), all_cores()).complete(strategy, reach=step[1])
+                self._kept[score, ranking] = tree, strategy
 
 
 @pickled_by_name
@@ -123,7 +127,11 @@ class MatchPolicy(BatchedPolicy):
         moves = self.scores.rankings.moves[vira_of(now)].tolist()
         played = itertools.takewhile(lambda move: move.player != CHANCE, state.full_history()[::-1])
         actions, dealt = [move.action for move in played][::-1], int(now.fields.dealt[now.to_act])
-        held = [moves[card] for card in cards_in(dealt) if card not in actions]
+        hidden = [action % DECK_SIZE for action in actions if action in self._variant.hides]
+        unshown = [card for card in cards_in(dealt) if card not in actions]
+        # The tree holds on to a hidden card and plays the best, so a better one counts as weakest.
+        best = max((moves[card] for card in unshown if card not in hidden), default=0)
+        held = [moves[card] if moves[card] <= best else 0 for card in unshown]
         by_move = self._by_move(now, [moves[action] for action in actions], held)
         # Of the cards that could be hidden, only the weakest is.
         options = [
@@ -162,6 +170,9 @@ class MatchPolicy(BatchedPolicy):
             return [action for action in legal if moves[action] == weakest]
         after = now.child(accept)
         fields = after.fields
+        needs_trick = fields.trick == LAST_TRICK or fields.trick_winner[0] != player
+        if needs_trick and fields.played[fields.trick, player] in self._variant.hides:
+            return [self._variant.refuse]
         if fields.trick == LAST_TRICK and after.to_act == player != fields.leader[LAST_TRICK]:
             scored = after.child(after.legal_actions()[0]).fields.score[player]
             return [accept if scored > fields.score[player] else self._variant.refuse]
@@ -200,12 +211,13 @@ def is_same_match(first: Match, second: Match) -> bool:
 def _on_tree(tree: PublicTree, moves: list[int], rankings: Rankings) -> list[int] | None:
     """The moves as the tree has them, if it does.
 
-    A call that it lacks was accepted. If that was a raise in answer, the two stand for `accept`.
+    A run of calls that it lacks was accepted. If the first was an answer, they stand for `accept`.
     """
     node, kept, rest, children = len(tree.nodes) - 1, [], iter(moves), tree.edges["child"]
     for move in rest:
         if tree.edge_of[node, move] == NO_EDGE:
-            if move not in rankings.raises or next(rest, None) != rankings.accept:
+            answer = next((later for later in rest if later not in rankings.raises), None)
+            if move not in rankings.raises or answer != rankings.accept:
                 return None
             if tree.edge_of[node, rankings.accept] == NO_EDGE:
                 continue

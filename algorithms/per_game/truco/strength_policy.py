@@ -26,6 +26,7 @@ from skull_spiel.algorithms.per_game.truco.public.infostates import (
     tabulate,
 )
 from skull_spiel.algorithms.per_game.truco.public.packing import ROUNDED, packed_size, unpack
+from skull_spiel.algorithms.per_game.truco.public.passes import Passes
 from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.per_game.truco.public_states import public_tree, solved_tree
 from skull_spiel.algorithms.per_game.truco.variants import GAUDERIO, Rankings, unmet_hand_needs
@@ -38,6 +39,7 @@ from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.position import ACTION_NAMES, FOLD, NO_CARD
 from skull_spiel.games.truco.words import DEEDS, OWN_CARD
 from skull_spiel.system.atomic import PathLike
+from skull_spiel.system.cores import all_cores
 
 
 class StrengthPolicy(TensorPolicy, ABC):
@@ -109,17 +111,24 @@ class UniformPolicy(StrengthPolicy):
 
 @pickled_by_name
 class SolvedPolicy(StrengthPolicy):
-    """A packed table from `public_cfr`. It never folds."""
+    """A packed table from `public_cfr`. It never folds.
+
+    After a move of its own that it never makes, an average strategy makes a best response.
+    """
 
     FORMAT, VERSION = "strategy by strength", 1
 
-    def __init__(self, game: pyspiel.Game, strategy: Array) -> None:
+    def __init__(self, game: pyspiel.Game, strategy: Array, is_average: bool = True) -> None:
         super().__init__(game, solved_tree(compiled_game.parameters_of(game)))
-        self._strategy = strategy
+        self._strategy, self._is_average = strategy, is_average
 
     @functools.cached_property
     def _table(self) -> Array:
-        return unpack(self.tree, self._strategy)
+        table = unpack(self.tree, self._strategy)
+        if self._is_average:
+            passes = Passes(self.tree, all_cores())
+            passes.complete(table, passes.reach(table))
+        return table
 
     def weigh(self, states: Infostates) -> Array:
         slots = slots_of(self.tree, states)
@@ -161,7 +170,7 @@ class SolvedPolicy(StrengthPolicy):
         return SolvedPolicy(saved.game, saved.array("strategy", ROUNDED, (size,)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return SolvedPolicy, (self.game, self._strategy)
+        return SolvedPolicy, (self.game, self._strategy, self._is_average)
 
     def __repr__(self) -> str:
         game = short_name(self.game)

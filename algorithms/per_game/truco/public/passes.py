@@ -12,6 +12,7 @@ import numpy as np
 
 from skull_spiel.algorithms.per_game.truco.public.tree import PLAYERS, PublicTree
 from skull_spiel.algorithms.per_game.truco.public.walk import (
+    COMPLETE,
     FOLLOW,
     FRAME,
     RESPOND,
@@ -29,6 +30,8 @@ PART_SHARE, LEAST_PART = 1 / 512, 2048
 WORTH_THREADS = 2_000_000
 # A thread that finishes early takes another share.
 SHARES_A_THREAD = 8
+# An opponent who errs this often gives a best response a meaning in every state.
+TREMBLE = 1e-5
 
 
 class Passes:
@@ -67,6 +70,21 @@ class Passes:
 
     def best_returns(self, strategy: Array) -> list[float]:
         return [self.best_return(strategy, player) for player in range(PLAYERS)]
+
+    def reach(self, strategy: Array) -> Array:
+        """By slot: the weight with which chance and its player's own moves lead there."""
+        reach = aligned_zeros(len(strategy))
+        for player in range(PLAYERS):
+            self.run(Traversal(FOLLOW, player, strategy, reach, weight=1.0))
+        return reach
+
+    def complete(self, strategy: Array, reach: Array) -> None:
+        """Writes best responses where a player's own moves never lead, as CFR's average is empty.
+
+        No opponent can bring the strategy there, so its exploitability stays as it is.
+        """
+        for player in range(PLAYERS):
+            self.run(Traversal(COMPLETE, player, strategy, reach, tremble=TREMBLE))
 
     def _walk(self, tree: PublicTree, traversal: Traversal, part_size: int, *roots: Array) -> int:
         stack, work = np.zeros(self._depth, FRAME), aligned_zeros(self._room)

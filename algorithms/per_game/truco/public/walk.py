@@ -39,8 +39,9 @@ from skull_spiel.games.jit.simd import (
     store,
 )
 
-# The player follows the table, or follows it and learns, or makes a best response.
-FOLLOW, LEARN, RESPOND = range(3)
+# The player follows the table, or follows it and learns, or makes a best response, or makes one
+# and writes it in the table wherever `average` shows that their own moves never lead.
+FOLLOW, LEARN, RESPOND, COMPLETE = range(4)
 # A smaller probability is zero.
 LEAST_CHANCE = np.float32(1e-9)
 # How many slots ahead of the walk to fetch from memory.
@@ -66,6 +67,8 @@ class Traversal(NamedTuple):
     # What is kept of a positive regret, and of a negative one, when another is added to it.
     keep_positive: float = 1.0
     keep_negative: float = 1.0
+    # The opponent's chance of each move that the table never makes.
+    tremble: float = 0.0
 
 
 class Subtrees(NamedTuple):
@@ -175,7 +178,7 @@ def _enter(
         slot = hand
         while slot < stored:
             chance = weight_of(tree, node, table, start, slot) * scale
-            taken = if_above(chance, LEAST_CHANCE, chance * reach, 0)
+            taken = if_above(chance, LEAST_CHANCE, chance, traversal.tremble) * reach
             store(work, by_slot + slot, taken)
             if traversal.weight:
                 add(traversal.average, start + slot, traversal.weight * taken)
@@ -253,13 +256,15 @@ def _leave(
         floor = load(tree.floors, node.first_slot + slot)
         store(work, by_slot + slot, if_above(floor, 0, found, NO_VALUE))
     for hand in range(0, node.widths[node.player] if node.stored else 0, LANES):
-        if traversal.mode == RESPOND:
+        if traversal.mode in (RESPOND, COMPLETE):
             value = _best_value(node, work, by_slot, hand)
         else:
             value = _mean_value(tree, traversal.table, node, state, work, hand)
         add(work, state.values + hand, value)
         if traversal.mode == LEARN:
             _add_regrets(traversal, node, state, work, hand, value)
+        elif traversal.mode == COMPLETE:
+            _write_best(traversal, node, state, work, hand, value)
 
 
 @inlined
@@ -296,6 +301,18 @@ def _add_regrets(
         regret = if_above(regret * regret, LEAST_WEIGHT, regret, 0)
         store(table, start + slot, regret + (load(work, by_slot + slot) - mean))
         slot += node.widths[node.player]
+
+
+@inlined
+def _write_best(
+    traversal: Traversal, node: Record, state: Record, work: Array, hand: int, best: Lanes
+) -> None:
+    table, start, width, reach = traversal.table, state.start, node.widths[node.player], spread(0)
+    for slot in range(hand, node.stored, width):
+        reach += load(traversal.average, start + slot)
+    for slot in range(hand, node.stored, width):
+        is_best = if_above(best, load(work, state.by_slot + slot), 0, 1)
+        store(table, start + slot, if_above(reach, 0, load(table, start + slot), is_best))
 
 
 @inlined
