@@ -21,7 +21,7 @@ from skull_spiel.games.hanafuda.position import (
     captures_allowed,
     playable,
 )
-from skull_spiel.games.hanafuda.scoring import score, wins_instantly
+from skull_spiel.games.hanafuda.scoring import lead_of, wins_instantly
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import lowest_bit
 
@@ -101,7 +101,7 @@ def apply(position: Position, tables: Tables, action: int, news: Record) -> None
 @compiled
 def returns(position: Position, tables: Tables, payoffs: Array) -> None:
     if tables.pays_points:
-        gain = score(position.pile[0]) - score(position.pile[1])
+        gain = lead_of(position, 0)
     else:
         gain = (position.winner == 0) - (position.winner == 1)
     payoffs[0], payoffs[1] = gain, -gain
@@ -166,7 +166,7 @@ def end_step(position: Position, tables: Tables) -> None:
     if tables.instant_win and wins_instantly(position.pile[position.to_act]):
         finish(position, position.to_act)
     elif position.steps_done == tables.steps:
-        lead = score(position.pile[0]) - score(position.pile[1])
+        lead = lead_of(position, 0)
         finish(position, NOBODY if lead == 0 else 0 if lead > 0 else 1)
     elif position.phase == HAND_STEP:
         position.phase = DRAWING

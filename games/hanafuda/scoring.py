@@ -15,6 +15,7 @@ from skull_spiel.games.cards.flower_cards import (
     of_months,
     pictured,
 )
+from skull_spiel.games.core.contract import Position
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits
 
@@ -62,6 +63,11 @@ def score(pile: int) -> int:
     if count_bits(pile & RIBBONS) >= NANATAN_RIBBONS:
         points += NANATAN_POINTS
     return points
+
+
+@compiled
+def lead_of(position: Position, seat: int) -> int:
+    return score(position.pile[seat]) - score(position.pile[1 - seat])
 
 
 @compiled

@@ -6,9 +6,13 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
-from skull_spiel.algorithms.per_game.hanafuda.cut_expectiminimax import cut_leaves
-from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import expected_leaves, expected_values
-from skull_spiel.algorithms.per_game.hanafuda.lookahead import MAX_DEPTH, require_feasible
+from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import expected_values
+from skull_spiel.algorithms.per_game.hanafuda.search_space import (
+    MAX_DEPTH,
+    cut_leaves,
+    expected_leaves,
+    require_feasible,
+)
 from skull_spiel.algorithms.per_game.hanafuda.strategy import (
     CUT,
     GREEDY,

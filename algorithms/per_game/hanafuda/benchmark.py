@@ -16,7 +16,6 @@ from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.bots.basic import RandomAgent
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.per_game.hanafuda.agents import StrategyAgent
-from skull_spiel.algorithms.per_game.hanafuda.lookahead import lead_of
 from skull_spiel.algorithms.per_game.hanafuda.strategy import RANDOM_WALK, STRATEGY, choose
 from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.playouts import draw_outcome
@@ -38,6 +37,7 @@ from skull_spiel.games.hanafuda import rules
 from skull_spiel.games.hanafuda.matching import TAKEN
 from skull_spiel.games.hanafuda.parameters import PLAYERS
 from skull_spiel.games.hanafuda.position import POSITION, STOCK_STEP
+from skull_spiel.games.hanafuda.scoring import lead_of
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import blank, scratch
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skull_spiel.algorithms.per_game.hanafuda.cut_expectiminimax import cut_value
+from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import cut_value
 from skull_spiel.algorithms.per_game.hanafuda.greedy import greedy_value
 from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS

@@ -12,8 +12,11 @@ from hypothesis import strategies as st
 
 import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
-from skull_spiel.algorithms.per_game.hanafuda.cut_expectiminimax import cut_value
-from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import expected_values, value_after
+from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import (
+    cut_value,
+    expected_values,
+    value_after,
+)
 from skull_spiel.algorithms.per_game.hanafuda.strategy import value_of
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, MONTHS, NO_CARD
 from skull_spiel.games.cards.sets import card_set
