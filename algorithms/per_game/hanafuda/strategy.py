@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import cut_value
-from skull_spiel.algorithms.per_game.hanafuda.greedy import greedy_value
+from skull_spiel.games.cards.flower_cards import NO_CARD
 from skull_spiel.games.core.contract import Array, Position, Record, Tables, record_type
 from skull_spiel.games.core.options import MAX_OPTIONS, OPTIONS
 from skull_spiel.games.core.randomness import below
 from skull_spiel.games.hanafuda import rules
+from skull_spiel.games.hanafuda.matching import PLAYED, TAKEN, WILD_CARD
+from skull_spiel.games.hanafuda.position import HAND_STEP
+from skull_spiel.games.hanafuda.scoring import score
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 
@@ -19,6 +22,8 @@ STRATEGY = record_type(kind=np.int64, targets=np.int64, depth=np.int64, is_open=
 VALUES = record_type(of=(np.float64, MAX_OPTIONS))
 # Values this close differ only by rounding.
 TIE = 1e-9
+# More than any pile is worth.
+PRIORITY = 10_000
 
 
 @compiled
@@ -28,6 +33,26 @@ def value_of(strategy: Record, position: Position, tables: Tables, action: int) 
     if strategy.kind == CUT:
         return cut_value(position, tables, action, strategy.depth, strategy.is_open)
     return 0.0
+
+
+@compiled
+def greedy_value(position: Position, action: int, targets: int) -> int:
+    """A capture is worth the score that it leads to, but one with a target card comes first."""
+    card, taken = PLAYED[action], TAKEN[action]
+    if taken == NO_CARD:
+        return -_gain(position.pile[0], card) - _gain(position.pile[1], card)
+    captured = 1 << card | 1 << taken
+    points = score(position.pile[position.to_act] | captured)
+    if not captured & targets:
+        return points
+    if card == WILD_CARD and position.phase == HAND_STEP:
+        return PRIORITY
+    return 2 * PRIORITY + points
+
+
+@compiled
+def _gain(pile: int, card: int) -> int:
+    return score(pile | 1 << card) - score(pile)
 
 
 @compiled
