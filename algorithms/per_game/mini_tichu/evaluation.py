@@ -1,14 +1,19 @@
-"""What combinations and hands are worth.
+"""What combinations and hands are worth, given the cards that are still unseen.
 
 The paper names the ingredients. The numbers are those of its first author's program.
 """
 
 import functools
+import math
 from typing import NamedTuple
 
+import numpy as np
+
 from skull_spiel.algorithms.per_game.mini_tichu.decomposition import Decomposition, Splitter
-from skull_spiel.algorithms.per_game.mini_tichu.guarantees import count_rivals
 from skull_spiel.algorithms.per_game.mini_tichu.parts import Parts
+from skull_spiel.games.core.contract import Tables
+from skull_spiel.games.jit.compiling import compiled
+from skull_spiel.games.jit.intrinsics import count_bits
 from skull_spiel.games.mini_tichu.combinations import (
     FOUR,
     FULL_HOUSE,
@@ -19,7 +24,10 @@ from skull_spiel.games.mini_tichu.combinations import (
     STRAIGHT_FLUSH,
     TRIPLE,
     Combination,
+    usable_cards,
 )
+from skull_spiel.games.mini_tichu.deck import at_rank, covers, shape_of
+from skull_spiel.games.mini_tichu.parameters import RANKS, SUITS
 
 # Scores use the number on the card, and the game counts ranks from the two.
 TWO, TEN, KING, ACE = 2, 10, 13, 14
@@ -39,6 +47,9 @@ DOUBTFUL_PARTS = 1
 # Figures are compared to this many decimals, so that rounding never breaks a tie.
 DECIMALS = 9
 
+_COUNTS = range(SUITS + 1)
+_WAYS_TO_PICK = np.array([[math.comb(held, needed) for needed in _COUNTS] for held in _COUNTS])
+
 
 def base_of(play: Combination) -> float:
     number = TWO + (min(play.ranks) if play.kind == STRAIGHT else play.rank)
@@ -49,6 +60,33 @@ def base_of(play: Combination) -> float:
 
 def is_bomb(play: Combination) -> bool:
     return play.kind in (FOUR, STRAIGHT_FLUSH)
+
+
+@compiled
+def count_rivals(tables: Tables, unseen: int, play: int) -> int:
+    """The unseen card sets of the play's own kind and length that outrank it."""
+    rivals = 0
+    for rival in range(play + 1, tables.plays):
+        if tables.kinds[rival] != tables.kinds[play]:
+            break
+        is_higher = tables.top_ranks[rival] > tables.top_ranks[play]
+        if is_higher and tables.lengths[rival] == tables.lengths[play]:
+            rivals += _count_card_sets(tables, unseen, rival)
+    return rivals
+
+
+@compiled
+def _count_card_sets(tables: Tables, cards: int, play: int) -> int:
+    """For a straight, this counts the sets of one suit too."""
+    held, needed = shape_of(cards), tables.shapes[play]
+    if not covers(held, needed):
+        return 0
+    if tables.kinds[play] == STRAIGHT_FLUSH:
+        return count_bits(usable_cards(tables, cards, play)) // tables.lengths[play]
+    sets = 1
+    for rank in range(RANKS):
+        sets *= _WAYS_TO_PICK[at_rank(held, rank), at_rank(needed, rank)]
+    return sets
 
 
 class Plan(NamedTuple):
