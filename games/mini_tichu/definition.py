@@ -4,21 +4,12 @@ from functools import partial
 
 from skull_spiel.games.core.contract import Rules
 from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.mini_tichu import (
-    drawing,
-    guide,
-    hidden,
-    resampling,
-    rules,
-    scoring,
-    text,
-    view,
-    words,
-)
+from skull_spiel.games.mini_tichu import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.mini_tichu.combinations import combinations
 from skull_spiel.games.mini_tichu.deck import suit_names
 from skull_spiel.games.mini_tichu.parameters import SUITS, Parameters
 from skull_spiel.games.mini_tichu.position import POSITION, TABLES, TEAMS, new_tables
+from skull_spiel.games.mini_tichu.scoring import largest_return, returns
 from skull_spiel.games.mini_tichu.suits import MASKS
 
 RULES = Rules(
@@ -31,7 +22,7 @@ RULES = Rules(
     random_outcomes=rules.random_outcomes,
     random_action=rules.random_action,
     apply=rules.apply,
-    returns=scoring.returns,
+    returns=returns,
     summarise=view.summarise,
     write_tensor=view.write_tensor,
     resample=resampling.resample,
@@ -66,12 +57,12 @@ def define(parameters: Parameters) -> Definition:
         # The hand, at most one new trick a card, and the turns.
         max_words=parameters.hand_size + cards + turns + suit_words,
         max_recent_words=1 + turns_a_trick + suit_words,
-        min_return=-scoring.largest_return(parameters),
-        max_return=scoring.largest_return(parameters),
+        min_return=-largest_return(parameters),
+        max_return=largest_return(parameters),
         describe=text.describe,
         as_dict=text.as_dict,
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
-        could_be_dealt=hidden.could_be_dealt,
-        count_worlds=hidden.count_worlds,
+        could_be_dealt=resampling.could_be_dealt,
+        count_worlds=resampling.count_worlds,
     )
