@@ -22,8 +22,9 @@ from skull_spiel.games.mini_tichu import combinations as kinds
 from skull_spiel.games.mini_tichu.combinations import PASS, Combination, combinations
 from skull_spiel.games.mini_tichu.deck import RANK_NAMES, SUIT_NAMES, card_names, points_in
 from skull_spiel.games.mini_tichu.drawing import TOP_SPOT
-from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, SUITS, Parameters
+from skull_spiel.games.mini_tichu.parameters import MAX_PLAYERS, Parameters
 from skull_spiel.games.mini_tichu.position import NOBODY, TEAMS
+from skull_spiel.games.mini_tichu.suits import open_rank
 
 RANKS = (*map(str, range(2, 11)), "jack", "queen", "king", "ace")
 # In words, as `6s` is the six of spades.
@@ -192,10 +193,7 @@ def _move(plays: list[Combination], position: Position, tables: Tables, action: 
         words = f"single {words}" if plays[action].kind == kinds.SINGLE else words
         spots = [RANK_NAMES[rank] for rank in plays[action].ranks]
         return Move(capitalised(words), spots, _BY_RANK + _BY_SUIT * bool(tables.suits_matter))
-    # The lowest rank at which the play has more candidates than it needs.
-    ranks = [card // SUITS for card in cards_in(position.candidates)]
-    needed = plays[position.unfinished].ranks
-    rank = next(rank for rank in ranks if ranks.count(rank) > needed.count(rank))
+    rank = open_rank(position, tables)
     suits = cards_in(action - len(plays) + 1)
     return Move(
         f"Use the {RANKS[rank]} of {listed(SUIT_WORDS[suit] for suit in suits)}",
