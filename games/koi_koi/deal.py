@@ -16,6 +16,7 @@ from skull_spiel.games.core.options import offer, offer_chance
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, scratch
 from skull_spiel.games.koi_koi.position import DEAL_TO, PLACES, STOCK, TABLE, TABLES
+from skull_spiel.games.koi_koi.scoring import has_all
 
 # The cards of each hand and of the table.
 _DEAL = record_type(cards=(np.int64, STOCK))
@@ -90,10 +91,17 @@ def try_deal(position: Position, tables: Tables, random: Record, deal: Record) -
         cards = draw_cards(random, undealt, tables.hand_size - count_bits(position.dealt[place]))
         undealt ^= cards
         deal.cards[place] = position.dealt[place] | cards
-        for card in range(0, DECK_SIZE, MONTH_SIZE):
-            if deal.cards[place] & SAME_MONTH[card] == SAME_MONTH[card]:
-                return False
+        if has_whole_month(deal.cards[place]):
+            return False
     return True
+
+
+@compiled
+def has_whole_month(cards: int) -> bool:
+    found = False
+    for card in range(0, DECK_SIZE, MONTH_SIZE):
+        found |= has_all(cards, SAME_MONTH[card])
+    return found
 
 
 @compiled

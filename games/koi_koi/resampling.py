@@ -13,9 +13,9 @@ from skull_spiel.games.cards.sets import draw_cards, holds
 from skull_spiel.games.core.contract import Array, Position, Record, Tables, new_record, record_type
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, scratch
+from skull_spiel.games.koi_koi.deal import has_whole_month
 from skull_spiel.games.koi_koi.parameters import PLAYERS
 from skull_spiel.games.koi_koi.position import DEAL_TO, KOI_KOI, STOCK, STOP, TABLE, TAKE
-from skull_spiel.games.koi_koi.scoring import has_all
 from skull_spiel.games.koi_koi.words import (
     CALLS_KOI_KOI,
     CARD,
@@ -87,14 +87,6 @@ def fill_hand(tables: Tables, opponent: int, evidence: Record, random: Record) -
         if not has_whole_month(hand):
             evidence.dealt[opponent] = hand
             return
-
-
-@compiled
-def has_whole_month(hand: int) -> bool:
-    found = False
-    for card in range(0, DECK_SIZE, MONTH_SIZE):
-        found |= has_all(hand, SAME_MONTH[card])
-    return found
 
 
 @compiled
