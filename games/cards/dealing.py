@@ -14,7 +14,7 @@ from skull_spiel.games.cards.sets import (
 )
 from skull_spiel.games.core.contract import Array, Record
 from skull_spiel.games.core.options import offer
-from skull_spiel.games.core.words import tell
+from skull_spiel.games.core.words import show, tell
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import count_bits, lowest_bit
 
@@ -74,6 +74,15 @@ def tell_cards(news: Record, audience: int, first_word: int, cards: int) -> None
     """Tells the word `first_word + card` for each of the cards."""
     while cards:
         tell(news, audience, first_word + lowest_bit(cards))
+        cards = without_lowest(cards)
+
+
+@compiled
+def show_cards(summary: Record, heading: int, first_word: int, cards: int) -> None:
+    """Like `tell_cards` for a summary, after a word that says where the cards lie."""
+    show(summary, heading)
+    while cards:
+        show(summary, first_word + lowest_bit(cards))
         cards = without_lowest(cards)
 
 

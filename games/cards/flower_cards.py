@@ -1,4 +1,4 @@
-"""The Hanafuda deck: four cards for each of twelve months. Sets are bit masks, as in `cards.py`.
+"""The Hanafuda deck: four cards for each of twelve months. Sets are bit masks, as in `sets.py`.
 
 Parameters are checked against these names at import, so this module must not import Numba.
 """

@@ -1,7 +1,7 @@
 """What an Amê player sees now, in words and as a tensor."""
 
+from skull_spiel.games.cards.dealing import show_cards
 from skull_spiel.games.cards.flower_cards import DECK_SIZE, NO_CARD
-from skull_spiel.games.cards.sets import without_lowest
 from skull_spiel.games.core.contract import Position, Record, Tables
 from skull_spiel.games.core.tensors import many_hot, one_hot, one_hot_viewer
 from skull_spiel.games.core.words import own, show
@@ -9,27 +9,18 @@ from skull_spiel.games.hanafuda import words
 from skull_spiel.games.hanafuda.parameters import PLAYERS, Parameters
 from skull_spiel.games.hanafuda.position import PHASES
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import lowest_bit
 
 
 @compiled
 def summarise(position: Position, tables: Tables, player: int, summary: Record) -> None:
     """Every card played so far is still in sight, so this is the whole observation."""
     show(summary, words.STEPS_DONE + position.steps_done)
-    show_cards(summary, words.ON_TABLE, position.table)
-    show_cards(summary, words.IN_HAND, own(position.hand, player, 0))
+    show_cards(summary, words.ON_TABLE, words.CARD, position.table)
+    show_cards(summary, words.IN_HAND, words.CARD, own(position.hand, player, 0))
     for seat in range(PLAYERS):
-        show_cards(summary, words.IN_PILE + seat, position.pile[seat])
+        show_cards(summary, words.IN_PILE + seat, words.CARD, position.pile[seat])
     if position.drawn != NO_CARD:
-        show_cards(summary, words.DRAWS, 1 << position.drawn)
-
-
-@compiled
-def show_cards(summary: Record, heading: int, cards: int) -> None:
-    show(summary, heading)
-    while cards:
-        show(summary, words.CARD + lowest_bit(cards))
-        cards = without_lowest(cards)
+        show_cards(summary, words.DRAWS, words.CARD, 1 << position.drawn)
 
 
 SEAT_AXES = dict.fromkeys(("to_act", "piles"), 0)

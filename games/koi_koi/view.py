@@ -1,12 +1,11 @@
 """What a Koi-Koi player sees now, in words and as a tensor."""
 
+from skull_spiel.games.cards.dealing import show_cards
 from skull_spiel.games.cards.flower_cards import DECK_SIZE
-from skull_spiel.games.cards.sets import without_lowest
 from skull_spiel.games.core.contract import Position, Record, Tables
 from skull_spiel.games.core.tensors import many_hot, one_hot, one_hot_viewer
 from skull_spiel.games.core.words import own, show
 from skull_spiel.games.jit.compiling import compiled
-from skull_spiel.games.jit.intrinsics import lowest_bit
 from skull_spiel.games.koi_koi import words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PHASES
@@ -23,16 +22,10 @@ def summarise(position: Position, tables: Tables, player: int, summary: Record) 
     show(summary, words.CALLS)
     for seat in range(PLAYERS):
         show(summary, words.NUMBER + position.calls[seat])
-    for heading, cards in (
-        (words.ON_TABLE, position.table),
-        (words.IN_HAND, own(position.hand, player, 0)),
-        (words.IN_PILE, position.pile[0]),
-        (words.IN_PILE + 1, position.pile[1]),
-    ):
-        show(summary, heading)
-        while cards:
-            show(summary, words.CARD + lowest_bit(cards))
-            cards = without_lowest(cards)
+    show_cards(summary, words.ON_TABLE, words.CARD, position.table)
+    show_cards(summary, words.IN_HAND, words.CARD, own(position.hand, player, 0))
+    for seat in range(PLAYERS):
+        show_cards(summary, words.IN_PILE + seat, words.CARD, position.pile[seat])
 
 
 SEAT_AXES = dict.fromkeys(("to_act", "dealer", "points", "calls", "piles"), 0)
