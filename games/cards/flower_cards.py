@@ -48,11 +48,6 @@ def names_of(cards: int) -> list[str]:
     return [name for card, name in enumerate(CARD_NAMES) if int(cards) >> card & 1]
 
 
-def spelled(names: Iterable[str]) -> str:
-    """Cards in a line of text."""
-    return " ".join(names) or "empty"
-
-
 # For each card, the set of its month's four cards.
 SAME_MONTH = np.repeat([of_months([month]) for month in MONTHS], MONTH_SIZE)
 

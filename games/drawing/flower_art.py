@@ -1,6 +1,7 @@
 """Hanafuda cards for someone who has never seen the deck: month, class and picture, spelled out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from skull_spiel.games.cards.flower_cards import (
     BLUE_RIBBONS,
@@ -78,3 +79,16 @@ def spelled_combo(cards: int) -> str:
     return ", ".join(
         f"{month} ribbon" if picture == "ribbon" else picture for month, picture in pairs
     )
+
+
+def table_lines(facts: dict[str, Any], to_act: int, standing: str) -> Iterator[str]:
+    """A game's `as_dict` as text. `standing` formats a player's facts, as `score {score}` does."""
+    yield f"  Table: {_spelled(facts['table'])}"
+    for seat, player in enumerate(facts["players"]):
+        yield f"{'>' if seat == to_act else ' '} Player {seat}: {standing.format(**player)}"
+        yield f"    hand {_spelled(player['hand'])}"
+        yield f"    pile {_spelled(player['pile'])}"
+
+
+def _spelled(names: list[str]) -> str:
+    return " ".join(names) or "empty"

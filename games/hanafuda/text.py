@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD, names_of, spelled
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD, names_of
 from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing.flower_art import table_lines
 from skull_spiel.games.hanafuda.parameters import PLAYERS
 from skull_spiel.games.hanafuda.position import DEALING, NOBODY, PHASES, TABLE
 from skull_spiel.games.hanafuda.scoring import score
@@ -32,14 +33,7 @@ def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [headline(facts), f"  Table: {spelled(facts['table'])}"]
-    for seat, player in enumerate(facts["players"]):
-        lines += [
-            f"{'>' if seat == position.to_act else ' '} Player {seat}: score {player['score']}",
-            f"    hand {spelled(player['hand'])}",
-            f"    pile {spelled(player['pile'])}",
-        ]
-    return "\n".join(lines)
+    return "\n".join([headline(facts), *table_lines(facts, position.to_act, "score {score}")])
 
 
 def headline(facts: dict[str, Any]) -> str:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD, names_of, spelled
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD, names_of
 from skull_spiel.games.core.contract import Position, Tables
+from skull_spiel.games.drawing.flower_art import table_lines
 from skull_spiel.games.koi_koi.parameters import PLAYERS
 from skull_spiel.games.koi_koi.position import DEALING, PHASES, STOCK, TABLE
 from skull_spiel.games.koi_koi.scoring import total
@@ -34,15 +35,8 @@ def as_dict(position: Position, tables: Tables) -> dict[str, Any]:
 
 def describe(position: Position, tables: Tables) -> str:
     facts = as_dict(position, tables)
-    lines = [headline(facts), f"  Table: {spelled(facts['table'])}"]
-    for seat, player in enumerate(facts["players"]):
-        lines += [
-            f"{'>' if seat == position.to_act else ' '} Player {seat}: points {player['points']}, "
-            f"calls {player['calls']}, total {player['total']}",
-            f"    hand {spelled(player['hand'])}",
-            f"    pile {spelled(player['pile'])}",
-        ]
-    return "\n".join(lines)
+    standing = "points {points}, calls {calls}, total {total}"
+    return "\n".join([headline(facts), *table_lines(facts, position.to_act, standing)])
 
 
 def headline(facts: dict[str, Any]) -> str:
