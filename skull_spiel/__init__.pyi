@@ -44,8 +44,8 @@ from .api.render import Picture as Picture
 from .api.render import render as render
 from .api.replay import replay as replay
 from .api.saved_policies import load_policy as load_policy
+from .api.shipped import register_solver as register_solver
 from .api.solvers.convergence import plot_convergence as plot_convergence
-from .api.solvers.registering import register_solver as register_solver
 from .api.solvers.sequence_form import SequenceForm as SequenceForm
 from .api.solvers.sequence_form import sequence_form as sequence_form
 from .api.solvers.solution import Solution as Solution

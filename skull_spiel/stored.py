@@ -22,6 +22,7 @@ HOMES = {
     "algorithms.per_game.truco.strength_policy": ("SolvedPolicy",),
     "algorithms.policies.abstract": ("AbstractPolicy",),
     "algorithms.policies.base": ("ForeignPolicy",),
+    "algorithms.policies.foreign": ("InPart",),
     "algorithms.policies.listed": ("ListedPolicy",),
     "algorithms.policies.native": ("NativePolicy",),
     "algorithms.policies.network": ("Layer", "NetworkPolicy", "Perceptron"),
@@ -48,6 +49,7 @@ GONE = (
     *("api.matches.series", "display.render", "matches.match_result", "matches.series"),
     *("matches.tournament", "profiles", "solving.evaluate", "solving.lower_bound"),
     *("solving.solution", "api.profiles", "algorithms.trees.size_estimate"),
+    *("algorithms.policies.in_part",),
 )
 
 

@@ -1,4 +1,4 @@
-"""Checking the numbers that public calls are given."""
+"""Checking what public calls are given, and what to tell someone who lacks an optional library."""
 
 import math
 import numbers
@@ -28,3 +28,7 @@ def as_seat(player: int, seats: int) -> int:
 def require_positive(name: str, value: object) -> None:
     if not isinstance(value, numbers.Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a positive number, not {value!r}")
+
+
+def install_command(extra: str) -> str:
+    return f"in a checkout of skull_spiel, run pip install '.[{extra}]'"

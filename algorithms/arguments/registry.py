@@ -45,9 +45,10 @@ class Registry(dict[str, Callable[..., Made]]):
         self[name.lower()] = factory
 
     def options(self, name: str) -> Options:
-        """Each parameter after the fixed ones that has a default."""
+        """Each parameter after the fixed ones that has a default; first, any that `**` takes."""
+        keywords = getattr(self[name], "keyword_options", dict)()
         fixed, parameters = len(self._arguments), inspect.signature(self[name]).parameters
-        return {
+        return keywords | {
             each.name: each.default
             for place, each in enumerate(parameters.values())
             if each.default is not each.empty and (place >= fixed or each.kind is each.KEYWORD_ONLY)

@@ -6,7 +6,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import Agent
-from skull_spiel.algorithms.game_access.compiled_game import hides_nothing, is_ours
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.search import ismcts
@@ -66,10 +66,9 @@ class Mcts(Agent):
     ) -> None:
         self.peeks = not hides_nothing(game)
         if self.peeks and not peek:
-            fair = "the bot ismcts" if is_ours(game) else "OpenSpiel's ismcts.ISMCTSBot"
             raise ValueError(
                 f"mcts searches the true state, so it would see the hidden cards of {game}. Use "
-                f"{fair}, which does not; or mcts(peek=true), if you mean it to"
+                "the bot ismcts, which does not; or mcts(peek=true), if you mean it to"
             )
         super().__init__(game, player, seed)
         # With one simulation, OpenSpiel's search has no child to choose from.

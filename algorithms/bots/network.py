@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pyspiel
 
+from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.bots.basic import PolicyAgent
-from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.compiled_game import ByName
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
@@ -31,13 +31,13 @@ class Network(PolicyAgent):
             remedy = f" Train one with `{command}`, and play it as policy(path=network.npz)."
             raise ValueError(
                 f"network was not trained for {name}: it plays {self.games}, from any score."
-                f"{remedy * compiled_game.is_ours(game)}"
+                f"{remedy * bool(family_of(game))}"
             )
         super().__init__(game, player, seed, _network(_trained_for(game), ByName(game)))
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
-        return compiled_game.is_ours(game) and _trained_for(game) in FILES
+        return bool(family_of(game)) and _trained_for(game) in FILES
 
 
 def _trained_for(game: pyspiel.Game) -> str:

@@ -12,7 +12,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.bots.agent import CompiledAgent
-from skull_spiel.algorithms.search import deepening, minimax, proof_number, uct
+from skull_spiel.algorithms.search import minimax, proof_number, uct
 from skull_spiel.algorithms.search.variation import (
     GAMES,
     LOSS,
@@ -90,7 +90,7 @@ class Deepener(Searcher):
         self._nodes = nodes or (UNLIMITED if depth else DEFAULT_NODES)
 
     def _find(self, variation: Variation) -> Finding:
-        return deepening.deepen(variation, self._search, self._depths, self._nodes)
+        return minimax.deepen(variation, self._search, self._depths, self._nodes)
 
     def _search(self, variation: Variation, earlier: Sequence[float]) -> float:
         raise NotImplementedError

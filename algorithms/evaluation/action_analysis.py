@@ -11,8 +11,7 @@ import pyspiel
 from skull_spiel.algorithms.bots.entrants import Entrant, label
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.reporting.progress import Progress
-from skull_spiel.algorithms.search.action_values import ActionValues
-from skull_spiel.algorithms.search.lookahead import Simulations, look_ahead
+from skull_spiel.algorithms.search.lookahead import ActionValues, Simulations, look_ahead
 from skull_spiel.algorithms.search.scores import better_scores
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.games.core.contract import Array

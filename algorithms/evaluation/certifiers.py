@@ -9,8 +9,6 @@ from skull_spiel.algorithms.statistics.estimates import Estimate
 
 
 class Certifier(ABC):
-    # The algorithm that solves the games that it covers.
-    solver: str
     # The games and the policies that it takes, in words.
     games: str
     policies: str
@@ -31,15 +29,3 @@ class Certifier(ABC):
     @abstractmethod
     def bounds(self, policy: BatchedPolicy) -> Estimate:
         """Proven bounds on the policy's exploitability. The mean is the upper one."""
-
-    def default_solver(self, game: pyspiel.Game) -> str | None:
-        """What `solve` runs on a game that is too large to walk."""
-        return self.solver
-
-    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
-        """Proven bounds on the game's value for player 0, if its solution ships."""
-        return None
-
-    def shipped_bot(self, game: pyspiel.Game) -> str | None:
-        """The bot that plays this game's solution, if one ships."""
-        return None

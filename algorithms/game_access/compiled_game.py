@@ -44,6 +44,10 @@ def engine_of(game: pyspiel.Game) -> Engine:
     return registry.engine_for(parameters_of(game))
 
 
+def parameters_if_ours(game: pyspiel.Game) -> Parameters | None:
+    return parameters_of(game) if is_ours(game) else None
+
+
 def engine_if_ours(game: pyspiel.Game) -> Engine | None:
     return engine_of(game) if is_ours(game) else None
 
@@ -56,7 +60,8 @@ def snapshot_of(state: pyspiel.State, engine: Engine | None = None) -> Snapshot:
 def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
     """Each player's team. OpenSpiel's own games do not say, so there everyone plays alone."""
     game = game.whole if isinstance(game, PartOfGame) else game
-    return tuple(engine_of(game).definition.teams if is_ours(game) else range(game.num_players()))
+    engine = engine_if_ours(game)
+    return tuple(engine.definition.teams if engine else range(game.num_players()))
 
 
 def hides_nothing(game: pyspiel.Game) -> bool:

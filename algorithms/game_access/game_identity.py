@@ -13,9 +13,8 @@ from skull_spiel.algorithms.arguments.specs import Options
 from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.compiled_game import (
     ByName,
-    engine_of,
-    is_ours,
-    parameters_of,
+    engine_if_ours,
+    parameters_if_ours,
 )
 from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.games.core import registry
@@ -59,11 +58,10 @@ def same_game(first: pyspiel.Game, second: pyspiel.Game, but_for_start: bool = F
 @functools.lru_cache(maxsize=16)
 def _same_game(one: ByName, other: ByName, but_for_start: bool) -> bool:
     first, second = one.game, other.game
-    if is_ours(first) and is_ours(second):
-        name, ours, theirs = first.get_type().short_name, *map(parameters_of, (first, second))
-        free = registry.listings()[name].start_parameters * but_for_start
-        if type(ours) is type(theirs):
-            return all(vars(theirs)[n] == value for n, value in vars(ours).items() if n not in free)
+    ours, theirs = parameters_if_ours(first), parameters_if_ours(second)
+    if ours is not None and type(ours) is type(theirs):
+        free = registry.listings()[first.get_type().short_name].start_parameters * but_for_start
+        return all(vars(theirs)[n] == value for n, value in vars(ours).items() if n not in free)
     if first.get_type().short_name != second.get_type().short_name:
         return False
     found = identity(first)
@@ -125,8 +123,8 @@ def _facts(state: pyspiel.State) -> list[object]:
 
 
 def _users_code(game: pyspiel.Game) -> Iterator[str]:
-    if is_ours(game):
-        yield from filter(None, [engine_of(game).code])
+    if engine := engine_if_ours(game):
+        yield from filter(None, [engine.code])
     elif is_own(type(game).__module__):
         yield fingerprint(type(game)).digest
     for inner in _inner_games(game):

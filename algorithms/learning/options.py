@@ -3,8 +3,7 @@
 import importlib.util
 from typing import NamedTuple
 
-from skull_spiel.algorithms.arguments.checks import require_positive
-from skull_spiel.algorithms.arguments.extras import install_command
+from skull_spiel.algorithms.arguments.checks import install_command, require_positive
 from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.runtime.batches import VIEWS

@@ -7,16 +7,15 @@ import pyspiel
 import torch
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
-from skull_spiel.algorithms.learning.earlier import EarlierVersions
+from skull_spiel.algorithms.learning.earlier import EarlierVersions, Scorekeeper
 from skull_spiel.algorithms.learning.options import Options, require_room
 from skull_spiel.algorithms.learning.ppo import Ppo
 from skull_spiel.algorithms.learning.rollouts import Playground
-from skull_spiel.algorithms.learning.scores import Scorekeeper
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime import batches
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
@@ -26,10 +25,9 @@ _STREAMS = ("chance", "players")
 
 
 class SelfPlay(Solver):
-    default_seconds = 120.0
-    default_target_share = None
-    mark_growth = 1.5
-    first_proof = 150
+    schedule = Schedule(
+        mark_growth=1.5, first_proof=150, default_seconds=120.0, default_target_share=None
+    )
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ class AbstractPolicy(QuickPolicy):
         keys, actions = self.abstraction.in_batch(batch, rows)
         return self.rows.lacks(keys) & (actions[:, 1] != NO_ACTION)
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         facts = {"key": self.abstraction.name, **self.abstraction.identity(self._engine)._asdict()}
         files.save(path, self.FORMAT, self.VERSION, self.game, self.rows._asdict(), facts)
 

@@ -1,6 +1,5 @@
 """The base of all our policies. Anyone else's is wrapped as one, by `foreign.as_policy`."""
 
-import functools
 import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Protocol, Self
@@ -61,21 +60,21 @@ class BatchedPolicy(Policy):
     is_quick = False
     # Whether each answer is only a sample, as that of a bot that searches at random is.
     is_sampled = False
-    # Whether it answers otherwise than the class it extends, whose quicker ways then do not hold.
-    is_overridden = False
     # The `Saved.stamp` of the file that it was read from.
     stamp: dict[str, str] | None = None
 
-    def __init_subclass__(cls) -> None:
-        has_parent = super(cls, cls).at_state is not BatchedPolicy.at_state  # type: ignore[misc]
-        overrides = "action_probabilities" in vars(cls) or (has_parent and "at_state" in vars(cls))
-        if overrides and "is_overridden" not in vars(cls):
-            cls.is_overridden = True
-            for name in {"table", "save"} - vars(cls).keys():
-                setattr(cls, name, functools.partialmethod(_state_by_state, name))
-
     def __init__(self, game: pyspiel.Game) -> None:
         super().__init__(game, list(range(game.num_players())))
+
+    @property
+    def is_overridden(self) -> bool:
+        """Whether it answers otherwise than the class it extends, whose quick ways then fail."""
+        answers = [kind for kind in type(self).__mro__ if "at_state" in vars(kind)]
+        method = getattr(self.action_probabilities, "__func__", None)
+        return len(answers) > 2 or method is not BatchedPolicy.action_probabilities
+
+    def as_it_plays(self) -> "BatchedPolicy":
+        return ForeignPolicy(self.game, self) if self.is_overridden else self
 
     @property
     def is_uniform(self) -> bool:
@@ -261,13 +260,18 @@ class BatchedPolicy(Policy):
         Returns:
             A row for each state with a choice, and a column for each action; illegal ones are NaN.
         """
-        numbers_at: listing.NumbersAt = self.checked_at
-        if self.is_quick and histories_within(self.game, limits.LISTED):
-            numbers_at = listing.reader_of(self.tabulate(), self.key)
-        return listing.table(self.game, self.key, numbers_at, "probability", reach, values, depth)
+        policy = self.as_it_plays()
+        numbers_at: listing.NumbersAt = policy.checked_at
+        if policy.is_quick and histories_within(self.game, limits.LISTED):
+            numbers_at = listing.reader_of(policy.tabulate(), policy.key)
+        return listing.table(self.game, policy.key, numbers_at, "probability", reach, values, depth)
 
     def save(self, path: PathLike) -> None:
-        """Writes it for `load_policy`: as a table, unless it has a format of its own."""
+        """Writes it for `load_policy`."""
+        self.as_it_plays().write(path)
+
+    def write(self, path: PathLike) -> None:
+        """As a table, unless it has a format of its own."""
         self.tabulate().save(path, self.game, self.key)
 
 
@@ -307,10 +311,6 @@ def by_legal_action(answer: Mapping[int, float], state: pyspiel.State) -> list[f
                 f"in the state after {state.history()}; the legal actions are {legal}"
             )
     return [float(answer.get(action, 0)) for action in legal]
-
-
-def _state_by_state(policy: BatchedPolicy, method: str, *given: object, **named: object) -> object:
-    return getattr(ForeignPolicy(policy.game, policy), method)(*given, **named)
 
 
 class StoredKind(Protocol):

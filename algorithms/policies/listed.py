@@ -54,7 +54,7 @@ class ListedPolicy(QuickPolicy):
             )
         return chances
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         files.save(path, self.FORMAT, self.VERSION, self.game, self._arrays, {"key": self.key.name})
 
     @staticmethod

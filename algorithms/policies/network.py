@@ -207,7 +207,7 @@ class NetworkPolicy(TensorPolicy):
         moved = NetworkPolicy(game, self.layers, self.view, self.training, self.seating)
         return moved.stamped(self.stamp)
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         arrays = arrays_of(self.layers) | self.seating.arrays()
         facts = {"view": self.view, "training": self.training}
         files.save(path, self.FORMAT, self.VERSION, self.game, arrays, facts, compress=True)

@@ -6,7 +6,6 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access import limits
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import FORMAT, NO_ROWS, VERSION, Rows, find_row
@@ -88,7 +87,7 @@ def _rows_fit(policy: KeyedPolicy) -> bool:
     lengths[order] = np.diff(starts[order], append=len(chances))
     if lengths.min() < 2:  # a state without a choice has no row
         return False
-    limit = limits.SMALL if is_ours(policy.game) else limits.INSTANT
+    limit = limits.SMALL if policy.is_compiled else limits.INSTANT
     try:
         tree = building.tree_within(policy.game, limit, policy.key)
     except ImperfectRecallError:

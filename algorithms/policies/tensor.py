@@ -101,8 +101,6 @@ class TensorPolicy(QuickPolicy):
 
 def read_view(game: pyspiel.Game, view: str) -> str:
     view = read_choice("view", view, VIEWS)
-    if not (
-        compiled_game.is_ours(game) or getattr(game.get_type(), f"provides_{view}_tensor", False)
-    ):
+    if not getattr(game.get_type(), f"provides_{view}_tensor", compiled_game.is_ours(game)):
         raise ValueError(f"{game} has no {view} tensor")
     return view

@@ -17,8 +17,7 @@ from skull_spiel.algorithms.runtime.batches import (
     PolicyFunction,
     games_a_batch,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
-from skull_spiel.algorithms.runtime.weighted_worlds import sample_worlds
+from skull_spiel.algorithms.runtime.worlds import information_state_of, sample_worlds
 from skull_spiel.algorithms.search.lookahead import as_weights, effective_size
 from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import Array

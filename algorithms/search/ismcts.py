@@ -27,7 +27,7 @@ from skull_spiel.algorithms.runtime.position_stack import (
     play,
     play_drawn,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import (
+from skull_spiel.algorithms.runtime.worlds import (
     InformationState,
     determinize,
     information_state_of,

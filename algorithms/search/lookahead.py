@@ -5,6 +5,7 @@ far better than their values.
 """
 
 import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,10 +23,14 @@ from skull_spiel.algorithms.runtime.batches import (
     PolicyFunction,
     games_a_batch,
 )
-from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
 from skull_spiel.algorithms.runtime.state_batch import batch_of, new_batch
-from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD, sample_worlds
+from skull_spiel.algorithms.runtime.worlds import (
+    LEAST_LIKELIHOOD,
+    information_state_of,
+    sample_worlds,
+)
 from skull_spiel.algorithms.search.chapter_values import ChapterValues
+from skull_spiel.algorithms.statistics.estimates import Estimate, RatioTally
 from skull_spiel.algorithms.trees.enumerator import StateEnumerator, every_branch, joined
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
@@ -245,3 +250,34 @@ def thin(log_weights: Array, count: int, rng: np.random.Generator) -> tuple[Arra
     drawn = np.cumsum(weights[others]).searchsorted(marks).clip(max=len(others) - 1)
     kept = np.concatenate([order[:certain], others[drawn]])
     return kept, np.log(np.maximum(weights[kept], threshold)) + log_weights.max()
+
+
+class ActionValues:
+    def __init__(self) -> None:
+        self.simulations = 0
+        # Weights are kept as shares of the largest so far, as their squares could underflow.
+        self._tally, self._log_unit = RatioTally(), -math.inf
+
+    def add(self, batch: Simulations) -> None:
+        log_unit = max(self._log_unit, batch.log_weights.max())
+        self._shrink(math.exp(self._log_unit - log_unit))
+        weights = np.exp(batch.log_weights - log_unit)[:, None]
+        self._tally.add_many(weights * batch.returns, weights)
+        self._log_unit = log_unit
+        self.simulations += len(weights)
+
+    @property
+    def effective_simulations(self) -> float:
+        """How many of equal weight would say as much."""
+        weights = self._tally.bottoms
+        return float(np.sum(weights.total**2 / weights.squares))
+
+    def estimate(self, least: float, most: float) -> Estimate:
+        """Each of its figures is an array by action. The returns lie in this range."""
+        return self._tally.estimate_within(least, most)
+
+    def _shrink(self, factor: float) -> None:
+        self._tally.products *= factor**2
+        for sums in (self._tally.tops, self._tally.bottoms):
+            sums.total, sums.largest = sums.total * factor, sums.largest * factor
+            sums.squares *= factor**2

@@ -1,7 +1,6 @@
 """Counterfactual regret minimisation on a whole tree."""
 
 import functools
-import inspect
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.specs import Options
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
 from skull_spiel.algorithms.policies.rows import Rows
@@ -66,12 +66,9 @@ class WholeTreeCfr(TreeSolver):
     options: ClassVar[tuple[str, ...]] = ()
     _SAVED = ("regrets", "average", "strategy")
 
-    def __init_subclass__(cls) -> None:
-        game, seed, *shared, _ = list(inspect.signature(cls.__init__).parameters.values())[1:]
-        own = [
-            shared[0].replace(name=name, default=getattr(cls.rule, name)) for name in cls.options
-        ]
-        cls.__signature__ = inspect.Signature([game, seed, *own, *shared])  # type: ignore[attr-defined]
+    @classmethod
+    def keyword_options(cls) -> Options:
+        return {name: getattr(cls.rule, name) for name in cls.options}
 
     def __init__(
         self,

@@ -31,7 +31,8 @@ class ForeignSolver(Solver):
                 raise TypeError(f"a solver needs {method}(), which {type(solver).__name__} lacks")
         # Which of the optional members it has is known only now.
         self._solver: Any = solver
-        vars(self).update({name: getattr(solver, name) for name in _SETTINGS if self._has(name)})
+        settings = {name: getattr(solver, name) for name in _SETTINGS if self._has(name)}
+        self.schedule = self.schedule._replace(**settings)
         self.can_checkpoint = self._has("arrays") and self._has("restore")
         self.can_measure = getattr(solver, "can_measure", True) and (
             self._has("measure") or self._can_walk()

@@ -10,6 +10,7 @@ import pyspiel
 from scipy import sparse
 
 from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.solvers.solver import Schedule
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
 from skull_spiel.algorithms.trees import matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalised
@@ -31,7 +32,7 @@ class LinearProgram(TreeSolver):
     """
 
     name, can_checkpoint = "lp", False
-    default_seconds = default_target_share = None
+    schedule = Schedule(default_seconds=None, default_target_share=None)
 
     def __init__(self, game: pyspiel.Game, seed: int, memory_mb: float | None = None) -> None:
         if game.num_players() != 2 or game.get_type().utility not in _OPPOSED:

@@ -22,7 +22,7 @@ from skull_spiel.algorithms.runtime.position_stack import new_stack
 from skull_spiel.algorithms.solvers import sampling_kernels as kernels
 from skull_spiel.algorithms.solvers.external_sampling import sample_externally
 from skull_spiel.algorithms.solvers.outcome_sampling import sample_outcomes
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.arrays import Tree
@@ -51,11 +51,9 @@ def checked_exploration(exploration: float) -> float:
 
 
 class _Mccfr(Solver):
-    first_mark = 100
-    mark_growth = 1.5
-    first_proof = 3_000_000
-    default_seconds = 10.0
-    reports_unvisited = True
+    schedule = Schedule(
+        first_mark=100, mark_growth=1.5, first_proof=3_000_000, default_seconds=10.0
+    )
     # Set when the memory limit allows no larger table.
     is_full = False
 
@@ -187,7 +185,8 @@ class ExternalMccfr(_Mccfr):
         if can_forget and not is_short and has_fresh_hands(self._engine):
             self._sampler = self._sampler._replace(key=BY_OBSERVATION, by_hand=True)
             self.key = self.key if isinstance(self.key, Abstraction) else BY_OBSERVATION
-            self.default_seconds = self.default_seconds if self.can_measure else MATCH_SECONDS
+            if not self.can_measure:
+                self.schedule = self.schedule._replace(default_seconds=MATCH_SECONDS)
 
     def _sample(self, sampler: kernels.Sampler, most: int) -> None:
         room = 1, 2 * self.game.num_players()

@@ -11,6 +11,7 @@ from skull_spiel.algorithms.game_access.traversal import random_action
 from skull_spiel.algorithms.policies.base import AnyPolicy
 from skull_spiel.algorithms.solvers.foreign import ForeignSolver
 from skull_spiel.algorithms.solvers.mccfr import EXPLORATION, checked_exploration
+from skull_spiel.algorithms.solvers.solver import Schedule
 from skull_spiel.algorithms.trees.building import too_large
 from skull_spiel.algorithms.trees.enumerator import every_branch
 from skull_spiel.algorithms.trees.size import estimate_part, histories_within, roughly
@@ -24,7 +25,7 @@ _INT_LIMIT = 2**31
 class _OpenSpielSolver(ForeignSolver):
     """It has no checkpoints, as a pickled CFRPlusSolver resumes as plain CFR."""
 
-    mark_growth = 2.0
+    schedule = Schedule(mark_growth=2.0)
 
     def __init__(self, game: pyspiel.Game, make: Callable[[], object], memory_mb: float | None):
         self._limit = min(limits.LISTED, budget(memory_mb) // BYTES_A_HISTORY)

@@ -22,7 +22,7 @@ from skull_spiel.system import memory
 
 # When time is up, an iteration that is under way gets this long to finish.
 GRACE_SECONDS = 0.3
-# The early proof comes at this share of `Solver.first_proof`.
+# The early proof comes at this share of `Schedule.first_proof`.
 EARLY_PROOF = 1 / 30
 CURVE = ("iterations", "seconds", "exploitability")
 # The `stopped_by` of a run that had no more room.
@@ -74,7 +74,7 @@ class Run:
                 "a solver needs arrays() and restore(saved) for that"
             )
         self.certifier = None
-        if certifier and solver.first_proof and not solver.can_measure:
+        if certifier and solver.schedule.first_proof and not solver.can_measure:
             self.certifier = (
                 certifier if certifier.takes_its_kind(solver.average_policy()) else None
             )
@@ -84,8 +84,11 @@ class Run:
                 f"{game} is too large to measure, so it takes iterations or seconds, not target"
             )
         if limits == Limits():
-            share, span = solver.default_target_share, game.max_utility() - game.min_utility()
-            limits = Limits(None, solver.default_seconds, share and share * span)
+            share, span = (
+                solver.schedule.default_target_share,
+                game.max_utility() - game.min_utility(),
+            )
+            limits = Limits(None, solver.schedule.default_seconds, share and share * span)
         self._limits, self.stopped_by, self.points = limits, "", list[Point]()
         self._most_bytes = memory.used_bytes() + memory.budget(algorithm.memory_mb)
         self._earlier_seconds, self._began = 0.0, work_clock()
@@ -146,11 +149,10 @@ class Run:
 
     def _marks(self) -> Iterator[int]:
         """A proof takes seconds, so after an early one they come only as the run doubles."""
-        solver = self.solver
-        mark, growth = solver.first_mark, solver.mark_growth
-        if self.certifier and solver.first_proof:
-            yield math.ceil(solver.first_proof * EARLY_PROOF)
-            mark, growth = solver.first_proof, 2
+        mark, growth, first_proof, *_ = self.solver.schedule
+        if self.certifier and first_proof:
+            yield math.ceil(first_proof * EARLY_PROOF)
+            mark, growth = first_proof, 2
         while True:
             yield mark
             mark = max(mark + 1, math.ceil(mark * growth))
@@ -159,7 +161,10 @@ class Run:
         solver, limits, checkpoint = self.solver, self._limits, self.checkpoint
         solver.time_limit, last = limits.seconds or math.inf, limits.iterations or math.inf
         next_point, call = next(marks := self._marks()), self._call
-        call.total, call.seconds = limits.iterations or solver.last_iteration, limits.seconds
+        call.total, call.seconds = (
+            limits.iterations or solver.schedule.last_iteration,
+            limits.seconds,
+        )
         call.start_clock()
         while True:
             while next_point <= solver.iterations:

@@ -27,6 +27,22 @@ class LearningScore(NamedTuple):
         return f"mean return {self.against_start:+.2f} against its start"
 
 
+class Schedule(NamedTuple):
+    """When a run measures a solver, and when it stops by default."""
+
+    # Exploitability is measured after this many iterations, and then each time that they have
+    # grown by this factor. Fixed points make a run to a target repeat exactly.
+    first_mark: int = 1
+    mark_growth: float = 1.25
+    # Where only a certifier can measure it: the iterations that take ten times as long as a proof.
+    first_proof: int | None = None
+    # Where the caller sets no limit, it runs this long, or to this share of the payoff range.
+    default_seconds: float | None = 30.0
+    default_target_share: float | None = 1e-4
+    # The count at which it will be finished, if that is known.
+    last_iteration: int | None = None
+
+
 class Solver(ABC):
     """It works in slices. Its options are the arguments of `__init__` after `game` and `seed`.
 
@@ -37,28 +53,17 @@ class Solver(ABC):
     # Whether it ignores its seed, so that an experiment runs it only once.
     is_deterministic: ClassVar[bool] = False
 
-    # Exploitability is measured after this many iterations, and then each time that they have
-    # grown by this factor. Fixed points make a run to a target repeat exactly.
-    first_mark = 1
-    mark_growth = 1.25
-    # Where only a certifier can measure it: the iterations that take ten times as long as a proof.
-    first_proof: int | None = None
-    # Where the caller sets no limit, it runs this long, or to this share of the payoff range.
-    default_seconds: float | None = 30.0
-    default_target_share: float | None = 1e-4
+    schedule = Schedule()
     # Set to the run's `seconds`, for a solver that must watch the clock itself.
     time_limit = math.inf
 
-    # What its table tells states apart by, if it has a choice.
+    # What a sampler's table tells states apart by.
     key: AnyKey | None = None
     can_measure = can_checkpoint = True
     # What shows that it learns, where nothing can measure it.
     scores: Sequence[LearningScore] = ()
-    # Whether to sample how often self-play meets a state that the policy lacks.
-    reports_unvisited = False
-    # Set when more iterations would add nothing. And the count at which that will be, if known.
+    # Set when more iterations would add nothing.
     is_finished = False
-    last_iteration: int | None = None
     # Whether it has reached `memory_mb`. With None, the run watches the process grow instead.
     is_full: bool | None = None
 
@@ -109,9 +114,6 @@ class Solver(ABC):
 
     def regrets(self) -> Rows | None:
         return None
-
-    def can_save(self) -> bool:
-        return True
 
     def for_caller(self, policy: BatchedPolicy) -> AnyPolicy:
         """One of its policies, in the form that the caller gets."""

@@ -21,7 +21,7 @@ import pyspiel
 from numpy.lib import format as npy
 from numpy.typing import DTypeLike
 
-from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
 from skull_spiel.algorithms.game_access.game_identity import Identity, identity, rebuild, same_game
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system import memory
@@ -140,7 +140,8 @@ class Saved:
 
 
 def rules_version(game: pyspiel.Game) -> int:
-    return engine_of(game).definition.rules.version if is_ours(game) else 0
+    engine = engine_if_ours(game)
+    return engine.definition.rules.version if engine else 0
 
 
 def save(

@@ -13,7 +13,7 @@ from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.runtime.batch_kernels import NO_MOVE, Games
 from skull_spiel.algorithms.runtime.batches import AnyBatch, GameBatch, games_a_batch
 from skull_spiel.algorithms.runtime.keys import UNSEALED, extend, key_of
-from skull_spiel.algorithms.runtime.weighted_worlds import choices_made
+from skull_spiel.algorithms.runtime.worlds import choices_made
 from skull_spiel.algorithms.subgames.listing import list_roots
 from skull_spiel.algorithms.trees.enumerator import every_branch
 from skull_spiel.games.core.contract import Array

@@ -101,12 +101,12 @@ def _build(named: compiled_game.ByName, histories: int, key: Key) -> Tree:
     game = named.game
     if is_compiled_part(game):
         return arrange(game.walk(histories))
-    if not compiled_game.is_ours(game):
+    if not (engine := compiled_game.engine_if_ours(game)):
         return arrange(walk_foreign(game, histories))
     # A user's rules may forget to tell a move. Only the walk in Python can say where.
     if histories <= limits.QUICK and game.get_type().short_name not in registry.shipped:
         walk_foreign(game, histories)
-    return arrange(walk_compiled(compiled_game.engine_of(game), histories, key))
+    return arrange(walk_compiled(engine, histories, key))
 
 
 _kept = functools.lru_cache(maxsize=6)(_build)

@@ -1,8 +1,11 @@
 """A game with its parameters filled in, which its `define` returns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from skull_spiel.games.core.contract import (
     CHANCE,
@@ -117,3 +120,10 @@ class Definition:
         if player != CHANCE:
             return self.action_names
         return self.deal_names if move_number < self.deal_length else self.chance_names
+
+
+def rules_in(*modules: ModuleType, position: np.dtype, tables: np.dtype) -> Rules:
+    """Takes each rule from the first of these modules that has a function of its name."""
+    names = {each.name for each in fields(Rules)} - {"position", "tables", "version"}
+    found = {name: vars(each)[name] for each in modules[::-1] for name in names & vars(each).keys()}
+    return Rules(position=position, tables=tables, **found)

@@ -3,28 +3,15 @@
 from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, NO_CARD
-from skull_spiel.games.core.contract import Position, Rules, Tables, new_record
-from skull_spiel.games.core.definition import Definition
+from skull_spiel.games.core.contract import Position, Tables, new_record
+from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.hanafuda import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.hanafuda.matching import MOVES
 from skull_spiel.games.hanafuda.parameters import PLAYERS, STEPS_A_TURN, Parameters
 from skull_spiel.games.hanafuda.position import DEALING, POSITION, TABLES
 from skull_spiel.games.hanafuda.scoring import score
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    random_outcomes=rules.random_outcomes,
-    apply=rules.apply,
-    returns=rules.returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, view, resampling, position=POSITION, tables=TABLES)
 
 # `table` and `hand`, and at each step at most `draws CARD takes CARD`.
 _OPENING_HEADINGS = 2

@@ -3,28 +3,14 @@
 from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
-from skull_spiel.games.core.contract import Rules, new_record
-from skull_spiel.games.core.definition import Definition
+from skull_spiel.games.core.contract import new_record
+from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.koi_koi import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
 from skull_spiel.games.koi_koi.scoring import total
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    random_outcomes=rules.random_outcomes,
-    random_action=rules.random_action,
-    apply=rules.apply,
-    returns=rules.returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, view, resampling, position=POSITION, tables=TABLES)
 
 _TURNS = PLAYERS * HAND_SIZE
 _CARDS_PLAYED = 2 * _TURNS

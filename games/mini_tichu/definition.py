@@ -2,31 +2,25 @@
 
 from functools import partial
 
-from skull_spiel.games.core.contract import Rules
-from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.mini_tichu import drawing, guide, resampling, rules, text, view, words
+from skull_spiel.games.core.definition import Definition, rules_in
+from skull_spiel.games.mini_tichu import (
+    drawing,
+    guide,
+    resampling,
+    rules,
+    scoring,
+    text,
+    view,
+    words,
+)
 from skull_spiel.games.mini_tichu.combinations import combinations
 from skull_spiel.games.mini_tichu.deck import suit_names
 from skull_spiel.games.mini_tichu.parameters import SUITS, Parameters
 from skull_spiel.games.mini_tichu.position import POSITION, TABLES, TEAMS, new_tables
-from skull_spiel.games.mini_tichu.scoring import largest_return, returns
+from skull_spiel.games.mini_tichu.scoring import largest_return
 from skull_spiel.games.mini_tichu.suits import MASKS
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    random_outcomes=rules.random_outcomes,
-    random_action=rules.random_action,
-    apply=rules.apply,
-    returns=returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, scoring, view, resampling, position=POSITION, tables=TABLES)
 
 
 def define(parameters: Parameters) -> Definition:

@@ -2,26 +2,12 @@
 
 from functools import partial
 
-from skull_spiel.games.core.contract import Rules
-from skull_spiel.games.core.definition import Definition
+from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.piskvorky import drawing, evaluation, guide, rules, text, view, words
 from skull_spiel.games.piskvorky.parameters import Parameters
 from skull_spiel.games.piskvorky.position import POSITION, TABLES, make_tables
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    random_action=rules.random_action,
-    apply=rules.apply,
-    returns=rules.returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=None,
-)
+RULES = rules_in(rules, view, position=POSITION, tables=TABLES)
 
 
 def define(parameters: Parameters) -> Definition:

@@ -3,26 +3,14 @@
 from dataclasses import asdict
 from functools import partial
 
-from skull_spiel.games.core.contract import Rules, new_record
-from skull_spiel.games.core.definition import Definition
+from skull_spiel.games.core.contract import new_record
+from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.skull_roses import drawing, guide, resampling, rules, text, view, words
-from skull_spiel.games.skull_roses.hidden import count_worlds
 from skull_spiel.games.skull_roses.parameters import Parameters
 from skull_spiel.games.skull_roses.position import FLIP, KINDS, POSITION, TABLES
+from skull_spiel.games.skull_roses.resampling import count_worlds
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    apply=rules.apply,
-    returns=rules.returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, view, resampling, position=POSITION, tables=TABLES)
 
 
 def define(parameters: Parameters) -> Definition:

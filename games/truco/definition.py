@@ -3,11 +3,11 @@
 from functools import partial
 
 from skull_spiel.games.cards.sets import card_set
-from skull_spiel.games.core.contract import Rules, new_record
-from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.truco import drawing, guide, hidden, resampling, rules, text, view, words
+from skull_spiel.games.core.contract import new_record
+from skull_spiel.games.core.definition import Definition, rules_in
+from skull_spiel.games.truco import drawing, guide, match, resampling, rules, text, view, words
 from skull_spiel.games.truco.deck import CARD_NAMES
-from skull_spiel.games.truco.match import cards_to_deal, match_tables, returns
+from skull_spiel.games.truco.match import cards_to_deal, match_tables
 from skull_spiel.games.truco.parameters import Parameters
 from skull_spiel.games.truco.position import (
     ACCEPT,
@@ -25,21 +25,7 @@ from skull_spiel.games.truco.position import (
     TRUCO,
 )
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    is_legal=rules.is_legal,
-    random_outcomes=rules.random_outcomes,
-    random_action=rules.random_action,
-    apply=rules.apply,
-    returns=returns,
-    summarise=view.summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, match, view, resampling, position=POSITION, tables=TABLES)
 
 
 def define(parameters: Parameters) -> Definition:
@@ -87,6 +73,6 @@ def define(parameters: Parameters) -> Definition:
         draw=partial(drawing.draw, parameters),
         guide=guide.guide(parameters),
         cards_to_deal=cards_to_deal,
-        could_be_dealt=hidden.could_be_dealt,
-        count_worlds=hidden.count_worlds,
+        could_be_dealt=resampling.could_be_dealt,
+        count_worlds=resampling.count_worlds,
     )

@@ -84,8 +84,7 @@ def story_of(
 ) -> Story:
     """Pass the `states` that led here, if they are at hand: not every game can be replayed."""
     game, result = state.get_game(), None
-    if compiled_game.is_ours(game):
-        engine = compiled_game.engine_of(game)
+    if engine := compiled_game.engine_if_ours(game):
         guide, start = guide_of(game), Snapshot.after(engine)
         steps = list(_steps(start, state.history(), reader))
         events = list(_our_events(guide, start, steps, reader))
@@ -99,8 +98,8 @@ def story_of(
 
 
 def guide_of(game: pyspiel.Game) -> Guide:
-    guide = compiled_game.is_ours(game) and compiled_game.engine_of(game).definition.guide
-    return guide or Guide()
+    engine = compiled_game.engine_if_ours(game)
+    return (engine.definition.guide if engine else None) or Guide()
 
 
 def moves_of(state: pyspiel.State) -> dict[int, Move]:

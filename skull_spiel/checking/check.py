@@ -13,13 +13,16 @@ from skull_spiel.algorithms.game_access import compiled_game, limits, requiremen
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.reporting.progress import LongCall, Progress
 from skull_spiel.algorithms.trees.size import count_histories
-from skull_spiel.checking import random_moves, round_trips
-from skull_spiel.checking.public import PublicCheck
+from skull_spiel.checking import round_trips
 from skull_spiel.checking.report import CheckReport, Findings
 from skull_spiel.checking.resampling import Deal, ResamplingCheck
-from skull_spiel.checking.rules import RulesCheck
-from skull_spiel.checking.sizes import WrongSizeError, require_declared_sizes
-from skull_spiel.checking.views import Viewer, ViewsCheck, remember
+from skull_spiel.checking.rules import (
+    RulesCheck,
+    WrongSizeError,
+    inspect_random_moves,
+    require_declared_sizes,
+)
+from skull_spiel.checking.views import PublicCheck, Viewer, ViewsCheck, remember
 from skull_spiel.games.core import registry
 from skull_spiel.games.jit.failures import CHECKS_USERS, RulesError
 from skull_spiel.system import stopping
@@ -208,7 +211,7 @@ class _Checker:
             if self._whole_tree and player == acting and view.string is not None:
                 self._resampling.note_deal(view.string, history, node.deal, node.deal_chance)
         if self._is_from_outside and (not history or rng.random() * self._budget < DRAWN_AT):
-            random_moves.inspect_state(state, self._findings, rng.getrandbits(SEED_BITS))
+            inspect_random_moves(state, self._findings, rng.getrandbits(SEED_BITS))
         if not history or rng.random() < min(ROUND_TRIPS / self._budget, ROUND_TRIP_SHARE):
             round_trips.inspect_state(self._game, state, self._findings)
             if self._is_ours:

@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 
 import pyspiel
 
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.api.render import render
-from skull_spiel.checking.public import PublicCheck
 from skull_spiel.checking.report import Agreement, Findings
-from skull_spiel.checking.views import View, Viewer, remember
+from skull_spiel.checking.views import PublicCheck, View, Viewer, remember
 from skull_spiel.system.quiet import quiet_openspiel
 
 # The frequency test looks at a few information states, each with a few possible deals.
@@ -35,7 +33,7 @@ class ResamplingCheck:
     ) -> None:
         self._public = public
         self._game, self._findings, self._viewer, self._seed = game, findings, viewer, seed
-        self._draws = is_ours(game)
+        self._draws = public is not None
         self._is_offered: bool | None = None
         self._blind = Agreement(findings, 5, "the resampler peeks: it depends on hidden moves")
         self._deals: dict[str, dict[Deal, float]] = defaultdict(dict)

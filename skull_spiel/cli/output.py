@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pyspiel
 
 import skull_spiel
-from skull_spiel.algorithms.arguments.extras import install_command
+from skull_spiel.algorithms.arguments.checks import install_command
 from skull_spiel.algorithms.arguments.specs import Options, whole_number
 from skull_spiel.algorithms.game_access.game_strings import as_game
 from skull_spiel.algorithms.reporting.results import as_json

@@ -68,6 +68,7 @@ def add_commands(commands: Commands) -> None:
 
 def solve(arguments: argparse.Namespace) -> int:
     """Compute an equilibrium policy, its value and its exploitability."""
+    from skull_spiel.algorithms.solvers.foreign import ForeignSolver
     from skull_spiel.algorithms.solvers.run import Limits, Run
     from skull_spiel.api.solvers.solve import run_solver
 
@@ -77,7 +78,7 @@ def solve(arguments: argparse.Namespace) -> int:
     options = given(arguments, "key", "seed", "checkpoint", "memory_mb")
 
     def require_savable(run: Run) -> None:
-        if arguments.output and not run.solver.can_save():
+        if arguments.output and isinstance(run.solver, ForeignSolver) and not run.solver.can_save():
             raise ValueError(
                 f"{run.algorithm.name} cannot list its states in a game as large as {game}, so "
                 "its policy cannot be saved. In one of our games, that of outcome_mccfr can."

@@ -1,24 +1,31 @@
 """A game between people and bots, whatever shows it."""
 
 import random
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import pyspiel
 
-from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.arguments.checks import as_count, as_seat
 from skull_spiel.algorithms.bots import entrants
+from skull_spiel.algorithms.bots.entrants import EntrantLike
 from skull_spiel.algorithms.bots.seated import SeatedBots
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
 from skull_spiel.algorithms.game_access.requirements import require_sequential
 from skull_spiel.algorithms.game_access.traversal import sample_chance
-from skull_spiel.api.bots import enter
+from skull_spiel.api.bots import default_bot, enter
 from skull_spiel.api.narrate import Event, Story, guide_of, story_of
 from skull_spiel.api.records.files import Recorded, as_record
 from skull_spiel.api.render import Picture, as_text, view_of
-from skull_spiel.display.seating import HUMAN, Bots, seating
 from skull_spiel.games.core.guide import Reader, capitalised
 from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.games.drawing.scene import with_you
+
+Seat: TypeAlias = EntrantLike | pyspiel.Bot | None
+Bots: TypeAlias = Seat | Sequence[Seat]
+
+HUMAN = "human"
 
 
 class InteractiveGame:
@@ -34,8 +41,8 @@ class InteractiveGame:
         self.game, self.states = game, [game.new_initial_state()]
         for action in record.state.history():
             self.states.append(self.state.child(action))
-        self.is_recorded, is_ours = self.state.is_terminal(), compiled_game.is_ours(game)
-        self._definition = compiled_game.engine_of(game).definition if is_ours else None
+        self.is_recorded, engine = self.state.is_terminal(), compiled_game.engine_if_ours(game)
+        self.definition = engine.definition if engine else None
         self.guide = guide_of(game)
         self._bots: dict[int, pyspiel.Bot] = {}
         self.names = [*(record.players or ["unnamed"] * game.num_players())] * self.is_recorded
@@ -101,7 +108,7 @@ class InteractiveGame:
 
     def picture(self, event: Event | None = None) -> Picture:
         """By default, of the present state."""
-        reader, definition = self.reader, self._definition
+        reader, definition = self.reader, self.definition
         draw = definition.draw if definition else None
         viewer = None if reader.sees_all else ONLOOKER if reader.seat is None else reader.seat
         if viewer == ONLOOKER and not (draw and self.guide.draws_onlooker):
@@ -174,3 +181,24 @@ class InteractiveGame:
         self.states = states
         for bot in self._bots.values():
             entrants.restart_at(bot, self.state.clone())
+
+
+def seating(game: pyspiel.Game, bots: Bots, player: int) -> list[Seat]:
+    """An entrant for each seat, with None for a person."""
+    seats = game.num_players()
+    player = as_seat(player, seats)
+    if bots is None:
+        bots = default_bot(game)
+    given = list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
+    given = [
+        None if isinstance(each, str) and each.strip().lower() == HUMAN else each for each in given
+    ]
+    if len(given) == 1:
+        given *= seats - 1
+    if len(given) == seats - 1:
+        given.insert(player, None)
+    if len(given) != seats:
+        raise ValueError(
+            f"give one bot, {seats - 1} opponents or all {seats} seats, not {len(given)}"
+        )
+    return given

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.api.records.files import Recorded
-from skull_spiel.display.interactive_game import InteractiveGame
-from skull_spiel.display.seating import Bots
+from skull_spiel.display.interactive_game import Bots, InteractiveGame
 
 if TYPE_CHECKING:
     from skull_spiel.display.widget import Table

@@ -6,7 +6,6 @@ import re
 import pyspiel
 
 from skull_spiel.algorithms.arguments.specs import did_you_mean
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.api.narrate import moves_of
 from skull_spiel.api.replay import find_action
 from skull_spiel.display.interactive_game import InteractiveGame
@@ -33,9 +32,8 @@ def read_move(playing: InteractiveGame, typed: str) -> int | None:
     """
     if (action := named_move(playing, typed)) is not None:
         return action
-    game, state, number = playing.game, playing.state, typed.strip("[]#. ")
-    ids = range(game.num_distinct_actions()) if is_ours(game) else ()
-    if any(_respelled(playing, typed) == state.action_to_string(action) for action in ids):
+    state, number = playing.state, typed.strip("[]#. ")
+    if playing.definition and _respelled(playing, typed) in playing.definition.action_names:
         return None
     actions = state.legal_actions()
     is_listed = number.isdecimal() and len(number) < 5 and 1 <= int(number) <= len(actions)

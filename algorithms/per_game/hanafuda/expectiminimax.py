@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from skull_spiel.algorithms.runtime.position_stack import new_stack
-from skull_spiel.algorithms.runtime.sampled_worlds import determinize, information_state_of
+from skull_spiel.algorithms.runtime.worlds import determinize, information_state_of
 from skull_spiel.games.cards.flower_cards import NO_CARD, SAME_MONTH
 from skull_spiel.games.cards.sets import holds
 from skull_spiel.games.core.contract import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skull_spiel.algorithms.runtime.position_stack import make_child, new_stack
-from skull_spiel.algorithms.runtime.sampled_worlds import determinize, information_state_of
+from skull_spiel.algorithms.runtime.worlds import determinize, information_state_of
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record, new_record
 from skull_spiel.games.core.options import OPTIONS

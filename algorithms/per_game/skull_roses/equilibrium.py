@@ -36,4 +36,4 @@ class SkullEquilibrium(PolicyAgent):
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
-        return compiled_game.is_ours(game) and compiled_game.parameters_of(game) == Parameters()
+        return compiled_game.parameters_if_ours(game) == Parameters()

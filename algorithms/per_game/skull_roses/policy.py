@@ -181,7 +181,7 @@ class BeliefPolicy(BatchedPolicy):
         np.add.at(values, (first.row[pairs.row], second.row[pairs.col]), pairs.data * worth)
         return values
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         arrays: dict[str, Array] = {}
         for player, plans in enumerate(self.strategies):
             arrays |= planning.plan_arrays(plans, f"player{player}_", STORED_AS)

@@ -104,7 +104,7 @@ class Round:
 
 
 def is_covered(game: pyspiel.Game) -> bool:
-    found = compiled_game.parameters_of(game) if compiled_game.is_ours(game) else None
+    found = compiled_game.parameters_if_ours(game)
     if not isinstance(found, Parameters):
         return False
     return (found.players, found.skulls) == (PLAYERS, 1) and found.roses <= MAX_ROSES

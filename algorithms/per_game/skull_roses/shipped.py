@@ -3,7 +3,7 @@
 import pyspiel
 
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
-from skull_spiel.algorithms.per_game import Shipped
+from skull_spiel.algorithms.per_game import Shipped, Solvable
 from skull_spiel.algorithms.per_game.skull_roses.equilibrium import SkullEquilibrium, shipped_policy
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy, certify_short_memory
 from skull_spiel.algorithms.per_game.skull_roses.rounds import is_covered
@@ -16,7 +16,6 @@ from skull_spiel.algorithms.statistics.estimates import Estimate
 
 
 class RoundByRound(Certifier):
-    solver = BeliefSolver.name
     games = "skull_roses with players=2, skulls=1 and at most 3 roses"
     policies = (
         "solved by belief, on the observation or position view, or keyed by observation, as "
@@ -36,16 +35,21 @@ class RoundByRound(Certifier):
             return policy.certificate.exploitability
         return certify_short_memory(policy).exploitability
 
-    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
-        if not SkullEquilibrium.fits(game):
-            return None
-        first, second = shipped_policy().certificate.ceilings
-        return Estimate((first - second) / 2, -second, first)
 
-    def shipped_bot(self, game: pyspiel.Game) -> str | None:
-        return SkullEquilibrium.name if SkullEquilibrium.fits(game) else None
+def _value() -> Estimate:
+    first, second = shipped_policy().certificate.ceilings
+    return Estimate((first - second) / 2, -second, first)
+
+
+def _solvable(game: pyspiel.Game) -> Solvable | None:
+    shipped = (SkullEquilibrium.name, _value) if SkullEquilibrium.fits(game) else ()
+    return Solvable(BeliefSolver.name, BeliefSolver.name, *shipped) if is_covered(game) else None
 
 
 SHIPPED = Shipped(
-    (SkullEquilibrium,), {BeliefSolver.name: BeliefSolver}, (RoundByRound(),), (BeliefPolicy,)
+    (SkullEquilibrium,),
+    {BeliefSolver.name: BeliefSolver},
+    (RoundByRound(),),
+    (BeliefPolicy,),
+    solvable=_solvable,
 )

@@ -17,7 +17,7 @@ from skull_spiel.algorithms.per_game.skull_roses import plans as planning
 from skull_spiel.algorithms.per_game.skull_roses.guarantees import Guarantee, Guarantees
 from skull_spiel.algorithms.per_game.skull_roses.policy import BeliefPolicy
 from skull_spiel.algorithms.per_game.skull_roses.rounds import OVER, PLAYERS, TYPES, rounds_of
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 
@@ -49,15 +49,14 @@ class BeliefSolver(Solver):
 
     name, is_deterministic = "belief", True
     # A sweep takes far longer than measuring it.
-    mark_growth = 1.001
-    default_seconds = default_target_share = None
+    schedule = Schedule(mark_growth=1.001, default_seconds=None, default_target_share=None)
 
     def __init__(self, game: pyspiel.Game, seed: int) -> None:
         super().__init__(game)
         self._rounds = rounds_of(game)
         self._players = [Guarantees(self._rounds, player) for player in range(PLAYERS)]
         self._steps: Iterator[None] | None = None
-        self.first_mark = len(self._rounds)
+        self.schedule = self.schedule._replace(first_mark=len(self._rounds))
         for point in self._corners():
             for player, guarantees in enumerate(self._players):
                 guarantees.add(guarantees.uniform(point.round, point.beliefs[player]))

@@ -37,5 +37,5 @@ class PaulistaEquilibrium(PolicyAgent):
 
     @classmethod
     def fits(cls, game: pyspiel.Game) -> bool:
-        found = compiled_game.parameters_of(game) if compiled_game.is_ours(game) else None
+        found = compiled_game.parameters_if_ours(game)
         return isinstance(found, Parameters) and is_same_match(found, Parameters())

@@ -21,7 +21,7 @@ from skull_spiel.algorithms.per_game.truco.public.vector_cfr import (
 )
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.strength_policy import SolvedPolicy
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred
@@ -34,8 +34,7 @@ class HandSolver(Solver):
     """What it measures is the rounded policy that it gives."""
 
     # Measuring takes as long as a few iterations.
-    first_mark = 8
-    default_seconds = None
+    schedule = Schedule(first_mark=8, default_seconds=None)
     # It takes all its memory at the start.
     is_full = False
 

@@ -178,7 +178,7 @@ class MatchPolicy(BatchedPolicy):
             return [accept if scored > fields.score[player] else self._variant.refuse]
         return [accept]
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         files.save(path, self.FORMAT, self.VERSION, self.game, self.scores.arrays())
 
     @staticmethod

@@ -15,7 +15,7 @@ from skull_spiel.algorithms.per_game.truco.match_policy import MatchPolicy
 from skull_spiel.algorithms.per_game.truco.public.vector_cfr import BYTES_A_SLOT, require_room
 from skull_spiel.algorithms.per_game.truco.public_states import solved_tree
 from skull_spiel.algorithms.per_game.truco.scores import Score, ScoreTable, SolvedHand
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred
@@ -35,7 +35,6 @@ Slice: TypeAlias = list[SolvedHand] | None
 
 
 class MatchSolver(Solver):
-    default_seconds = None
     # It checks its memory before it starts a hand.
     is_full = False
 
@@ -47,13 +46,14 @@ class MatchSolver(Solver):
         self._table, self._threads, self._most_bytes = ScoreTable(parameters), threads, most_bytes
         self._start = self._table.score(parameters.score0, parameters.score1, parameters.max_hands)
         self._scores = self._table.scores_from(self._start)
-        self.first_mark = self.last_iteration = len(self._scores)
+        count = len(self._scores)
+        self.schedule = Schedule(first_mark=count, default_seconds=None, last_iteration=count)
         self._given = {score: given.solved[score] for score in self._scores} if given else {}
         self._table.solved |= self._given
         if self._table.rankings.strengths > FEW_STRENGTHS:
-            self.default_target_share = LARGE_TARGET_SHARE
+            self.schedule = self.schedule._replace(default_target_share=LARGE_TARGET_SHARE)
         self._span = game.max_utility() - game.min_utility()
-        self._target = self._span * (self.default_target_share or 0)
+        self._target = self._span * (self.schedule.default_target_share or 0)
         self._pool = futures.ThreadPoolExecutor(threads)
         self._running: dict[Score, tuple[Iterator[Slice], futures.Future[Slice]]] = {}
 

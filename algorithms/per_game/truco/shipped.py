@@ -4,7 +4,7 @@ import pyspiel
 
 from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
-from skull_spiel.algorithms.per_game import Shipped
+from skull_spiel.algorithms.per_game import Shipped, Solvable
 from skull_spiel.algorithms.per_game.truco.buckets import truco_buckets
 from skull_spiel.algorithms.per_game.truco.equilibrium import PaulistaEquilibrium, shipped_policy
 from skull_spiel.algorithms.per_game.truco.hand_solver import HandSolver
@@ -51,7 +51,6 @@ public_cfr.is_deterministic = True  # type: ignore[attr-defined]
 
 
 class ByPublicStates(Certifier):
-    solver = public_cfr.__name__
     games = "one hand of two-player truco, paid in points, without envido or flor"
     policies = "that ignores suits: uniform, solved by public_cfr, or by_strength(network)"
     is_exact = True
@@ -70,7 +69,6 @@ class ByPublicStates(Certifier):
 
 
 class ScoreByScore(Certifier):
-    solver = public_cfr.__name__
     games = "a two-player match of either Truco, without envido or flor"
     policies = "solved by public_cfr"
     takes_uniform = False
@@ -86,19 +84,17 @@ class ScoreByScore(Certifier):
         high = policy.scores.worth(policy.start).exploitability
         return Estimate(high, 0.0, high)
 
-    def default_solver(self, game: pyspiel.Game) -> str | None:
-        """A match takes hours, so it must be asked for."""
-        return f"{self.solver}(shipped=true)" if PaulistaEquilibrium.fits(game) else None
 
-    def shipped_value(self, game: pyspiel.Game) -> Estimate | None:
-        if not PaulistaEquilibrium.fits(game):
-            return None
+def _solvable(game: pyspiel.Game) -> Solvable | None:
+    def value() -> Estimate:
         policy = shipped_policy().for_game(game)
         low, value, high = policy.scores.worth(policy.start)
         return Estimate(value, low, high)
 
-    def shipped_bot(self, game: pyspiel.Game) -> str | None:
-        return PaulistaEquilibrium.name if PaulistaEquilibrium.fits(game) else None
+    name = public_cfr.__name__
+    if PaulistaEquilibrium.fits(game):
+        return Solvable(name, f"{name}(shipped=true)", PaulistaEquilibrium.name, value)
+    return None if unmet_needs(game) else Solvable(name, None if unmet_hand_needs(game) else name)
 
 
 def _suits_buckets(game: pyspiel.Game) -> bool:
@@ -111,4 +107,5 @@ SHIPPED = Shipped(
     (ByPublicStates(), ScoreByScore()),
     (SolvedPolicy, MatchPolicy),
     {truco_buckets: _suits_buckets},
+    _solvable,
 )

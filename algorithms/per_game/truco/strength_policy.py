@@ -157,7 +157,7 @@ class SolvedPolicy(StrengthPolicy):
         firsts = self._makes.argmax(axis=0)[: len(self.tree.deck)]
         return by_hand(self.tree, self.weigh, [ACTION_NAMES[card] for card in firsts])
 
-    def save(self, path: PathLike) -> None:
+    def write(self, path: PathLike) -> None:
         arrays = {"strategy": self._strategy}
         files.save(path, self.FORMAT, self.VERSION, self.game, arrays, compress=True)
 

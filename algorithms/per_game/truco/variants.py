@@ -95,7 +95,7 @@ def vira_of(now: Snapshot) -> int:
 
 def unmet_needs(game: pyspiel.Game, **more: object) -> list[str]:
     """What the game would need, for a hand's public tree to be the whole story of that hand."""
-    found = compiled_game.parameters_of(game) if compiled_game.is_ours(game) else None
+    found = compiled_game.parameters_if_ours(game)
     if isinstance(found, paulista.Parameters) and not more:
         return []
     if not isinstance(found, Parameters):

@@ -2,30 +2,19 @@
 
 from functools import partial
 
-from skull_spiel.games.core.contract import Rules, new_record
-from skull_spiel.games.core.definition import Definition
-from skull_spiel.games.truco.hidden import could_be_dealt
-from skull_spiel.games.truco.match import cards_to_deal, match_tables, returns
+from skull_spiel.games.core.contract import new_record
+from skull_spiel.games.core.definition import Definition, rules_in
+from skull_spiel.games.truco import match
+from skull_spiel.games.truco import view as truco_view
+from skull_spiel.games.truco.match import cards_to_deal, match_tables
 from skull_spiel.games.truco.parameters import MAX_CARDS
 from skull_spiel.games.truco.paulista import drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.truco.paulista.parameters import CARDS_DEALT, ONZE_VALUE, PLAYERS, Parameters
 from skull_spiel.games.truco.paulista.position import ACTION_NAMES, CHANCE_NAMES, POSITION, TABLES
-from skull_spiel.games.truco.view import summarise
+from skull_spiel.games.truco.resampling import could_be_dealt
 from skull_spiel.games.truco.words import shown_words
 
-RULES = Rules(
-    position=POSITION,
-    tables=TABLES,
-    start=rules.start,
-    legal_actions=rules.legal_actions,
-    chance_outcomes=rules.chance_outcomes,
-    random_outcomes=rules.random_outcomes,
-    apply=rules.apply,
-    returns=returns,
-    summarise=summarise,
-    write_tensor=view.write_tensor,
-    resample=resampling.resample,
-)
+RULES = rules_in(rules, match, view, truco_view, resampling, position=POSITION, tables=TABLES)
 
 
 def define(parameters: Parameters) -> Definition:

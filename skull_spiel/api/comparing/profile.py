@@ -13,7 +13,7 @@ from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
 from skull_spiel.algorithms.trees.size import TreeSize
 from skull_spiel.api.matches.match import enter_all
-from skull_spiel.api.shipped import certifier_for
+from skull_spiel.api.shipped import solvable
 from skull_spiel.games.core.contract import Array
 
 
@@ -117,8 +117,8 @@ def player_in(game: GameLike, bot: EntrantLike) -> Entrant:
 
 def profile_of(entrant: Entrant, found: Facts, stopped_by: str | None) -> Profile:
     game, kind = entrant.game, entrant.game.get_type()
-    if "value" not in found and (certifier := certifier_for(game)):
-        found["value"] = certifier.shipped_value(game)
+    if "value" not in found and (solved := solvable(game)) and solved.value:
+        found["value"] = solved.value()
     return Profile(
         game=short_name(game),
         players=game.num_players(),

@@ -25,8 +25,8 @@ class AecEnv(AECEnv):
         self.game, self.render_mode, self._rng = game, render_mode, random.Random()
         # The position is the start of the observation.
         self._tensor = "observation_tensor" if view == "position" else f"{view}_tensor"
-        if compiled_game.is_ours(game):
-            self._size, low, high = view_size(compiled_game.engine_of(game), view), 0.0, 1.0
+        if engine := compiled_game.engine_if_ours(game):
+            self._size, low, high = view_size(engine, view), 0.0, 1.0
         else:
             self._size, low, high = getattr(game, f"{self._tensor}_size")(), -np.inf, np.inf
         actions = game.num_distinct_actions()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from skull_spiel.algorithms.arguments.extras import install_command
+from skull_spiel.algorithms.arguments.checks import install_command
 from skull_spiel.algorithms.game_access import requirements
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.policies.tensor import read_view

@@ -2,9 +2,8 @@
 
 import pyspiel
 
-from skull_spiel.algorithms.arguments.checks import require_positive
-from skull_spiel.algorithms.arguments.extras import install_command
-from skull_spiel.algorithms.game_access.compiled_game import engine_of, is_ours
+from skull_spiel.algorithms.arguments.checks import install_command, require_positive
+from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.learning.options import has_torch
@@ -16,7 +15,7 @@ from skull_spiel.algorithms.solvers.tree_solver import sampler_for
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.abstractions import default_abstraction, key_named
-from skull_spiel.api.shipped import SOLVERS, certifier_for
+from skull_spiel.api.shipped import SOLVERS, solvable
 from skull_spiel.system import memory
 
 
@@ -31,7 +30,7 @@ def choose(
     defaults = SOLVERS.options(name)
     if not takes_key(defaults):
         if chosen is not None and chosen != BY_INFORMATION_STATE.name:
-            others = "" if is_ours(game) else "; ours take only our own games"
+            others = "" if engine_if_ours(game) else "; ours take only our own games"
             takers = " or ".join(each for each in SOLVERS if takes_key(SOLVERS.options(each)))
             raise ValueError(f"key={key_named(chosen).name!r} needs {takers}, not {name}{others}")
         chosen = None
@@ -59,19 +58,20 @@ def _default(game: pyspiel.Game, key: str | Abstraction | None, memory_mb: float
         isinstance(game, PartOfGame) or histories_within(game, limit)
     ):
         return "cfr_plus"
-    if isinstance(key, Abstraction) and is_ours(game):
-        is_short = not engine_of(game).definition.secrets_outlive_chapters
+    engine = engine_if_ours(game)
+    if isinstance(key, Abstraction) and engine:
+        is_short = not engine.definition.secrets_outlive_chapters
         return ExternalMccfr.name if is_short else sampler_for(game)
     if key is not None:
         return sampler_for(game)
-    if (certifier := certifier_for(game)) and (spec := certifier.default_solver(game)):
-        return spec
+    if (solved := solvable(game)) and solved.default:
+        return solved.default
     if abstraction := default_abstraction(game):
         return f"{ExternalMccfr.name}(key={abstraction})"
-    if is_ours(game) and has_torch():
+    if engine and has_torch():
         return "ppo"
-    network = f"for ppo, which trains a network, {install_command('learn')}; or " * is_ours(game)
-    exact = f"{certifier.solver} takes long" if certifier else "no exact solver covers it"
+    network = f"for ppo, which trains a network, {install_command('learn')}; or " * bool(engine)
+    exact = f"{solved.solver} takes long" if solved else "no exact solver covers it"
     raise ValueError(
         f"{short_name(game)} is too large for cfr_plus, and {exact}. Use smaller "
         f"parameters; or {network}name the algorithm {sampler_for(game)}, whose policy may be no "

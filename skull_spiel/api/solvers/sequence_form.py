@@ -20,8 +20,13 @@ from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.tree_solver import solver_tree
 from skull_spiel.algorithms.trees import matrices
-from skull_spiel.algorithms.trees.arrays import Tree, normalise
-from skull_spiel.algorithms.trees.counterfactual import TOLERANCE, find_values, spread_if_sound
+from skull_spiel.algorithms.trees.arrays import (
+    TOLERANCE,
+    Tree,
+    find_values,
+    normalise,
+    spread_if_sound,
+)
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.stopping import keyboard_interrupts
 

@@ -15,7 +15,7 @@ from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
-from skull_spiel.api.shipped import certifier_for
+from skull_spiel.api.shipped import certifier_for, solvable
 from skull_spiel.system.atomic import PathLike
 
 if TYPE_CHECKING:
@@ -142,10 +142,10 @@ class Solution(Exportable):
         if self.exploitability is None:
             yield "this may be far from an equilibrium"
             yield "evaluate it for a lower bound on its exploitability"
-        if certifier := certifier_for(self.game):
-            yield f"the algorithm {certifier.solver} solves this game"
-            if bot := certifier.shipped_bot(self.game):
-                yield f"the bot {bot} ships with the package, and plays its solution"
+        if solved := solvable(self.game):
+            yield f"the algorithm {solved.solver} solves this game"
+            if solved.bot:
+                yield f"the bot {solved.bot} ships with the package, and plays its solution"
         if not self.algorithm.startswith("ppo"):
             yield "the algorithm ppo trains a network, which also plays states that it never met"
 

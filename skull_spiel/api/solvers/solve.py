@@ -134,7 +134,7 @@ def _finish(run: Run, began: float) -> Solution:
             return
         if run.can_measure:
             found.update(run.measure()._asdict())
-        if solver.reports_unvisited or not solver.can_measure:
+        if solver.key is not None or not solver.can_measure:
             policy = as_policy(solver.game, found["policy"])
             values, found["unvisited"] = sample_self_play(policy, run.seed)
             if not solver.can_measure:

@@ -10,8 +10,11 @@ import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.runtime.batches import GameBatch
-from skull_spiel.algorithms.runtime.sampled_worlds import information_state_of
-from skull_spiel.algorithms.runtime.weighted_worlds import LEAST_LIKELIHOOD, sample_worlds
+from skull_spiel.algorithms.runtime.worlds import (
+    LEAST_LIKELIHOOD,
+    information_state_of,
+    sample_worlds,
+)
 from tests import exact
 from tests.support import random_states
 

@@ -7,8 +7,8 @@ import skull_spiel
 from skull_spiel.algorithms.game_access.compiled_game import snapshot_of
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.search.action_values import ActionValues
 from skull_spiel.algorithms.search.lookahead import (
+    ActionValues,
     ResampledWorlds,
     Simulations,
     effective_size,

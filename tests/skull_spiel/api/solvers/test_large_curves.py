@@ -13,7 +13,9 @@ PPO = "ppo(width=32,games=128,steps=8)"
 
 
 def test_a_certifier_gives_the_curve_and_the_callbacks_points(monkeypatch):
-    monkeypatch.setattr(mccfr.OutcomeMccfr, "first_proof", 3000)
+    monkeypatch.setattr(
+        mccfr.OutcomeMccfr, "schedule", mccfr.OutcomeMccfr.schedule._replace(first_proof=3000)
+    )
     points = []
     solution = skull_spiel.solve(SKULL, SAMPLER, iterations=7000, callback=points.append)
     assert solution.curve.iterations.tolist() == [100, 3000, 6000, 7000]

@@ -1,4 +1,6 @@
-"""Sampled worlds with importance weights, so that what the others did says what they hold.
+"""Determinization: sampling worlds that one player cannot tell from the true one.
+
+With importance weights, what the others did says what they hold.
 
 A world's weight is the probability of the others' moves under a policy, times the chances of its
 history, over the probability that the resampler drew it. Chance's steps count only where the
@@ -7,6 +9,7 @@ resampler reports a draw: for the rest, those two factors cancel.
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,18 +21,59 @@ from skull_spiel.algorithms.runtime.batch_kernels import (
     mark_legal,
 )
 from skull_spiel.algorithms.runtime.batches import GameBatch, PolicyFunction
-from skull_spiel.algorithms.runtime.sampled_worlds import InformationState, sample_history
-from skull_spiel.games.core import dispatch
+from skull_spiel.algorithms.runtime.position_stack import PositionStack, replay
+from skull_spiel.games.core import dispatch, views
 from skull_spiel.games.core.contract import CHANCE, Array, Record
 from skull_spiel.games.core.draws import UNREPORTED
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.randomness import new_random
+from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.jit.compiling import compiled, inlined
 from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # No move counts as less likely than this, as people make moves that a policy never would.
 LEAST_LIKELIHOOD = 1e-3
 _SEEDS = 2**63
+
+
+class InformationState(NamedTuple):
+    """All that a fair search is given."""
+
+    player: int
+    words: Array
+    # The true history if the game hides nothing, and otherwise room for a sampled one.
+    history: Array
+
+
+def information_state_of(snapshot: Snapshot, player: int) -> InformationState:
+    record = snapshot.engine.record
+    history = np.empty(record["max_moves"], np.int64) if record["resample"] else snapshot.history
+    return InformationState(player, snapshot.words(player), history)
+
+
+@compiled
+def sample_history(
+    engine: Record, known: InformationState, position: Array, random: Record, draws: Array
+) -> int:
+    """Fills the start of `known.history` and of `draws`, and returns the history's length.
+
+    The position is scratch. If nothing is hidden, `draws` is left as it is.
+    """
+    if not engine.resample:
+        return len(known.history)
+    player, words, history = known
+    return views.resample_with_draws(engine, player, words, random, position, history, draws)
+
+
+@compiled
+def determinize(
+    engine: Record, known: InformationState, stack: PositionStack, random: Record
+) -> None:
+    """Puts a sampled world on level 0."""
+    length, position = len(known.history), stack.positions[0]
+    if engine.resample:
+        length = views.resample(engine, known.player, known.words, random, position, known.history)
+    replay(engine, stack, known.history[:length])
 
 
 def sample_worlds(
