@@ -46,7 +46,7 @@ class Registry(dict[str, Callable[..., Made]]):
 
     def options(self, name: str) -> Options:
         """Each parameter after the fixed ones that has a default; first, any that `**` takes."""
-        keywords = getattr(self[name], "keyword_options", dict)()
+        keywords: Options = getattr(self[name], "keyword_options", dict)()
         fixed, parameters = len(self._arguments), inspect.signature(self[name]).parameters
         return keywords | {
             each.name: each.default

@@ -6,6 +6,7 @@ Game strings, bots and solvers are all specs. No part of one is ever dropped in 
 import difflib
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
@@ -152,3 +153,14 @@ def _read_value(option: str, text: str, default: object) -> object:
     except (KeyError, ValueError):
         assert kind is not None
         raise ValueError(f"{option} must be {_KINDS[kind]}, not {text!r}") from None
+
+
+def told_apart(names: Iterable[str], things: Iterable[object]) -> list[str]:
+    """Different things that share a name are numbered, as `policy` and `policy #2`."""
+    known, found = defaultdict[str, list[object]](list), []
+    for name, thing in zip(names, things, strict=True):
+        identity = thing if isinstance(thing, str) else id(thing)
+        known[name] += [identity] * (identity not in known[name])
+        number = known[name].index(identity) + 1
+        found.append(f"{name} #{number}" if number > 1 else name)
+    return found

@@ -68,7 +68,8 @@ class Mcts(Agent):
         if self.peeks and not peek:
             raise ValueError(
                 f"mcts searches the true state, so it would see the hidden cards of {game}. Use "
-                "the bot ismcts, which does not; or mcts(peek=true), if you mean it to"
+                "the bot ismcts or OpenSpiel's ISMCTSBot, which do not; "
+                "or mcts(peek=true), if you mean it to"
             )
         super().__init__(game, player, seed)
         # With one simulation, OpenSpiel's search has no child to choose from.

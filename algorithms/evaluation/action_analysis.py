@@ -219,7 +219,11 @@ def judge(
         gain = fresh.gain()
         is_clear = gain.low > 0 and values[rival] > values[own]
     else:
-        least = max(0.0, lows[rival] - highs[own])
-        gain = Estimate(values[rival] - values[own], least, highs[rival] - lows[own])
-        is_clear = not found.is_best[own]
+        # Only what is proven counts: a search's guess is no evidence of a loss.
+        rival = max(
+            (each for each in range(len(actions)) if each != own),
+            key=lambda each: (lows[each], values[each]),
+        )
+        least, most = lows[rival] - highs[own], np.delete(highs, own).max() - lows[own]
+        gain, is_clear = Estimate(max(least, values[rival] - values[own]), least, most), least > 0
     return (actions[rival], gain) if is_clear else (played, Estimate(0.0, 0.0, max(0.0, gain.high)))

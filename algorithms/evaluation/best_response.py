@@ -7,8 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.game_access import limits
+from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
+from skull_spiel.algorithms.game_access.parts import is_compiled_part
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows, find_row
+from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import (
@@ -18,7 +22,8 @@ from skull_spiel.algorithms.trees.arrays import (
     sequences_of,
     spread_reach,
 )
-from skull_spiel.algorithms.trees.building import whole_tree
+from skull_spiel.algorithms.trees.building import can_walk, whole_tree
+from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
 
@@ -47,7 +52,8 @@ def on_tree(policy: BatchedPolicy, players: Collection[int] | None = None) -> tu
 
 
 def exact_tree(game: pyspiel.Game, key: Key = BY_INFORMATION_STATE) -> Tree:
-    return whole_tree(game, "an exact figure", "exploitability_lower_bound", key=key)
+    instead = "exploitability_lower_bound" * bool(engine_if_ours(game))
+    return whole_tree(game, "an exact figure", instead, key=key)
 
 
 def rows_of(tree: Tree, strategy: Array) -> Rows:
@@ -130,3 +136,13 @@ def _keep_best(tree: Tree, player: int, values: Array, strategy: Array) -> None:
             if values[sequence] > values[best]:
                 best = sequence
         strategy[best] = 1
+
+
+def can_measure(policy: BatchedPolicy) -> bool:
+    """A policy that answers in Python must also be asked about every state."""
+    is_listed = (
+        policy.is_compiled
+        or isinstance(policy, KeyedPolicy)
+        or (policy.is_quick and is_compiled_part(policy.game))
+    )
+    return bool(is_listed or histories_within(policy.game, limits.LISTED)) and can_walk(policy.game)

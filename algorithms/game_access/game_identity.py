@@ -16,6 +16,7 @@ from skull_spiel.algorithms.game_access.compiled_game import (
     engine_if_ours,
     parameters_if_ours,
 )
+from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.games.core import registry
 from skull_spiel.games.jit.cache import digest
@@ -29,10 +30,14 @@ _PLAYED_STATES = 5_000
 class Identity(NamedTuple):
     """What tells a game from another with its string. Both are None where the string does."""
 
-    # A digest of some fixed random play, which can miss a rare history.
+    # A digest of some fixed random play, which can miss a rare history. A subgame needs none.
     play: str | None = None
     # How the rules were read, a colon, and a digest of them all.
     rules: str | None = None
+
+    def fits(self, game: pyspiel.Game) -> bool:
+        now = identity(game)
+        return self.admits(now._replace(play=now.play or (self.play and play_digest(game))))
 
     def admits(self, now: "Identity") -> bool:
         """A file may lack either. Another version of Python has other code, so play decides."""
@@ -43,6 +48,8 @@ class Identity(NamedTuple):
 def identity(game: pyspiel.Game) -> Identity:
     """Every EFG game read from text is `efg_game()`, and a user may edit a game of their own."""
     described = set(pyspiel.registered_names()).difference(_READERS)
+    if isinstance(game, PartOfGame):
+        return Identity(None, f"roots:{game.digest()}")
     if code := list(_users_code(game)):
         return Identity(play_digest(game), f"{sys.implementation.cache_tag}:{digest(*code)}")
     if all(part["name"] in described for part in _parts(_parameters(game))):
@@ -66,7 +73,9 @@ def _same_game(one: ByName, other: ByName, but_for_start: bool) -> bool:
         return False
     found = identity(first)
     is_spelled_alike = _parameters(first) == _parameters(second)
-    return found == identity(second) and (is_spelled_alike or str(found.rules).startswith("tree"))
+    return found == identity(second) and (
+        is_spelled_alike or str(found.rules).startswith(("tree", "roots"))
+    )
 
 
 def require_made_for(own: pyspiel.Game, game: pyspiel.Game) -> None:

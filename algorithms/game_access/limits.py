@@ -6,7 +6,7 @@ NUMBERED = 2**31
 FOREIGN_WALK = 20_000_000
 # Compiled code counts so many in a few seconds.
 COUNTED = 60_000_000
-# A larger tree would take longer to measure than a sampling solver takes to run.
+# A larger tree takes seconds to measure, so a sampling solver does that seldom.
 SAMPLER_MEASURED = 10_000_000
 # Python asks a policy about every state, to list it or to copy it.
 LISTED = 5_000_000

@@ -15,10 +15,15 @@ class PartOfGame(pyspiel.Game):
     """Its states have `is_offer`, and `inner`: the whole game's state, or None at first."""
 
     whole: pyspiel.Game
+    how_to_shorten: str
     # The keys of the information states at which an offer is made.
     offer_keys: Array
-    # Whether compiled code walks it, as the next two do.
+    # Whether compiled code walks it, as the last two methods do.
     is_compiled: bool
+
+    def digest(self) -> str:
+        """What tells it from any other part."""
+        raise NotImplementedError
 
     def count_histories(self, limit: int) -> int | None:
         raise NotImplementedError
@@ -30,3 +35,8 @@ class PartOfGame(pyspiel.Game):
 
 def is_compiled_part(game: pyspiel.Game) -> bool:
     return isinstance(game, PartOfGame) and game.is_compiled
+
+
+def nesting(game: object) -> int:
+    """How many games it lies within."""
+    return 1 + nesting(game.whole) if isinstance(game, PartOfGame) else 0

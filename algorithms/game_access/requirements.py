@@ -6,7 +6,7 @@ import itertools
 import pyspiel
 
 from skull_spiel.algorithms.game_access import limits
-from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.game_access.compiled_game import ByName, engine_if_ours
 from skull_spiel.algorithms.game_access.game_identity import rebuild
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.traversal import walk
@@ -58,3 +58,19 @@ def _require_distinct_moves(named: ByName) -> None:
                 f"{list(map(state.action_to_string, actions))}. OpenSpiel takes those for one "
                 "move, so give each a label of its own"
             )
+
+
+def require_replayable(state: pyspiel.State) -> None:
+    """One of OpenSpiel's states may have begun from a position, which its history does not hold."""
+    if engine_if_ours(game := state.get_game()):
+        return
+    replayed = game.new_initial_state()
+    for action in state.history():
+        if action not in replayed.legal_actions():
+            break
+        replayed.apply_action(action)
+    if (replayed.history(), str(replayed)) != (state.history(), str(state)):
+        raise ValueError(
+            "this state's moves do not lead to it from the start of its game, as it began from a "
+            "position. Make it with replay(game, actions)"
+        )

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from skull_spiel.algorithms.learning.sparse import Ones, SomeOutputs, SumOfRows
+from skull_spiel.algorithms.learning.sparse import FLOATS, Ones, SomeOutputs, SumOfRows
 from skull_spiel.algorithms.policies.network import Layer
 from skull_spiel.games.core.contract import Array
 
@@ -25,10 +25,10 @@ class Network(nn.Module):
         shapes = list(itertools.pairwise(sizes))
         scales = [FIRST_LAYER_SCALE, *((2 / size) ** 0.5 for size in sizes[1:-2]), LAST_LAYER_SCALE]
         self.weights = nn.ParameterList(
-            scale * torch.randn(shape, generator=generator)
+            scale * torch.randn(shape, generator=generator, **FLOATS)
             for shape, scale in zip(shapes, scales, strict=True)
         )
-        self.biases = nn.ParameterList(torch.zeros(size) for size in sizes[1:])
+        self.biases = nn.ParameterList(torch.zeros(size, **FLOATS) for size in sizes[1:])
 
     def forward(self, ones: Ones, outputs: Array | None = None) -> Tensor:
         """Every output, or those that each tensor's row of `outputs` names."""
@@ -52,7 +52,6 @@ class Network(nn.Module):
             layers.append(torch.addmm(biases, layers[-1], weights).relu_())
         return layers
 
-    @torch.no_grad()
     def mean_inputs(self, ones: Ones) -> list[Tensor]:
         """Each layer's, over these tensors."""
         counts = np.bincount(ones.places, minlength=len(self.weights[0]))
@@ -87,11 +86,15 @@ def device_named(name: str) -> torch.device:
 
 
 @contextlib.contextmanager
-def threads(count: int) -> Iterator[None]:
-    """PyTorch's threads spin while they wait for each other, so one busy core stalls them all."""
+def own_settings(threads: int) -> Iterator[None]:
+    """Whatever the caller's are: no gradients unless asked for, no inference mode and no autocast.
+
+    PyTorch's threads spin while they wait for each other, so one busy core stalls them all.
+    """
     before = torch.get_num_threads()
-    torch.set_num_threads(count)
+    torch.set_num_threads(threads)
     try:
-        yield
+        with torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False):
+            yield
     finally:
         torch.set_num_threads(before)

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from skull_spiel.algorithms.learning.networks import Network, device_named, threads
+from skull_spiel.algorithms.learning.networks import Network, device_named, own_settings
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
 from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
@@ -46,6 +46,12 @@ class Ppo:
         start: BatchedPolicy | None = None,
     ) -> None:
         self.playground, self.options, self._seed = playground, options, seed
+        self.iterations = 0
+        with own_settings(options.threads):
+            self._set_up(start)
+
+    def _set_up(self, start: BatchedPolicy | None) -> None:
+        playground, options, seed = self.playground, self.options, self._seed
         definition, hidden = playground.batch.engine.definition, [options.width] * options.depth
         generator = torch.Generator().manual_seed(seed % 2**63)
         self.actor = Network(
@@ -54,8 +60,7 @@ class Ppo:
         self.critic = Network([playground.state_size, *hidden, definition.players], generator)
         self._warm_up = WARM_UP if start else 0
         if start:
-            with threads(options.threads):
-                start_as(start, self.actor, playground, options, seed)
+            start_as(start, self.actor, playground, options, seed)
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.networks = torch.nn.ModuleList([self.actor, self.critic, self.average])
         self.networks.to(device_named(options.device))
@@ -65,16 +70,15 @@ class Ppo:
         for weights in trained:
             weights.grad = torch.zeros_like(weights)
         self.optimiser.step()
-        self.iterations = 0
 
     def iterate(self) -> None:
-        with threads(self.options.threads):
+        with own_settings(self.options.threads):
             self._update()
         self.iterations += 1
 
     def likeliest_actions(self, batch: GameBatch, rows: Array) -> Array:
         observation, legal, actions = self.playground.seen(batch, rows)
-        with threads(self.options.threads):
+        with own_settings(self.options.threads):
             best = log_policy(self.average, observation, legal).argmax(dim=1)
         return actions[legal.starts[:-1] + best.cpu().numpy()]
 
@@ -91,10 +95,11 @@ class Ppo:
         for _ in range(options.epochs):
             for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
                 self.optimiser.zero_grad()
-                loss = self._actor_loss(rollout, chosen, advantages[chosen], fading)
-                (loss * (self.iterations >= self._warm_up)).backward()
-                values = self.critic(rollout.states.take(chosen))
-                (values - self._tensor(targets[chosen])).square().mean().backward()
+                with torch.enable_grad():
+                    loss = self._actor_loss(rollout, chosen, advantages[chosen], fading)
+                    (loss * (self.iterations >= self._warm_up)).backward()
+                    values = self.critic(rollout.states.take(chosen))
+                    (values - self._tensor(targets[chosen])).square().mean().backward()
                 for network in (self.actor, self.critic):
                     torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
                 with self.actor.centred(actor_means), self.critic.centred(critic_means):
@@ -135,7 +140,6 @@ class Ppo:
             loss = loss - mu * (is_legal * log_pi).sum(dim=1) / is_legal.sum(dim=1)
         return loss.mean()
 
-    @torch.no_grad()
     def _estimate_advantages(self, rollout: Rollout) -> tuple[Array, Array]:
         """The acting player's advantages, standardised, and every player's lambda-returns."""
         steps, games, lambda_ = self.options.steps, self.options.games, self.options.gae_lambda

@@ -67,7 +67,6 @@ class Playground:
         batch.seed(seed)
         self._deal(batch.rows)
 
-    @torch.no_grad()
     def play(self, actor: Network, steps: int) -> Rollout:
         batch, rows = self.batch, self.batch.rows
         seen, states, arrays = [], [self._states()], []

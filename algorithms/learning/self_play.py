@@ -17,6 +17,7 @@ from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage import files
+from skull_spiel.algorithms.trees.building import can_walk
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system.interrupts import interrupt_deferred
@@ -48,7 +49,9 @@ class SelfPlay(Solver):
         playground = Playground(engine, options, seed, self._earlier, sides)
         self._ppo = Ppo(playground, options, seed, start)
         self._batch = self._ppo.playground.batch
-        self.can_measure = histories_within(game, limits.SMALL) is not None
+        self.can_measure = can_walk(game)
+        if not histories_within(game, limits.SMALL):  # each point takes seconds
+            self.schedule = self.schedule._replace(first_mark=5, mark_growth=4)
         self._keeper = Scorekeeper(self.average_policy(), options.games, seed)
         self.scores, self._keeps_scores = self._keeper.scores, False
 

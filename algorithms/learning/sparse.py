@@ -14,6 +14,8 @@ from skull_spiel.games.jit.compiling import compiled, inlined
 
 # Fills up a short row of outputs.
 NO_OUTPUT = -1
+# The caller may have set other defaults.
+FLOATS = {"dtype": torch.float32, "device": "cpu"}
 
 
 class Ones(NamedTuple):
@@ -56,7 +58,7 @@ class SumOfRows(torch.autograd.Function):
 
     @staticmethod
     def backward(context: FunctionCtx, by_sum: Tensor) -> tuple[Tensor, Tensor, None]:
-        by_weight = torch.zeros(context.shape)
+        by_weight = torch.zeros(context.shape, **FLOATS)
         _add_to_rows(by_weight.numpy(), context.ones, by_sum.contiguous().numpy())
         return by_weight, by_sum.sum(0), None
 
@@ -76,7 +78,9 @@ class SomeOutputs(torch.autograd.Function):
     @staticmethod
     def backward(context: FunctionCtx, by_value: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         inputs, columns, _ = context.arrays
-        gradients = [torch.zeros(shape) for shape in (inputs.shape, columns.shape, len(columns))]
+        gradients = [
+            torch.zeros(shape, **FLOATS) for shape in (inputs.shape, columns.shape, len(columns))
+        ]
         arrays = (each.contiguous().numpy() for each in (by_value, *gradients))
         _spread_gradient(*context.arrays, *arrays)
         by_input, by_column, by_bias = gradients

@@ -41,11 +41,12 @@ def _imitate(
         batch.restart_finished(rows)
         chances = policy.probabilities(batch, rows)
         observation, legal, _ = playground.seen(batch, rows)
-        logs = log_policy(actor, observation, legal)
-        targets = np.zeros(logs.shape, np.float32)
-        targets[legal.padded() != NO_OUTPUT] = chances[batch.legal[rows]]
+        targets = np.zeros((outputs := legal.padded()).shape, np.float32)
+        targets[outputs != NO_OUTPUT] = chances[batch.legal[rows]]
         optimiser.zero_grad()
-        (-(logs.new_tensor(targets) * logs).sum(dim=1).mean()).backward()
+        with torch.enable_grad():
+            logs = log_policy(actor, observation, legal)
+            (-(logs.new_tensor(targets) * logs).sum(dim=1).mean()).backward()
         with actor.centred(actor.mean_inputs(observation)):
             optimiser.step()
         batch.play(rows, batch.draw(rows, chances))

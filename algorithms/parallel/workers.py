@@ -112,15 +112,11 @@ def _on_processes(
     job: Job[Task, Result], left: dict[int, Task], cores: int, in_order: bool
 ) -> Iterator[Result]:
     packed, token = job.pack(), uuid.uuid4().hex
-    # loky keeps its workers while these arguments stay the same, so an edit brings fresh ones.
-    edits = {path: path.stat().st_mtime_ns for path in jobs.own_modules().values() if path.exists()}
-    pool = loky.get_reusable_executor(
-        cores,
-        timeout=IDLE_SECONDS,
-        initializer=_start_worker,
-        initargs=(os.getpid(), edits),
-        env=_ONE_THREAD,
-    )
+    # An edit brings fresh workers.
+    edits = [
+        (path, path.stat().st_mtime_ns) for path in jobs.own_modules().values() if path.exists()
+    ]
+    pool = _pool(cores, frozenset(edits))
     # Each worker reads the job once. The tracker removes the file even if this process is killed.
     folder = tempfile.mkdtemp(prefix="skull_spiel-")
     resource_tracker.register(folder, "folder")
@@ -131,13 +127,26 @@ def _on_processes(
         outcomes = _gather(lambda task: send(jobs.dumps(task)), left, lambda: cores, in_order, {})
         yield from map(jobs.result_of, outcomes)
     except BaseException:
+        _pool.cache_clear()
         pool.shutdown(kill_workers=True)
         raise
     finally:
         resource_tracker.maybe_unlink(folder, "folder")
 
 
-def _start_worker(caller: int, edits: object) -> None:
+@functools.lru_cache(maxsize=1)
+def _pool(cores: int, edits: object) -> loky.ProcessPoolExecutor:
+    """loky's reusable executor is one for the whole process, and may be the user's."""
+    return loky.ProcessPoolExecutor(
+        cores,
+        timeout=IDLE_SECONDS,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+        env=_ONE_THREAD,
+    )
+
+
+def _start_worker(caller: int) -> None:
     # Ctrl-C reaches the whole process group, and the caller decides what it stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(caller,), daemon=True).start()

@@ -6,12 +6,13 @@ from typing import Protocol, Self
 
 import numpy as np
 import pyspiel
-from open_spiel.python.policy import Policy
+from open_spiel.python.policy import Policy, TabularPolicy
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_identity import require_made_for
-from skull_spiel.algorithms.game_access.parts import ENTER, OPT_OUT, PartOfGame
+from skull_spiel.algorithms.game_access.parts import ENTER, OPT_OUT, nesting
 from skull_spiel.algorithms.policies import listing
+from skull_spiel.algorithms.policies.openspiel_table import LeanTabularPolicy
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
@@ -126,9 +127,7 @@ class BatchedPolicy(Policy):
         actions = state.legal_actions() if player_id is None else state.legal_actions(player_id)
         if len(actions) < 2 or state.is_chance_node():
             return {action: 1 / len(actions) for action in actions}
-        if isinstance(game := state.get_game(), PartOfGame) and not isinstance(
-            self.game, PartOfGame
-        ):
+        if nesting(game := state.get_game()) > nesting(self.game):
             return (
                 {ENTER: 1.0, OPT_OUT: 0.0}
                 if state.is_offer
@@ -265,6 +264,14 @@ class BatchedPolicy(Policy):
         if policy.is_quick and histories_within(self.game, limits.LISTED):
             numbers_at = listing.reader_of(policy.tabulate(), policy.key)
         return listing.table(self.game, policy.key, numbers_at, "probability", reach, values, depth)
+
+    def to_tabular(self, states: Mapping[str, pyspiel.State] | None = None) -> TabularPolicy:
+        if states or not self.game.get_type().provides_information_state_string:
+            return super().to_tabular(states)
+        table = LeanTabularPolicy(self.game, listing.decisions(self.game))
+        for row, state in zip(table.action_probability_array, table.states, strict=True):
+            row[state.legal_actions()] = by_legal_action(self.action_probabilities(state), state)
+        return table
 
     def save(self, path: PathLike) -> None:
         """Writes it for `load_policy`."""

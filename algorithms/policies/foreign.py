@@ -9,7 +9,7 @@ from open_spiel.python.policy import UniformRandomPolicy
 
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_identity import require_made_for, wraps
-from skull_spiel.algorithms.game_access.parts import PartOfGame
+from skull_spiel.algorithms.game_access.parts import PartOfGame, nesting
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, ForeignPolicy
 from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
@@ -31,7 +31,7 @@ def as_policy(game: pyspiel.Game, policy: AnyPolicy, owner: object = None) -> Ba
         remedy = "; table_policy makes one of a dict" * isinstance(policy, dict)
         raise TypeError(f"expected an OpenSpiel Policy, not {type(policy).__name__}{remedy}")
     made_for = getattr(policy, "game", None)
-    if isinstance(game, PartOfGame) and made_for and not isinstance(made_for, PartOfGame):
+    if made_for and nesting(game) > nesting(made_for):
         return InPart(game, as_policy(game.whole, policy, owner))
     if isinstance(policy, BatchedPolicy):
         rebound = policy.for_game(game)

@@ -1,18 +1,23 @@
 """A table by action id. Unlike `Rows`, it can be made without knowing the legal actions."""
 
 import functools
+import itertools
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyspiel
 from scipy.sparse import csr_array
 
+from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.game_strings import short_name
+from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.base import QuickPolicy
-from skull_spiel.algorithms.policies.rows import TOLERANCE
+from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import AnyBatch
-from skull_spiel.algorithms.runtime.keys import KEYS, seal
+from skull_spiel.algorithms.runtime.keys import KEYS, Key, seal
 from skull_spiel.algorithms.storage import files
+from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.system.atomic import PathLike
@@ -24,8 +29,12 @@ class ListedPolicy(QuickPolicy):
 
     FORMAT, VERSION = "policy by action", 1
 
-    def __init__(self, game: pyspiel.Game, key: str, arrays: dict[str, Array]) -> None:
+    def __init__(
+        self, game: pyspiel.Game, key: str, arrays: dict[str, Array], strings: Sequence[str] = ()
+    ) -> None:
+        """`strings` are the states as they were typed, until a walk has found them all."""
         super().__init__(game)
+        self._strings = strings
         self.key, self._arrays = KEYS[key], arrays
         parts = arrays["probabilities"], arrays["actions"], arrays["starts"]
         self._table = csr_array(parts, (len(arrays["keys"]), game.num_distinct_actions()))
@@ -54,6 +63,17 @@ class ListedPolicy(QuickPolicy):
             )
         return chances
 
+    def tabulate(self, players: Collection[int] | None = None) -> Rows:
+        # Our games' strings have been read already, so only a short walk is worth its time.
+        if self._strings and histories_within(
+            self.game, limits.QUICK if self.is_compiled else limits.LISTED
+        ):
+            known = set(map(self.key.string, listing.decisions(self.game)))
+            for string in itertools.filterfalse(known.__contains__, self._strings):
+                raise no_such_state(self.game, self.key, string)
+            self._strings = ()
+        return super().tabulate(players)
+
     def write(self, path: PathLike) -> None:
         files.save(path, self.FORMAT, self.VERSION, self.game, self._arrays, {"key": self.key.name})
 
@@ -73,11 +93,18 @@ class ListedPolicy(QuickPolicy):
         return ListedPolicy(saved.game, saved.facts["key"], arrays)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return ListedPolicy, (self.game, self.key.name, self._arrays)
+        return ListedPolicy, (self.game, self.key.name, self._arrays, self._strings)
 
     def __repr__(self) -> str:
         game, states = short_name(self.game), self._table.shape[0]
         return f"<policy for {game}: {states:,} states, keyed by {self.key.name}>"
+
+
+def no_such_state(game: pyspiel.Game, key: Key, typed: object) -> ValueError:
+    return ValueError(
+        f"{typed!r} is not the {key.name} of a player who is to act in {short_name(game)}. Write "
+        f"it as state.{key.name}_string() does; `key` says which kind the strings are"
+    )
 
 
 @compiled

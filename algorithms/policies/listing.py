@@ -19,6 +19,7 @@ from skull_spiel.algorithms.reporting.tables import VALUE_OF, Table
 from skull_spiel.algorithms.runtime.abstractions import AnyKey
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND
 from skull_spiel.algorithms.runtime.keys import Key
+from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.enumerator import every_branch
 from skull_spiel.algorithms.trees.size import estimate_part, histories_within
 
@@ -53,7 +54,8 @@ def decisions(game: pyspiel.Game) -> Iterator[pyspiel.State]:
         raise ValueError(
             f"{game} has over {limits.LISTED:,} histories, too many to ask a policy about every "
             "state in Python, as it takes to save it or to measure it exactly. Use "
-            "action_probabilities(state), or exploitability_lower_bound."
+            f"{building.smaller_game(game, limits.LISTED)}, action_probabilities(state) or, in one "
+            "of our games, exploitability_lower_bound."
         )
     seen = set()
     for state in walk(game.new_initial_state()):
@@ -118,7 +120,7 @@ def table(
     listed = Table(
         found.iloc[np.argsort(-found.iloc[:, 0].to_numpy(), kind="stable")] if reach else found
     )
-    listed.attrs = {"actions": names, "figure": figure}
+    listed.attrs = {"note": f"Under each action stands its {figure}."}
     return listed
 
 

@@ -36,8 +36,9 @@ COMPILED_GAMES, POLICY_GAMES, BOT_GAMES = 20_000, 2_000, 200
 # For each of those, the playouts for `luck`: at least the first, or so many decisions' worth. A bot
 # makes fewer.
 PLAYOUTS, PLAYOUT_DECISIONS, BOT_PLAYOUTS = 25, 600, 2
-# By default, `luck` spreads them over at most so many games.
-LUCK_GAMES = 5_000
+# By default, `luck` spreads them over at most so many games. Until its interval is narrow it then
+# does as much again, up to so many times: at random in compiled code, or otherwise.
+LUCK_GAMES, COMPILED_LUCK_ROUNDS, LUCK_ROUNDS = 5_000, 30, 5
 # In a large game, `hidden_bits` looks at so many decisions for each, but at least so many games.
 DECISIONS, LEAST_GAMES = 0.5, 50
 # Of both searches in `skill` and `peeking`.
@@ -84,7 +85,8 @@ def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
         yield from zip(("hidden_bits", "hidden_bits_by_move"), hidden, strict=True)
     playouts = max(PLAYOUTS, PLAYOUT_DECISIONS // length)
     playouts = games * (BOT_PLAYOUTS if policy.is_sampled else playouts)
-    luck = luck_of(play, playouts, effort.games or LUCK_GAMES, seed)
+    rounds = 1 if effort.games else COMPILED_LUCK_ROUNDS if is_compiled else LUCK_ROUNDS
+    luck = luck_of(play, playouts, effort.games or LUCK_GAMES, seed, rounds)
     yield "luck", None if math.isnan(luck.mean) else luck
 
 

@@ -28,15 +28,16 @@ EXACT = 1e-15
 # The band, and its middle.
 QUARTILES = (0.25, 0.5, 0.75)
 GRID_POINTS = 200
-# At Matplotlib's 100 dots an inch, a notebook that is 848 pixels wide shows this unscaled.
-WIDTH_INCHES, PANEL_INCHES, LEGEND_ROW_INCHES = 7.2, 3.2, 0.2
-PANELS_A_ROW = 2
+PANEL_INCHES, SMALL_PANEL_INCHES, LEGEND_ROW_INCHES = 3.2, 2.2, 0.25
+# Up to four panels go two to a row, and more go three.
+FEW_PANELS = 4
 # So many characters of a title or a legend fit the width.
 CHARACTERS = 84
+# Neighbours differ in their dashes, so a line that another covers still shows.
+_DASHES = "-", (0, (5, 3)), (0, (1, 2)), (0, (5, 2, 1, 2)), (0, (2, 4)), (0, (8, 4)), (0, (3, 1))
 _STYLES = [
-    {"linestyle": dashes, "color": f"C{colour}", "marker": marker}
-    for dashes, marker in zip(("-", "--", ":", "-."), "os^D", strict=True)
-    for colour in range(10)
+    {"linestyle": _DASHES[line % len(_DASHES)], "color": f"C{line}", "marker": "os^D"[line // 10]}
+    for line in range(40)
 ]
 
 
@@ -48,15 +49,16 @@ def plot_curves(
     panels: Mapping[str, Lines], by: str, measure: str, axes: "Axes | None" = None
 ) -> "Figure":
     """A panel for each title, on logarithmic axes. Given `axes`, it draws its one panel there."""
-    import matplotlib.pyplot as plt
+    from skull_spiel.algorithms.reporting.figure import label_sparsely, new_figure
 
     labels = list(dict.fromkeys(itertools.chain(*panels.values())))
     styles, handles = dict(zip(labels, itertools.cycle(_STYLES))), {}
-    columns = min(len(panels), PANELS_A_ROW)
+    columns = min(len(panels), 2 if len(panels) <= FEW_PANELS else 3)
     rows = math.ceil(len(panels) / columns)
     entries = max(1, CHARACTERS // (max(map(len, labels)) + len("-----  ")))
-    height = rows * PANEL_INCHES + LEGEND_ROW_INCHES * math.ceil(len(labels) / entries) + 0.5
-    figure = axes.figure if axes else plt.figure(None, (WIDTH_INCHES, height), layout="constrained")
+    height = rows * (PANEL_INCHES if rows == 1 else SMALL_PANEL_INCHES)
+    height += LEGEND_ROW_INCHES * (1 + math.ceil(len(labels) / entries))
+    figure = axes.figure if axes else new_figure(height)
     for place, (title, lines) in enumerate(panels.items(), start=1):
         panel = axes or figure.add_subplot(rows, columns, place)
         for label, curves in lines.items():
@@ -65,7 +67,11 @@ def plot_curves(
             (handles[label],) = panel.plot(places, median, label=plain_text(label), **style)
             if curves[1:]:
                 panel.fill_between(places, low, high, color=style["color"], alpha=0.2, linewidth=0)
-        panel.set(xscale="log", yscale="log", xlabel=by, ylabel=measure)
+        panel.set(
+            xscale="log", yscale="log", xlabel=by, ylabel=measure * ((place - 1) % columns == 0)
+        )
+        for axis in panel.xaxis, panel.yaxis:
+            label_sparsely(axis)
         panel.grid(alpha=0.3)
         if title:
             panel.set_title(plain_text(title, CHARACTERS // columns), fontsize="medium")
@@ -82,9 +88,9 @@ def plot_curves(
 
 def plot_scores(title: str, scores: "pd.DataFrame") -> "Axes":
     """A learner's `LearningScore`s."""
-    import matplotlib.pyplot as plt
+    from skull_spiel.algorithms.reporting.figure import new_figure
 
-    _, axes = plt.subplots(figsize=(WIDTH_INCHES, PANEL_INCHES + 0.5), layout="constrained")
+    axes = new_figure(PANEL_INCHES + 0.5).add_subplot()
     for column, rival in (
         ("against_start", "its start"),
         ("against_half", "itself at half the iterations"),

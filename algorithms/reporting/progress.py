@@ -117,9 +117,10 @@ class LongCall(Progress):
         if error is not None:
             self._hear_interrupt()
         if self.stopped_by:
-            message = (
-                f"{self.name} was stopped by {self.stopped_by} after {self.done:,} {self.unit}"
+            done = f"{self.done:,}" + f" of {self.total or 0:,}" * bool(
+                self.total and self._can_be_empty
             )
+            message = f"{self.name} was stopped by {self.stopped_by} after {done} {self.unit}"
             if self.stopped_by == INTERRUPT:
                 if not (self.done or self._can_be_empty) or stopping.is_insisting():
                     raise KeyboardInterrupt(message) from None

@@ -16,8 +16,6 @@ WIDTH = 100
 # In a notebook, longer text wraps.
 CELL_WIDTH, PADDING = 36, 3
 LONGEST_GAME = WIDTH // 2
-# With more actions than this, each has a row and not a column.
-MOST_ACTION_COLUMNS = 6
 VALUE_OF = "value of "
 MOST_IN_FULL = 1e9
 
@@ -26,14 +24,10 @@ MOST_IN_FULL = 1e9
 class Table(pd.DataFrame):
     """It shows a few columns at a time, with NaN as a blank, and an interval beside its figure.
 
-    In `attrs`, `meanings` explains columns by name, `note` goes below them, and `actions` lists the
-    columns that are actions, which hold the `figure` of that name. `counts` lists columns of whole
-    numbers that may be NaN.
+    In `attrs`, `meanings` explains columns by name, and `note` goes below them. `counts` lists
+    columns of whole numbers that may be NaN, and `small` those that need significant digits.
+    A table that is derived from it is a plain one, as its numbers may mean something else.
     """
-
-    @property
-    def _constructor(self) -> type["Table"]:
-        return Table
 
     def __repr__(self) -> str:
         if self.empty:
@@ -54,14 +48,14 @@ class Table(pd.DataFrame):
 
     def _cells(self) -> pd.DataFrame:
         """As text. Of a long table it reads only the ends."""
-        table = pd.DataFrame(self)
-        figure = self.attrs.get("figure", "")
-        actions = [name for name in self.attrs.get("actions", ()) if name in self.columns]
-        if len(actions) > MOST_ACTION_COLUMNS or any(f"{VALUE_OF}{a}" in table for a in actions):
-            table = _a_row_for_each_action(_ends(table), actions, figure)
-        table = _ends(table)
+        table = _ends(pd.DataFrame(self))
+        if len(table) < len(self):
+            table = table.dropna(axis="columns", how="all")
         counts = self.attrs.get("counts", ())
-        texts = ((_as_counts if name in counts else _as_text)(each) for name, each in table.items())
+        writers = dict.fromkeys(counts, _as_counts) | dict.fromkeys(
+            self.attrs.get("small", ()), _in_digits
+        )
+        texts = (writers.get(name, _as_text)(each) for name, each in table.items())
         cells = pd.DataFrame(dict(enumerate(texts)))
         cells.index, cells.columns = table.index, table.columns
         for name in table.columns:
@@ -93,6 +87,10 @@ def _as_counts(column: pd.Series) -> list[str]:
     ]
 
 
+def _in_digits(column: pd.Series) -> list[str]:
+    return ["" if math.isnan(each) else f"{each:.3g}" for each in column]
+
+
 def _as_text(column: pd.Series) -> list[str]:
     """A column of small numbers, such as a reach, gets the digits to tell them apart."""
     if column.dtype.kind != "f":
@@ -116,17 +114,6 @@ def _ends(table: pd.DataFrame) -> pd.DataFrame:
     most = pd.get_option("display.max_rows") or len(table)
     rows = (pd.get_option("display.min_rows") or most) // 2
     return table if len(table) <= most else pd.concat([table.head(rows), table.tail(rows)])
-
-
-def _a_row_for_each_action(table: pd.DataFrame, actions: list[str], figure: str) -> pd.DataFrame:
-    rows, columns = np.nonzero(table[actions].notna().to_numpy())
-    values = [f"{VALUE_OF}{action}" for action in actions]
-    long = table.drop(columns=[*actions, *values], errors="ignore").iloc[rows]
-    long = long.assign(action=np.array(actions, object)[columns])
-    long[figure] = table[actions].to_numpy()[rows, columns]
-    if any(name in table for name in values):
-        long["value"] = table.reindex(columns=values).to_numpy()[rows, columns]
-    return long.set_index("action", append=True)
 
 
 def _blocks(cells: pd.DataFrame, widest: int) -> Iterator[pd.DataFrame]:

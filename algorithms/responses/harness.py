@@ -31,6 +31,8 @@ TRIAL_WORK, SCORING_WORK = 25_000, 250_000
 # The work of a move in a game, and of one by an opponent that plays in Python.
 MOVE_WORK, PYTHON_MOVE_WORK = 10, 1000
 GAMES_AT_ONCE, PYTHON_GAMES_AT_ONCE = 1024, 16
+# The first games of a trial are this many times fewer, and the scoring has so many rounds at least.
+FIRST_SHARE, LEAST_ROUNDS = 8, 4
 # A response's lead over another differs from side to side by about this share of the payoff range.
 SIDES_DIFFER_BY = 0.025
 # A lead must be this many of the trial's standard errors, as the final interval is that wide too.
@@ -144,7 +146,10 @@ class Candidate:
         while self._work < TRIAL_WORK * iterations:
             sides, done = self._won.shape
             tasks = (
-                Task(_TRIAL, done, side, min(done + 1, self._at_once)) for side in range(sides)
+                Task(
+                    _TRIAL, done, side, min(done + 1 + self._at_once // FIRST_SHARE, self._at_once)
+                )
+                for side in range(sides)
             )
             won, luck, work = zip(*map(self.play, tasks), strict=True)
             self._won, self._luck, self._work = (
@@ -177,9 +182,9 @@ class Candidate:
         """The number of games and the share of luck are fixed before any is played."""
         opponent, share = self._opponent, self._luck_share
         games = max(1, SCORING_WORK * iterations * self._won.shape[1] // self._work)
-        firsts = range(0, games, self._at_once)
+        firsts = range(0, games, size := min(self._at_once, math.ceil(games / LEAST_ROUNDS)))
         tasks = [
-            Task(_SCORING, first, side, min(self._at_once, games - first))
+            Task(_SCORING, first, side, min(size, games - first))
             for first in firsts
             for side in tallies
         ]

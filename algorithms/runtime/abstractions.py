@@ -5,14 +5,15 @@ import functools
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from types import CellType, CodeType, FunctionType
-from typing import ClassVar, TypeAlias
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import ClassVar, TypeAlias, cast
 
 import cloudpickle
 import numba
 import numpy as np
 import pyspiel
 from numba.core.ccallback import CFunc
+from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
@@ -160,24 +161,51 @@ def _copied(
     """With the present values of all that it names. It and its helpers are wrapped."""
     source = getattr(function, "py_func", function)
 
-    def frozen(value: object) -> object:
-        if isinstance(value, FunctionType) and not _is_library(value):
-            return done.get(value) or _copied(value, wrap, done)
+    used = _names_in(source.__code__)
+
+    def frozen(value: object, within: tuple[ModuleType, ...] = ()) -> object:
+        if _is_users_code(value):
+            return done.get(function := cast(Function, value)) or _copied(function, wrap, done)
+        if (
+            isinstance(value, ModuleType)
+            and not _is_library(value.__name__)
+            and value not in within
+        ):
+            # Under another name it is pickled whole.
+            copy = ModuleType(f"{value.__name__} as it was")
+            for name in used & {*dir(value)}:
+                setattr(copy, name, frozen(getattr(value, name), (*within, value)))
+            return copy
+        if isinstance(value, tuple):
+            return getattr(value, "_make", tuple)(map(frozen, value))
         return value.copy() if isinstance(value, np.ndarray) else value
 
     names, cells = {"__name__": source.__module__}, [CellType() for _ in source.__closure__ or ()]
-    copy = FunctionType(source.__code__, names, None, source.__defaults__, tuple(cells) or None)
+    copy = FunctionType(
+        source.__code__,
+        names,
+        None,
+        cast(tuple[object, ...], frozen(source.__defaults__)),
+        tuple(cells) or None,
+    )
     done[function] = wrap(copy)
-    for name in _names_in(source.__code__) & source.__globals__.keys():
+    for name in used & source.__globals__.keys():
         names[name] = frozen(source.__globals__[name])
     for cell, original in zip(cells, source.__closure__ or (), strict=True):
         cell.cell_contents = frozen(original.cell_contents)
     return done[function]
 
 
-def _is_library(function: FunctionType) -> bool:
+def _is_users_code(value: object) -> bool:
+    """One that they compiled would read its variables only when it is first called."""
+    if isinstance(value, Dispatcher):
+        return not is_shipped(value.py_func)
+    return isinstance(value, FunctionType) and not _is_library(value.__module__)
+
+
+def _is_library(module: str | None) -> bool:
     """Numba has its own versions of these."""
-    package = (function.__module__ or "").partition(".")[0]
+    package = (module or "").partition(".")[0]
     return package in ("numpy", "numba", *sys.stdlib_module_names)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.evaluation.best_response import Measurement
+from skull_spiel.algorithms.evaluation.best_response import Measurement, can_measure, exact_tree
 from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.policies.base import AnyPolicy, BatchedPolicy, ForeignPolicy
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
-from skull_spiel.algorithms.solvers.solver import Solver
+from skull_spiel.algorithms.solvers.solver import Schedule, Solver
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
@@ -24,6 +24,8 @@ _COUNT = "driven_iterations"
 
 
 class ForeignSolver(Solver):
+    schedule = Schedule(first_proof=30)
+
     def __init__(self, game: pyspiel.Game, solver: object) -> None:
         super().__init__(game)
         for method in ("evaluate_and_update_policy", "average_policy"):
@@ -114,6 +116,14 @@ class ForeignSolver(Solver):
 
     def _can_walk(self) -> bool:
         try:
-            return building.tree_within(self.game, limits.SMALL) is not None
+            fits = histories_within(self.game, limits.LISTED) and building.can_walk(self.game)
+            return bool((fits or can_measure(self.first_policy())) and exact_tree(self.game))
         except ImperfectRecallError:
             return False
+
+    def first_policy(self) -> BatchedPolicy:
+        """A user's solver may have no answer before its first iteration."""
+        try:
+            return self.average_policy()
+        except Exception:
+            return ForeignPolicy(self.game, pyspiel.UniformPolicy())

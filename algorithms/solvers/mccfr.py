@@ -37,6 +37,8 @@ TABLE_SHARE = 0.5
 # Outcome sampling's share of uniform moves. It is OpenSpiel's.
 EXPLORATION = 0.6
 DEFAULT_KEY = BY_INFORMATION_STATE.name
+# A large tree takes as long to measure as many iterations do, so its curve has few points.
+LARGE_FIRST_MARK = 100_000
 # The default limit on a large match that is walked a hand at a time.
 MATCH_SECONDS = 60.0
 # In a checkpoint, the names of the arrays of scores' values start with this.
@@ -76,10 +78,12 @@ class _Mccfr(Solver):
         actions, depth = len(definition.action_names), definition.max_decisions + 2
         forks, spare = (depth, 1) if is_external else (1, depth * definition.players)
         self._stack, self._table = new_stack(self._engine, forks + 1), tables.new_table()
-        limit = min(limits.SAMPLER_MEASURED, building.most_histories(game, most_bytes // 4))
-        self.can_measure, self._tree = histories_within(game, limit) is not None, None
+        self.can_measure, self._tree = building.can_walk(game, most_bytes // 4), None
+        self._is_small = self.can_measure and bool(histories_within(game, limits.SAMPLER_MEASURED))
+        if self.can_measure and not self._is_small:
+            self.schedule = self.schedule._replace(first_mark=LARGE_FIRST_MARK, mark_growth=4)
         # An abstraction may remember earlier chapters. Only a small game can afford to weigh them.
-        recall = self.key if isinstance(self.key, Key) else Key(self.can_measure)
+        recall = self.key if isinstance(self.key, Key) else Key(self._is_small)
         self._sampler = kernels.Sampler(
             np.zeros(1, kernels.STATUS),
             recall,
@@ -181,11 +185,11 @@ class ExternalMccfr(_Mccfr):
         self._values, self._whole_match = tables.new_table(), (self.key, self._sampler)
         # Where a hand's words are its observation, all that it forgets is earlier hands.
         can_forget = self.key != BY_INFORMATION_STATE or self._engine.record.recent.rows
-        is_short = isinstance(self.key, Abstraction) and self.can_measure
+        is_short = isinstance(self.key, Abstraction) and self._is_small
         if can_forget and not is_short and has_fresh_hands(self._engine):
             self._sampler = self._sampler._replace(key=BY_OBSERVATION, by_hand=True)
             self.key = self.key if isinstance(self.key, Abstraction) else BY_OBSERVATION
-            if not self.can_measure:
+            if not self._is_small:
                 self.schedule = self.schedule._replace(default_seconds=MATCH_SECONDS)
 
     def _sample(self, sampler: kernels.Sampler, most: int) -> None:

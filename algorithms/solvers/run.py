@@ -17,6 +17,7 @@ from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.algorithm import Algorithm
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.storage.files import Saved
+from skull_spiel.algorithms.trees import building
 from skull_spiel.games.jit.compiling import work_clock
 from skull_spiel.system import memory
 
@@ -67,7 +68,9 @@ class Run:
             code = algorithm.code()
             facts = {"algorithm": algorithm.spec, "key": algorithm.key.name, "seed": seed}
             checkpoint.claim(facts, code and code.digest)
-        self.solver = solver = algorithm.make(game, seed)
+        self._trees: building.Trees = {}
+        with building.keeping_trees(self._trees):
+            self.solver = solver = algorithm.make(game, seed)
         if checkpoint and not solver.can_checkpoint:
             raise ValueError(
                 f"{algorithm.name} cannot resume faithfully, so it takes no checkpoint: "
@@ -75,9 +78,7 @@ class Run:
             )
         self.certifier = None
         if certifier and solver.schedule.first_proof and not solver.can_measure:
-            self.certifier = (
-                certifier if certifier.takes_its_kind(solver.average_policy()) else None
-            )
+            self.certifier = certifier if certifier.takes_its_kind(solver.first_policy()) else None
         self.can_measure = solver.can_measure or self.certifier is not None
         if limits.target and not self.can_measure:
             raise ValueError(
@@ -121,7 +122,7 @@ class Run:
     def attempt(self, step: Callable[[], object]) -> bool:
         """Ctrl-C or a lack of memory ends only the step that it strikes."""
         try:
-            with self._call.step():
+            with self._call.step(), building.keeping_trees(self._trees):
                 step()
                 return True
         except MemoryError:

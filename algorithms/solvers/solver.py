@@ -108,6 +108,10 @@ class Solver(ABC):
     def average_policy(self) -> BatchedPolicy:
         """The answer so far."""
 
+    def first_policy(self) -> BatchedPolicy:
+        """Before any iteration, one of the kind that it will give."""
+        return self.average_policy()
+
     def current_policy(self) -> BatchedPolicy | None:
         """The latest iterate, if there is such a thing."""
         return None

@@ -182,6 +182,6 @@ def _game_of(path: Path, name: str, stored: Identity, given: pyspiel.Game | None
         )
     if game is None or (given is not None and not same_game(game, given)):
         raise ValueError(f"{path} was made for {name}, not for {given}")
-    if any(stored) and not stored.admits(identity(game)):
+    if any(stored) and not stored.fits(game):
         raise ValueError(f"{path} was made for {name}, whose rules are not those of this {game}")
     return game

@@ -13,9 +13,9 @@ from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.storage.files import rules_version
 from skull_spiel.system.atomic import PathLike, atomic_writer, reserved
 
-VERSION = 1
+FORMAT, VERSION = "skull_spiel game", 1
 # Every line that we write starts so, which tells one that a kill cut short from a typing mistake.
-OPENING = '{"format":"skull_spiel game",'
+OPENING = f'{{"format":"{FORMAT}",'
 # And a match's lines go on so, which tells games that can be played again from any others.
 MATCH_OPENING = f'{OPENING}"source":"match",'
 

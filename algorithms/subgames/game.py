@@ -1,5 +1,6 @@
 """A subgame as a `pyspiel.Game`, and the gadget of Burch, Johanson and Bowling (2014)."""
 
+import random
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,8 @@ from open_spiel.python.observation import make_observation
 
 from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.evaluation import best_response
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
+from skull_spiel.algorithms.game_access.compiled_game import hides_nothing, is_ours
+from skull_spiel.algorithms.game_access.game_identity import identity
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame
 from skull_spiel.algorithms.game_access.traversal import after
@@ -26,8 +28,9 @@ from skull_spiel.algorithms.trees.arrays import Found
 from skull_spiel.algorithms.trees.building import whole_tree
 from skull_spiel.algorithms.trees.compiled_walk import Visitor
 from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.cache import digest
 
-_ANSWERS = 2
+_ANSWERS, _DIGESTED_GAMES = 2, 200
 _COPIED = (
     *("dynamics", "utility", "max_num_players", "min_num_players"),
     *("provides_information_state_string", "provides_information_state_tensor"),
@@ -68,6 +71,7 @@ class Subgame(PartOfGame):
         super().__init__(own, info, {})
         self.whole, self.forest, self.is_compiled = whole, forest, is_ours(whole)
         self._policy, self._offers = policy, offers
+        self.how_to_shorten = "a later state" + " or leaf_value" * (forest.leaf_value is None)
         strings = [] if offered is None else roots.strings(offered)
         self.offer_keys = np.array([key_of(each + OFFER, _ANSWERS) for each in strings], np.int64)
         # By player and root.
@@ -90,16 +94,24 @@ class Subgame(PartOfGame):
         found = pd.Series(roots.range_of(player), index, name="probability")
         return found.sort_index().sort_values(ascending=False, kind="stable")
 
-    def graft(self, solved: AnyPolicy) -> BatchedPolicy:
+    def graft(self, solved: AnyPolicy, unsafe: bool = False) -> BatchedPolicy:
         """Puts a policy of this subgame into the whole game's.
 
         Args:
             solved: A policy of the subgame, such as the `.policy` of its solution.
+            unsafe: Where something is hidden, a subgame without `safe_for` is refused unless this
+                is true, as its solution can make even an equilibrium exploitable.
 
         Returns:
             A policy of the whole game. It follows `solved` here, and the subgame's `policy`
             elsewhere. With `safe_for`, only that player's part is replaced.
         """
+        if self.forest.offered is None and not (unsafe or hides_nothing(self.whole)):
+            raise ValueError(
+                "this subgame trusts everyone to have come here by its policy, so grafting its "
+                "solution can make that policy more exploitable. Make it with safe_for=PLAYER, "
+                "or say graft(policy, unsafe=True)"
+            )
         players = set(range(self.num_players())) - {self.forest.offered}
         tree, strategy = best_response.on_tree(as_policy(self, solved), players)
         own = np.concatenate([np.r_[tree.infostates_by(player)] for player in players])
@@ -109,13 +121,35 @@ class Subgame(PartOfGame):
         """Opting out pays what a best response to the policy would win by playing on."""
         offered = self.forest.offered
         assert offered is not None
-        tree = whole_tree(self, "safe re-solving", "a later state or leaf_value")
+        tree = whole_tree(self, "safe re-solving")
         rows = as_policy(self, self._policy).tabulate({1 - offered})
         values = best_response.best_values(tree, best_response.strategy_of(tree, rows), offered)
         order = np.argsort(tree.keys)
         entered = tree.starts[order[tree.keys.searchsorted(self.offer_keys, sorter=order)]]
         offers = values[entered] / self.forest.roots.range_of(offered)
         return Subgame(self.forest, self._policy, offers)
+
+    def digest(self) -> str:
+        roots, ends = self.forest.roots, (self.forest.offered, self.forest.leaf_value is None)
+        rng, returns = random.Random(0), []
+        for _ in range(_DIGESTED_GAMES):  # these show the leaves' values
+            state = self.state_after([int(rng.random() * len(roots))])
+            while actions := state.legal_actions():
+                state.apply_action(actions[int(rng.random() * len(actions))])
+            returns.append(state.returns())
+        arrays = (
+            roots.moves.astype(np.int32),
+            roots.chances,
+            self.opt_out_returns,
+            np.array(returns),
+        )
+        return digest(
+            str(self.whole),
+            identity(self.whole).rules,
+            roots.prefix,
+            ends,
+            *(each.tobytes() for each in arrays),
+        )
 
     def count_histories(self, limit: int) -> int | None:
         offers = _ANSWERS * len(self.forest.roots) * (self.forest.offered is not None)

@@ -27,7 +27,7 @@ from skull_spiel.algorithms.trees.size import roughly
 from skull_spiel.games.core.contract import CHANCE
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.words import CHAPTER_MARK, ONLOOKER
+from skull_spiel.games.core.words import CHAPTER_MARK, MAX_PLAYERS, ONLOOKER
 
 MAX_ROOTS = 2_000_000
 # The most histories on the way to them, and the paths that estimate both: in our games, in others.
@@ -75,9 +75,9 @@ def _by_words(state: pyspiel.State, engine: Engine) -> tuple[list[int], Enumerat
         )
     deal_length = next((step for step, each in enumerate(line) if each.to_act != CHANCE), 0)
     evidence = Evidence(
-        listens=True,
+        listener=ONLOOKER,
         words=line[-1].words(ONLOOKER)[len(line[0].words(ONLOOKER)) :],
-        at_chance=state.is_chance_node(),
+        movers=(CHANCE if state.is_chance_node() else 0, MAX_PLAYERS),
         deal_length=deal_length,
         dealt=line[deal_length].position,
         now=line[-1].position,

@@ -9,6 +9,8 @@ from typing import TypeAlias
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.game_access.game_identity import rebuild
+from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame, is_compiled_part
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.trees.arrays import Tree, arrange
@@ -32,17 +34,34 @@ class TooLargeError(ValueError):
     """A tree cannot be walked."""
 
 
-def too_large(game: pyspiel.Game, method: str, limit: int, instead: str) -> TooLargeError:
+def too_large(game: pyspiel.Game, method: str, limit: int, instead: str = "") -> TooLargeError:
     """The refusal of a tree with more than `limit` histories."""
     estimate = estimate_histories(game)
     size = f"an estimated {roughly(estimate)}" if estimate > limit else "more"
-    tiny = f"tiny_{game.get_type().short_name}"
-    smaller = f"{tiny}, smaller parameters" if tiny in registry.listings() else "smaller parameters"
-    smaller = "leaf_value, a later state" if isinstance(game, PartOfGame) else smaller
     return TooLargeError(
         f"{game} is too large for {method}, which can take {roughly(limit)} histories: "
-        f"it has {size}. Use {smaller}, or {instead}."
+        f"it has {size}. Use {smaller_game(game, limit)}{', or ' * bool(instead)}{instead}."
     )
+
+
+def smaller_game(game: pyspiel.Game, limit: int) -> str:
+    """One that is within the limit: for as many players, if a tiny one cut short is."""
+    if isinstance(game, PartOfGame):
+        return game.how_to_shorten
+    tiny = "tiny_" + game.get_type().short_name.removeprefix("tiny_")
+    if tiny in registry.listings():
+        caps = [
+            f",{name}=1"
+            for name in vars(registry.listings()[tiny].defaults)
+            if name.startswith("max_")
+        ]
+        for string in (
+            *(f"{tiny}(players={game.num_players()}{cap})" for cap in ("", *caps)),
+            tiny,
+        ):
+            if (found := rebuild(string)) and histories_within(found, min(limit, limits.SMALL)):
+                return short_name(found)
+    return "smaller parameters"
 
 
 def most_histories(game: pyspiel.Game, most_bytes: int) -> int:
@@ -56,7 +75,7 @@ def most_histories(game: pyspiel.Game, most_bytes: int) -> int:
 def whole_tree(
     game: pyspiel.Game,
     method: str,
-    instead: str,
+    instead: str = "",
     memory_mb: float | None = None,
     key: Key = BY_INFORMATION_STATE,
 ) -> Tree:
@@ -89,8 +108,12 @@ def tree_within(game: pyspiel.Game, limit: int, key: Key = BY_INFORMATION_STATE)
 
 @contextlib.contextmanager
 def keeping_trees(trees: Trees) -> Iterator[None]:
-    """In the block, the latest game's trees are kept here, however large they are."""
-    token = _large_trees.set(trees)
+    """In the block, the latest game's trees are kept here, however large they are.
+
+    Within another such block, they are kept in that one's.
+    """
+    outer = _large_trees.get()
+    token = _large_trees.set(trees if outer is None else outer)
     try:
         yield
     finally:
@@ -110,3 +133,7 @@ def _build(named: compiled_game.ByName, histories: int, key: Key) -> Tree:
 
 
 _kept = functools.lru_cache(maxsize=6)(_build)
+
+
+def can_walk(game: pyspiel.Game, most_bytes: int | None = None) -> bool:
+    return histories_within(game, most_histories(game, most_bytes or memory.budget())) is not None

@@ -21,7 +21,7 @@ from skull_spiel.games.core.contract import CHANCE, GAME_OVER, Array, Record
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.core.words import CHAPTER_MARK, NEWS, ONLOOKER, hears, word_of
+from skull_spiel.games.core.words import CHAPTER_MARK, MAX_PLAYERS, NEWS, hears, word_of
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.failures import RulesError
 from skull_spiel.games.jit.intrinsics import ask, copy_into, scratch
@@ -30,6 +30,7 @@ from skull_spiel.games.jit.intrinsics import ask, copy_into, scratch
 CHUNK = 8192
 # Room for a history's moves is made for this many at first.
 _USUAL_MOVES = 8
+_NOBODY = -1
 
 # Some of a state's actions, each with a factor for its child's weight.
 Branches: TypeAlias = Callable[[pyspiel.State], Sequence[tuple[int, float]]]
@@ -40,7 +41,7 @@ class Nodes(NamedTuple):
 
     # In another game than ours, states.
     positions: Array
-    # How many of the onlooker's words have been told.
+    # How many of the evidence's words have been told.
     heard: Array
     chances: Array
     # The actions since the start. A count or an estimate fills in neither these nor the chances.
@@ -210,11 +211,10 @@ class Evidence(NamedTuple):
 
     # Whether it ends as a new chapter begins.
     one_chapter: bool = False
-    # Whether the onlooker must hear these words, after which it is sought.
-    listens: bool = False
+    # Who must hear these words, if anyone. It is then sought, if its mover is between these two.
+    listener: int = _NOBODY
     words: Array = np.empty(0, np.int32)
-    # Whether it is sought at a chance node too.
-    at_chance: bool = False
+    movers: tuple[int, int] = 0, MAX_PLAYERS
     # For so many moves, the game's `could_be_dealt` is asked, with these two positions.
     deal_length: int = 0
     dealt: Array = np.empty(0, np.int64)
@@ -228,11 +228,10 @@ class CompiledEnumerator(Enumerator):
 
     def _are_sought(self, nodes: Nodes) -> Array:
         known = self._evidence
-        if not known.listens:
+        if known.listener == _NOBODY:
             return np.zeros(len(nodes.heard), bool)
-        return (nodes.heard == len(known.words)) & (
-            nodes.positions[:, 0] >= (CHANCE if known.at_chance else 0)
-        )
+        (least, most), movers = known.movers, nodes.positions[:, 0]
+        return (nodes.heard == len(known.words)) & (least <= movers) & (movers <= most)
 
     def _moves(self, nodes: Nodes) -> tuple[Array, Array, Array]:
         room, count = -1, _USUAL_MOVES * len(nodes.heard)
@@ -288,15 +287,15 @@ def _make_children(
     positions: Array,
     heard: Array,
 ) -> int:
-    news, count = scratch(NEWS), 0
+    news, count, listens = scratch(NEWS), 0, known.listener != _NOBODY
     for move in range(len(parents)):
         child, told, fits = positions[count], nodes.heard[parents[move]], True
         copy_into(child, nodes.positions[parents[move]])
         dispatch.apply(engine, child, actions[move], news)
-        for entry in news.entries[: news.count * (known.one_chapter or known.listens)]:
+        for entry in news.entries[: news.count * (known.one_chapter or listens)]:
             if known.one_chapter and entry == CHAPTER_MARK:
                 child[0] = GAME_OVER
-            if known.listens and fits and hears(ONLOOKER, entry):
+            if listens and fits and hears(known.listener, entry):
                 fits = told < len(known.words) and known.words[told] == word_of(entry)
                 told += 1
         if fits and deal_filter:

@@ -21,7 +21,7 @@ from skull_spiel.algorithms.evaluation.action_analysis import (
 )
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.game_access.requirements import require_playable
+from skull_spiel.algorithms.game_access.requirements import require_playable, require_replayable
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.storage.exports import Exportable
@@ -225,4 +225,6 @@ def require_analysable(state: pyspiel.State) -> None:
         raise ValueError(
             f"no player is to act: chance is, so add its moves. Next may be {', '.join(names)}"
         )
+    if not compiled_game.hides_nothing(state.get_game()):
+        require_replayable(state)
     require_weighable(state)

@@ -9,6 +9,7 @@ import pyspiel
 from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.game_access import compiled_game, requirements
 from skull_spiel.algorithms.game_access.compiled_game import hides_nothing
+from skull_spiel.algorithms.game_access.traversal import line_of
 from skull_spiel.games.core.contract import CHANCE, Position
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.guide import (
@@ -165,14 +166,8 @@ def _move(mover: int, name: str, reader: Reader) -> str:
 
 def _replayed(state: pyspiel.State) -> list[pyspiel.State]:
     requirements.require_explicit_chance(state.get_game())
-    states = [state.get_game().new_initial_state()]
-    for action in state.history():
-        if action not in states[-1].legal_actions():
-            break
-        states.append(states[-1].child(action))
-    if len(states) <= len(state.history()) or str(states[-1]) != str(state):
-        raise ValueError("this state's moves do not lead to it from the start of its game")
-    return states
+    requirements.require_replayable(state)
+    return list(line_of(state.get_game(), state.history()))
 
 
 def _foreign_events(states: Sequence[pyspiel.State], reader: Reader) -> Iterator[Event]:

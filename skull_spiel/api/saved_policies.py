@@ -2,8 +2,10 @@
 
 import functools
 import os
+import tempfile
 from pathlib import Path
 
+import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.bots.basic import PolicyAgent
@@ -12,15 +14,29 @@ from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.policies.base import BatchedPolicy, StoredKind
 from skull_spiel.algorithms.policies.listed import ListedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
+from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.storage.files import Saved, read_once
+from skull_spiel.algorithms.subgames.graft import GraftedPolicy
 from skull_spiel.api.abstractions import StoredAbstractPolicy
 from skull_spiel.api.per_game import PER_GAME
 from skull_spiel.games.core import registry
 from skull_spiel.system.atomic import PathLike
 
+
+class StoredGraft:
+    """Its file holds another, of any kind."""
+
+    FORMAT, VERSION = GraftedPolicy.FORMAT, GraftedPolicy.VERSION
+
+    def read(self, saved: Saved) -> GraftedPolicy:
+        with tempfile.TemporaryDirectory() as folder:
+            saved.array("stock", np.uint8).tofile(inner := Path(folder, saved.path.name))
+            return GraftedPolicy(load_policy(inner, saved.game), Rows.read(saved))
+
+
 _KINDS: list[StoredKind] = [KeyedPolicy, ListedPolicy, NetworkPolicy, StoredAbstractPolicy()]
-_KINDS += [kind for game in PER_GAME for kind in game.policies]
+_KINDS += [StoredGraft(), *(kind for game in PER_GAME for kind in game.policies)]
 
 
 def load_policy(path: PathLike, game: GameLike | None = None) -> BatchedPolicy:

@@ -5,7 +5,7 @@ import pyspiel
 from skull_spiel.algorithms.arguments.checks import as_seat
 from skull_spiel.algorithms.game_access.compiled_game import starts_with_secrets
 from skull_spiel.algorithms.game_access.game_strings import short_name
-from skull_spiel.algorithms.game_access.requirements import require_solvable
+from skull_spiel.algorithms.game_access.requirements import require_replayable, require_solvable
 from skull_spiel.algorithms.policies.base import AnyPolicy
 from skull_spiel.algorithms.subgames.forest import Forest, LeafValue
 from skull_spiel.algorithms.subgames.game import Subgame, subgame_of
@@ -50,6 +50,7 @@ def subgame(
     require_solvable(game := state.get_game())
     if state.is_terminal():
         raise ValueError("there is no subgame: the game is over")
+    require_replayable(state)
     if starts_with_secrets(game):
         raise ValueError(
             "start_at fixes the hidden cards: make the state with replay(game, actions)"

@@ -7,16 +7,16 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
-from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.game_access.requirements import require_sequential
-from skull_spiel.algorithms.policies import listing
 from skull_spiel.algorithms.policies.base import BatchedPolicy
-from skull_spiel.algorithms.policies.listed import ListedPolicy
+from skull_spiel.algorithms.policies.listed import ListedPolicy, no_such_state
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.policies.tensor import TOLERANCE
-from skull_spiel.algorithms.runtime.batches import GameBatch
+from skull_spiel.algorithms.policies.typed_states import StateReader
 from skull_spiel.algorithms.runtime.keys import UNSEALED, Key, key_of
 from skull_spiel.algorithms.trees.size import histories_within
+from skull_spiel.games.core.engine import Engine
 
 
 def table_policy(
@@ -28,7 +28,8 @@ def table_policy(
         game: A game, or a game string.
         rows: By a state's string, each action's probability. An action is its id or, in our games,
             its name, and one that is left out is never played. States that it lacks are played
-            uniformly. A string that cannot be a state of the game is refused.
+            uniformly. A string that is no state is refused: in a game of over 200,000 histories,
+            where [a search or a later walk](measuring.md#your-own-table-or-learner) shows that.
         key: What the strings are: `"information_state"`, or `"observation"`, with which
             `certificate` takes the policy in Skull & Roses.
 
@@ -39,16 +40,13 @@ def table_policy(
     require_sequential(game)
     if not isinstance(rows, Mapping):
         raise TypeError(f"rows must be a dict by state string, not a {type(rows).__name__}")
-    read_state, is_small = _state_reader(game, kind), histories_within(game, limits.QUICK)
-    known = {kind.string(state) for state in listing.decisions(game)} if is_small else None
-    ids, table = _action_ids(game), dict[str, dict[int, float]]()
+    engine, is_small = compiled_game.engine_if_ours(game), histories_within(game, limits.QUICK)
+    read_state: Callable[[str], str | None] = StateReader(engine, kind) if engine else str
+    ids, table = _action_ids(game, engine), dict[str, dict[int, float]]()
     for typed, row in rows.items():
         string = read_state(typed) if isinstance(typed, str) else None
-        if string is None or (known is not None and string not in known):
-            raise ValueError(
-                f"{typed!r} is not the {kind.name} of a player who is to act in "
-                f"{short_name(game)}. `key` says which kind the strings are"
-            )
+        if string is None:
+            raise no_such_state(game, kind, typed)
         if string in table:
             raise ValueError(f"the state {string!r} is given twice")
         table[string] = _read_row(string, row, ids)
@@ -58,42 +56,13 @@ def table_policy(
         "actions": np.array([action for row in table.values() for action in row], np.int64),
         "probabilities": np.array([each for row in table.values() for each in row.values()], float),
     }
-    policy = ListedPolicy(game, kind.name, arrays)
+    policy = ListedPolicy(game, kind.name, arrays, list(table))
     return KeyedPolicy(game, policy.tabulate(), kind) if is_small else policy
 
 
-def _state_reader(game: pyspiel.Game, key: Key) -> Callable[[str], str | None]:
-    """In our games, a string is spelled as the game does, and must have the words of its kind."""
-    if not compiled_game.is_ours(game):
-        return str
-    engine, seats = (
-        compiled_game.engine_of(game),
-        {f"p{seat}" for seat in range(game.num_players())},
-    )
-    vocabulary, told = [*engine.words.values(), *seats], {*engine.definition.told_words.values()}
-    # A word of the game's may have spaces in it.
-    pieces = {piece for word in vocabulary for piece in word.split()}
-    spelling = {piece.casefold(): piece for piece in pieces} | {piece: piece for piece in pieces}
-    told = {piece for word in told for piece in word.split()}
-    batch = GameBatch(engine, 1)
-    batch.start(batch.rows)
-    has_summary = not told.issuperset(batch.text(0, key.name).split()[1:])
-
-    def read(typed: str) -> str | None:
-        words = [spelling.get(word) or spelling.get(word.casefold(), "") for word in typed.split()]
-        is_sound = words and all(words) and words[0] in seats
-        is_all_told = told.issuperset(words[1:])
-        fits = is_all_told if key.perfect_recall else not (is_all_told and has_summary)
-        return " ".join(words) if is_sound and fits else None
-
-    return read
-
-
-def _action_ids(game: pyspiel.Game) -> dict[str, int]:
+def _action_ids(game: pyspiel.Game, engine: Engine | None) -> dict[str, int]:
     """By how it may be written. JSON turns an id into text."""
-    names = (
-        compiled_game.engine_of(game).definition.action_names if compiled_game.is_ours(game) else ()
-    )
+    names = engine.definition.action_names if engine else ()
     ids = {name.casefold(): action for action, name in enumerate(names)}
     return ids | {str(action): action for action in range(game.num_distinct_actions())}
 

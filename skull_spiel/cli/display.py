@@ -1,6 +1,9 @@
 """The commands `compare` and `play`."""
 
 import argparse
+import os
+
+import pyspiel
 
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import split_specs, whole_number
@@ -24,9 +27,7 @@ def add_commands(commands: Commands) -> None:
     add_seed(parser)
 
     parser = add_command(commands, "play", play, has_json=False)
-    parser.add_argument(
-        "game", metavar="GAME", help="or a .jsonl file of recorded games, to show one"
-    )
+    parser.add_argument("game", metavar="GAME", help="or a file of recorded games, to show one")
     parser.add_argument("bots", metavar="BOT", nargs="*", help="one, or one a seat; `human` is you")
     parser.add_argument("--player", type=whole_number, default=0, help="your seat; default: 0")
     parser.add_argument("--seed", type=whole_number, help="default: a new one each time")
@@ -52,7 +53,9 @@ def play(arguments: argparse.Namespace) -> None:
     from skull_spiel.display.interactive_game import InteractiveGame
     from skull_spiel.display.terminal import play_in_terminal
 
-    is_file = arguments.game.lower().endswith(".jsonl")
+    is_file = arguments.game.lower().endswith((".json", ".jsonl")) or (
+        os.path.isfile(arguments.game) and arguments.game not in pyspiel.registered_names()
+    )
     game = (
         next(chosen_games(arguments.game, arguments.number))[1] if is_file else load(arguments.game)
     )

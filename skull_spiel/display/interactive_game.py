@@ -1,5 +1,6 @@
 """A game between people and bots, whatever shows it."""
 
+import copy
 import random
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -16,7 +17,7 @@ from skull_spiel.algorithms.game_access.requirements import require_sequential
 from skull_spiel.algorithms.game_access.traversal import sample_chance
 from skull_spiel.api.bots import default_bot, enter
 from skull_spiel.api.narrate import Event, Story, guide_of, story_of
-from skull_spiel.api.records.files import Recorded, as_record
+from skull_spiel.api.records.files import GameRecord, Recorded, as_record
 from skull_spiel.api.render import Picture, as_text, view_of
 from skull_spiel.games.core.guide import Reader, capitalised
 from skull_spiel.games.core.words import ONLOOKER
@@ -34,7 +35,11 @@ class InteractiveGame:
     def __init__(
         self, start: pyspiel.Game | Recorded, bots: Bots, player: int, seed: int | None
     ) -> None:
-        record = as_record(start.new_initial_state() if isinstance(start, pyspiel.Game) else start)
+        record = (
+            GameRecord(start.new_initial_state())
+            if isinstance(start, pyspiel.Game)
+            else as_record(start)
+        )
         require_sequential(game := record.state.get_game())
         self.seed = random.randrange(10**6) if seed is None else seed
         self.seed = as_count("seed", self.seed, least=0)
@@ -63,9 +68,13 @@ class InteractiveGame:
             self.names[self.people[0]] = "you"
         # Of several people at one screen, the one who last asked to see their cards.
         self._holder: int | None = None
+        # In a copy that is shown while bots think, the person who moved last.
+        self.mover: int | None = None
         # What followed each of their moves, by the history up to and with it. Bots draw on their
         # own generators, so only this gives a move that was taken back the same reply.
         self._replies: dict[tuple[int, ...], list[pyspiel.State]] = {}
+        # While bots think, the states up to the one that they are at.
+        self.so_far = self.states
         self._seated = SeatedBots(self._bots)
         self._seated.restart()
         self.was_begun = len(self.states) > 1
@@ -78,10 +87,14 @@ class InteractiveGame:
         return self.states[-1]
 
     @property
+    def _seat(self) -> int:
+        return self.state.current_player() if self.mover is None else self.mover
+
+    @property
     def is_covered(self) -> bool:
         """Whether the next person has yet to ask for their cards."""
         is_shared = len(self.people) > 1 and not hides_nothing(self.game)
-        is_theirs = self._holder == self.state.current_player()
+        is_theirs = self._holder == self._seat
         return is_shared and not (is_theirs or self.state.is_terminal())
 
     def uncover(self) -> None:
@@ -94,7 +107,7 @@ class InteractiveGame:
         if is_open or self.is_covered:
             is_alone = len(self.people) == 1
             return Reader(self.people[0] if is_alone else None, sees_all=is_open)
-        return Reader(self.state.current_player(), sees_all=False)
+        return Reader(self._seat, sees_all=False)
 
     def story(self) -> Story:
         """Its events are the frames to show. The last is of the present state."""
@@ -135,6 +148,12 @@ class InteractiveGame:
             raise
         self._replies[line] = self.states[length:]
 
+    def as_it_stands(self) -> "InteractiveGame":
+        """A copy to show while bots think, as the person who has just moved sees it."""
+        waiting = copy.copy(self)
+        waiting.states, waiting.mover = self.so_far, self.state.current_player()
+        return waiting
+
     def last_human_step(self, seat: int | None = None) -> int | None:
         """The place of the last state in which a person moved, or the one in this seat."""
         seats = self.people if seat is None else [seat]
@@ -174,7 +193,11 @@ class InteractiveGame:
                 return sample_chance(state, random.Random(repr((self.seed, len(earlier) + 1))))
             return chosen if len(earlier) == step else None
 
-        self._seated.play(state, others, lambda before, _: earlier.append(before.clone()))
+        def watch(before: pyspiel.State, action: int) -> None:
+            earlier.append(before.clone())
+            self.so_far = [*earlier, before.child(action)]
+
+        self._seated.play(state, others, watch)
         self.states = [*earlier, state]
 
     def _restart_at(self, states: list[pyspiel.State]) -> None:

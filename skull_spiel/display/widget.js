@@ -1,6 +1,16 @@
 // Draws the view that screen.py sends, and sends back what is clicked. It knows no game.
 
+// The tools come first, so that nothing that grows can move them from under the pointer.
 const PAGE = `
+  <div class="tools">
+    <button class="back">Back</button>
+    <input class="frame" type="range" min="0" aria-label="Step through the game">
+    <button class="on">Next</button>
+    <span class="number"></span>
+    <button class="ask">Hint</button>
+    <button class="undo">Undo</button>
+    <input class="typed" type="text" placeholder="Type a move" aria-label="Type a move">
+  </div>
   <div class="picture"></div>
   <div class="side">
     <div class="log" role="log" aria-label="The game so far" tabindex="0"></div>
@@ -10,16 +20,6 @@ const PAGE = `
       <div class="moves" role="group" aria-label="Moves" tabindex="-1"></div>
       <div class="notes"></div>
       <div class="problem" role="alert"></div>
-      <div class="tools">
-        <input class="typed" type="text" placeholder="Type a move" aria-label="Type a move">
-        <button class="ask">Hint</button>
-        <button class="undo">Undo</button>
-        <span class="review">
-          <button class="back">Back</button>
-          <input class="frame" type="range" min="0" aria-label="Step through the game">
-          <button class="on">Next</button>
-        </span>
-      </div>
       <div class="seats"></div>
     </div>
   </div>
@@ -46,9 +46,11 @@ function render({ model, el }) {
   const root = make("div", { className: "skull-spiel", innerHTML: PAGE });
   const part = (name) => root.querySelector(`.${name}`);
   const spots = () => [...root.querySelectorAll("[data-spot]")];
-  let view, timer, alarm, drawn, chosen = [];
+  let view, timer, alarm, drawn, sent, isWaiting, chosen = [];
 
   function send(deed, value) {
+    if (isWaiting) return; // the kernel is at work, and would answer neither this nor its alarm
+    sent = deed;
     clearTimeout(timer);
     alarm ??= setTimeout(() => {
       part("prompt").textContent = view.prompt;
@@ -64,6 +66,7 @@ function render({ model, el }) {
 
   function heard() {
     alarm = clearTimeout(alarm);
+    isWaiting = ["move", "type", "hint"].includes(sent);
   }
 
   // The moves that use all these spots of the picture.
@@ -91,7 +94,7 @@ function render({ model, el }) {
     if (hint) {
       // Each row begins with its move's button, so that no room is spent on the moves twice.
       const [heading, ...rows] = hint.rows;
-      const pressable = rows.map(([label, ...cells], index) => [moveButton(label, hint.actions[index]), ...cells]);
+      const pressable = rows.map(([label, ...cells], index) => [view.moves.length ? moveButton(label, hint.actions[index]) : label, ...cells]);
       part("moves").replaceChildren(make("div", { className: "hint" }, table([heading, ...pressable])));
     } else {
       part("moves").replaceChildren(
@@ -118,6 +121,7 @@ function render({ model, el }) {
     const focused = root.getRootNode().activeElement, hadFocus = root.contains(focused);
     const picture = part("picture");
     view = model.get("view");
+    isWaiting = view.is_busy;
     chosen = [];
     if (drawn !== view.picture) {
       // The picture never shrinks, so the buttons stay where the pointer is.
@@ -130,9 +134,10 @@ function render({ model, el }) {
     part("rules div").replaceChildren(...view.rules.map((text) => make("p", {}, text)));
     part("rules").hidden = !view.rules.length;
     for (const name of ["problem", "seats"]) part(name).textContent = view[name];
-    if (!view.problem) part("typed").value = "";
-    part("ask").disabled = !view.moves.length;
-    part("undo").disabled = !view.can_undo;
+    if (sent === "type" && !view.problem) part("typed").value = sent = "";
+    part("number").textContent = `Move ${view.move}`;
+    part("ask").disabled = !view.can_hint || isWaiting;
+    part("undo").disabled = !view.can_undo || isWaiting;
     part("back").disabled = view.frame === 0;
     part("on").disabled = view.frame === view.last;
     Object.assign(part("frame"), { max: view.last, value: view.frame });

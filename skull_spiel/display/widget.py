@@ -22,8 +22,8 @@ class Table(anywidget.AnyWidget):
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, playing: InteractiveGame) -> None:
-        self._screen, self._answers = Screen(playing), 0
+    def __init__(self, playing: InteractiveGame, move: int | None = None) -> None:
+        self._screen, self._answers = Screen(playing, move), 0
         super().__init__(view=self._screen.view())
         self.on_msg(self._answer)
 
@@ -36,7 +36,7 @@ class Table(anywidget.AnyWidget):
 
     def _answer(self, widget: "Table", request: Request, buffers: list[bytes]) -> None:
         self.send("heard")  # silence tells the browser that the kernel is gone
-        self._screen.handle(request)
+        self._screen.handle(request, lambda view: setattr(self, "view", view))
         # The browser waits for an answer, and is not sent a view that equals the last.
         self._answers += 1
         self.view = {**self._screen.view(), "answer": self._answers}

@@ -2,8 +2,11 @@
 // native.py describes a game in JSON, and games/core owns the layouts that are repeated here.
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <memory>
+#include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -35,7 +38,9 @@ constexpr int kMaxNews = 1024;
 constexpr Player kOnlooker = 14;
 // What a compiled function returns when it has left an error in Python.
 constexpr int64_t kFailed = INT64_MIN;
-constexpr int kMovesBetweenSignalChecks = 1 << 14;
+// It looks for Ctrl-C and at the memory after so many moves and clones, if so long has passed.
+constexpr int kStepsBetweenLooks = 256;
+constexpr std::chrono::milliseconds kTimeBetweenLooks(100);
 // Room for a short game, which saves growing the lists move by move.
 constexpr int kInitialCapacity = 64;
 // Room for a clone's next few moves, as most clones are made for one.
@@ -65,7 +70,7 @@ struct Engine {
   int64_t (*returns)(const int64_t* position, const void* tables, double* payoffs);
 };
 
-// What the bridge borrows from Python. Only `describe` and `read_state` enter the interpreter.
+// What the bridge borrows from Python. Only the last three enter the interpreter.
 struct Host {
   int64_t (*write_words)(const Engine*, const int64_t* position, const int32_t* log,
                          int64_t log_size, int64_t player, int64_t perfect_recall, int32_t* words);
@@ -74,10 +79,11 @@ struct Host {
                           int64_t size);
   int64_t (*resample)(const Engine*, const int32_t* log, int64_t log_size, int64_t player,
                       uint64_t seed, Action* actions);
-  // These two answer through skull_spiel_reply, and return 0 if the answer is an error message.
+  // These answer through skull_spiel_reply, and return 0 if the answer is an error message.
   int (*describe)(int64_t handle, const int64_t* position, const int64_t* moves,
                   int64_t move_count, int as_json, std::string* answer);
   int (*read_state)(const char* game, const char* facts, std::string* answer);
+  int (*check_memory)(const char* game, std::string* answer);
 } host;
 
 [[noreturn, gnu::noinline]] void RaisePythonError() {
@@ -103,14 +109,19 @@ void RequireAnswer(bool succeeded, const std::string& answer) {
 }
 
 // OpenSpiel's loops never look for Ctrl-C, and on a full game they would fill the memory.
-void StopIfInterrupted() {
-  thread_local int moves = 0;
-  if (++moves < kMovesBetweenSignalChecks) return;
-  moves = 0;
+void LookAround(const Game& game) {
+  thread_local int steps = 0;
+  thread_local std::chrono::steady_clock::time_point next_look;
+  if (++steps < kStepsBetweenLooks) return;
+  steps = 0;
+  if (std::chrono::steady_clock::now() < next_look) return;
   if (PyGILState_Check() && PyErr_CheckSignals() != 0) {
     PyErr_Clear();
     SpielFatalError("Interrupted");
   }
+  next_look = std::chrono::steady_clock::now() + kTimeBetweenLooks;
+  std::string answer;
+  RequireAnswer(host.check_memory(game.ToString().c_str(), &answer), answer);
 }
 
 std::vector<int64_t> CopyAligned(const json& block) {
@@ -123,6 +134,7 @@ std::vector<int64_t> CopyAligned(const json& block) {
 
 // The named pieces of the information-state tensor or of the observation tensor.
 struct Layout {
+  Layout() = default;
   explicit Layout(const json& layout)
       : pieces(layout["pieces"]), shape(layout["shape"].get<std::vector<int>>()) {}
   std::vector<std::pair<std::string, std::vector<int>>> pieces;
@@ -273,7 +285,11 @@ class BridgeState : public State {
     move_number_ = other.move_number_;
   }
 
-  std::unique_ptr<State> Clone() const override { return std::make_unique<BridgeState>(*this); }
+  std::unique_ptr<State> Clone() const override {
+    LookAround(bridge_);
+    return std::make_unique<BridgeState>(*this);
+  }
+
   Player CurrentPlayer() const final { return position_[0]; }
   bool IsTerminal() const final { return CurrentPlayer() == kTerminalPlayerId; }
   bool IsChanceNode() const final { return CurrentPlayer() == kChancePlayerId; }
@@ -305,7 +321,7 @@ class BridgeState : public State {
 
   // The rules check nothing, so this does.
   void ApplyAction(Action action) final {
-    StopIfInterrupted();
+    LookAround(bridge_);
     const Player player = CurrentPlayer();
     const int64_t ids = bridge_.NamesFor(player, move_number_).size();
     if (IsTerminal() || action < 0 || action >= ids ||
@@ -523,20 +539,56 @@ class BridgeObserver : public Observer {
   const bool perfect_recall_, is_public_;
 };
 
+// The words of a player's view that the public one lacks.
+class PrivateObserver : public Observer {
+ public:
+  explicit PrivateObserver(bool perfect_recall)
+      : Observer(/*has_string=*/true, /*has_tensor=*/false),
+        own_({}, perfect_recall, /*is_public=*/false),
+        public_({}, perfect_recall, /*is_public=*/true) {}
+
+  void WriteTensor(const State&, int, Allocator*) const override {
+    SpielFatalError("Private information alone has no tensor");
+  }
+
+  std::string StringFrom(const State& state, int player) const override {
+    std::istringstream seen(public_.StringFrom(state, player)), own(own_.StringFrom(state, player));
+    std::multiset<std::string> known;
+    std::string word, text;
+    while (seen >> word) known.insert(word);
+    while (own >> word) {
+      if (known.extract(word).empty()) text += (text.empty() ? "" : " ") + word;
+    }
+    return text;
+  }
+
+ private:
+  const BridgeObserver own_, public_;
+};
+
 std::unique_ptr<State> BridgeGame::NewInitialState() const {
   return std::make_unique<BridgeState>(*this);
 }
 
 std::shared_ptr<Observer> BridgeGame::MakeObserver(absl::optional<IIGObservationType> type,
                                                    const GameParameters& parameters) const {
-  if (!parameters.empty()) SpielFatalError("This game's observers take no parameters");
+  const bool is_single = parameters == GameParameters{{"name", GameParameter("single_tensor")}};
+  if (!parameters.empty() && !is_single) {
+    SpielFatalError("This game's observers take no parameters but name=single_tensor");
+  }
   const IIGObservationType wanted = type.value_or(kDefaultObsType);
   const bool has_secrets = GetType().information != GameType::Information::kPerfectInformation;
-  if (!wanted.public_info) return nullptr;
   if (has_secrets && wanted.private_info == PrivateInfoType::kAllPlayers) return nullptr;
-  return std::make_shared<BridgeObserver>(wanted.perfect_recall ? information_state : observation,
-                                          wanted.perfect_recall,
-                                          wanted.private_info == PrivateInfoType::kNone);
+  const bool is_public = wanted.private_info == PrivateInfoType::kNone;
+  if (!wanted.public_info) {
+    if (is_public || !has_secrets) return nullptr;
+    return std::make_shared<PrivateObserver>(wanted.perfect_recall);
+  }
+  Layout layout = wanted.perfect_recall ? information_state : observation;
+  if (is_single) {
+    layout.pieces = {{wanted.perfect_recall ? "info_state" : "observation", layout.shape}};
+  }
+  return std::make_shared<BridgeObserver>(layout, wanted.perfect_recall, is_public);
 }
 
 // The description waits here, not in a parameter, so that no game string can supply addresses.

@@ -30,21 +30,7 @@ _TESTED_OPENSPIEL = "2.0.2"
 # It compiles wherever the compiler is fit for the bridge.
 _PROBE = "#include <concepts>\n#include <span>\nstatic_assert(std::integral<int>);"
 
-# A mismatch with OpenSpiel's own build shows as a crash, which must not take the user's process.
-_TRIAL = """
-import ctypes, sys
-sys.path[:] = sys.argv[2:]
-import pyspiel
-ctypes.CDLL(pyspiel.__file__, ctypes.RTLD_GLOBAL if sys.platform == "darwin" else ctypes.RTLD_LOCAL)
-game_type = pyspiel.load_game("kuhn_poker").get_type().__getstate__()
-library = ctypes.CDLL(sys.argv[1])
-library.skull_spiel_connect(ctypes.create_string_buffer(1024), game_type.encode())
-try:
-    pyspiel.load_game("kuhn_poker")
-except pyspiel.SpielError as error:
-    sys.exit("private to skull_spiel" not in str(error))
-sys.exit("the bridge did not register with OpenSpiel")
-"""
+_TRIAL = Path(__file__).with_name("bridge_trial.py")
 
 
 class BuildError(Exception):
@@ -97,7 +83,9 @@ def _build(retry: bool) -> Path:
     with tempfile.TemporaryDirectory(dir=cache_folder(), prefix="building-") as folder:
         built = Path(folder) / "bridge.so"
         _run("compiling the bridge", [*compiler, *_arguments(), "-o", str(built)], failure)
-        _run("trying the bridge", [sys.executable, "-c", _TRIAL, str(built), *sys.path], failure)
+        _run(
+            "trying the bridge", [sys.executable, "-P", str(_TRIAL), str(built), *sys.path], failure
+        )
         built = built.replace(cache_folder() / _name_for(built))
     cache.drop_stale_versions("bridge")
     return built

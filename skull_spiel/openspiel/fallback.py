@@ -1,11 +1,12 @@
 """The Python backend: OpenSpiel subclasses over the same compiled rules."""
 
+import itertools
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -17,9 +18,11 @@ from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.openspiel import pickling
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
+from skull_spiel.openspiel.memory_guard import STATES_APART, guard
 from skull_spiel.openspiel.state_dicts import read_state
 
 _SEED_BITS = 53
+_states_made = itertools.count()
 
 
 class PythonGame(pyspiel.Game):
@@ -71,18 +74,29 @@ class PythonGame(pyspiel.Game):
     def action_to_string(self, player: int, action: int) -> str:
         return _action_name(self.engine, player, action, move_number=0)
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> "PythonObserver | None":
+    def make_py_observer(
+        self, kind: Any = None, params: Any = None
+    ) -> "PythonObserver | PrivateObserver | None":
         if isinstance(kind, dict):  # `make_observer(params)` passes them in the type's place
             kind, params = None, kind
-        if params:
-            raise pyspiel.SpielError("This game's observers take no parameters")
+        if params and params != {"name": "single_tensor"}:
+            raise pyspiel.SpielError(
+                "This game's observers take no parameters but name=single_tensor"
+            )
         kind = kind or pyspiel.IIGObservationType(perfect_recall=False)
         wants_all_secrets = kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS
         has_secrets = self.engine.definition.rules.resample is not None
-        if not kind.public_info or (has_secrets and wants_all_secrets):
+        if has_secrets and wants_all_secrets:
             return None
         is_public = kind.private_info == pyspiel.PrivateInfoType.NONE
-        return PythonObserver(self.engine, kind.perfect_recall, is_public)
+        if not kind.public_info:
+            return PrivateObserver(kind.perfect_recall) if has_secrets and not is_public else None
+        pieces = self.engine.pieces(kind.perfect_recall)
+        if params:
+            pieces = {
+                "info_state" if kind.perfect_recall else "observation": tuple(tensor_shape(pieces))
+            }
+        return PythonObserver(pieces, kind.perfect_recall, is_public)
 
     def __reduce__(self) -> Any:
         return pickling.reduce_game(self)
@@ -109,6 +123,8 @@ class PythonState(pyspiel.State):
     def __init__(self, game: PythonGame) -> None:
         super().__init__(game)
         self._shared: _Shared | int = game.start
+        if next(_states_made) % STATES_APART == 0:  # a clone is made here too
+            guard.check(lambda: game)
 
     @property
     def _now(self) -> Snapshot:
@@ -230,9 +246,10 @@ class PythonState(pyspiel.State):
 
 
 class PythonObserver:
-    def __init__(self, engine: Engine, perfect_recall: bool, is_public: bool) -> None:
+    def __init__(
+        self, pieces: Mapping[str, tuple[int, ...]], perfect_recall: bool, is_public: bool
+    ) -> None:
         self._perfect_recall, self._is_public = perfect_recall, is_public
-        pieces = engine.pieces(perfect_recall)
         ends = np.cumsum([math.prod(shape) for shape in pieces.values()])
         self.tensor = np.zeros(ends[-1], np.float32)
         self.dict = {
@@ -250,6 +267,23 @@ class PythonObserver:
 
     def _viewer(self, state: PythonState, player: int) -> int:
         return ONLOOKER if self._is_public else state._viewer(player)
+
+
+class PrivateObserver(NamedTuple):
+    """The words of a player's view that the public one lacks."""
+
+    perfect_recall: bool
+    tensor: None = None
+
+    def string_from(self, state: PythonState, player: int) -> str:
+        own, known = (
+            state._now.text(each, self.perfect_recall).split()
+            for each in (state._viewer(player), ONLOOKER)
+        )
+        for word in known:
+            if word in own:
+                own.remove(word)
+        return " ".join(own)
 
 
 def _check_player(engine: Engine, player: int) -> None:

@@ -19,6 +19,7 @@ from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.words import NEWS, ONLOOKER
 from skull_spiel.openspiel.bridge_build import BuildError
 from skull_spiel.openspiel.game_types import game_type, tensor_shape
+from skull_spiel.openspiel.memory_guard import guard
 from skull_spiel.openspiel.state_dicts import read_state
 
 PRIVATE_NAME = "skull_spiel_bridge"
@@ -26,6 +27,7 @@ PRIVATE_NAME = "skull_spiel_bridge"
 _LONGS = ctypes.POINTER(ctypes.c_int64)
 _Describe = ctypes.CFUNCTYPE(c_int, c_int64, _LONGS, _LONGS, c_int64, c_int, c_void_p)
 _ReadState = ctypes.CFUNCTYPE(c_int, c_char_p, c_char_p, c_void_p)
+_CheckMemory = ctypes.CFUNCTYPE(c_int, c_char_p, c_void_p)
 
 # The parameters of each game loaded so far. The bridge knows a game by its handle.
 _handles: dict[Any, int] = {}
@@ -39,7 +41,11 @@ class Bridge:
     def __init__(self, library: ctypes.CDLL, calls: list[Any]) -> None:
         self._library, self._calls = library, calls
         library.skull_spiel_reply.argtypes = c_void_p, c_char_p
-        self._callbacks = _Describe(self._describe), _ReadState(self._read_state)
+        self._callbacks = (
+            _Describe(self._describe),
+            _ReadState(self._read_state),
+            _CheckMemory(self._check_memory),
+        )
         addresses = [call.address for call in calls]
         addresses += [ctypes.cast(function, c_void_p).value for function in self._callbacks]
         host = (c_void_p * len(addresses))(*addresses)
@@ -73,6 +79,13 @@ class Bridge:
             return state.serialize()
 
         return self._reply(answer, history)
+
+    def _check_memory(self, game: bytes, answer: int) -> bool:
+        def check() -> str:
+            guard.check(lambda: pyspiel.load_game(game.decode()))
+            return "enough"
+
+        return self._reply(answer, check)
 
     def _reply(self, answer: int, work: Callable[[], str]) -> bool:
         try:

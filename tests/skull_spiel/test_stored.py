@@ -11,8 +11,8 @@ import skull_spiel
 from skull_spiel import stored
 from tests.support import ROOT, random_states
 
-# Commits 1414320 and acbb362 wrote them.
-PICKLES = {n: zipfile.Path(ROOT / "tests" / "fixtures" / f"pickles_v{n}.zip") for n in (1, 2)}
+# Commits 1414320, acbb362 and c53c8c0 wrote them.
+PICKLES = {n: zipfile.Path(ROOT / "tests" / "fixtures" / f"pickles_v{n}.zip") for n in (1, 2, 3)}
 # The exploitabilities that the second commit measured.
 POLICIES = {
     "observation_policy": 0.7612374082341223,
@@ -143,3 +143,17 @@ def test_the_table_of_classes_is_true_and_old_programs_get_nothing_from_it():
     )
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("skull_spiel.algorithms.players.nobody")
+
+
+def test_the_third_releases_subgames_and_results_open():
+    part, fixtures = opened("subgame", 3), ROOT / "tests" / "fixtures"
+    solved = skull_spiel.load_policy(fixtures / "policy_subgame_v1.npz", part)
+    assert skull_spiel.exploitability(part, solved) == pytest.approx(0.008101782777720126)
+    saved = skull_spiel.load_policy(fixtures / "grafted_policy_v1.npz")
+    for grafted in opened("graft", 3), part.graft(solved), saved:
+        assert skull_spiel.exploitability(part.whole, grafted) == pytest.approx(0.13309796191162138)
+    for name in ("subgame_solution", "review", "comparison", "mixed_match"):
+        assert "kuhn_poker" in str(opened(name, 3)) or "subgame" in str(opened(name, 3))
+    form = opened("form", 3)
+    uniform = [form.strategy(player, [0] * size) for player, size in enumerate(form.sizes)]
+    assert sorted(form.others_reach(0, uniform)) == pytest.approx([1 / 6] * 3 + [1 / 3] * 3)

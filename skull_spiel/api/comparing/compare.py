@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyspiel
 
+from skull_spiel.algorithms.arguments.specs import told_apart
 from skull_spiel.algorithms.bots.entrants import EntrantLike
+from skull_spiel.algorithms.game_access.compiled_game import ByName, teams_of
 from skull_spiel.algorithms.game_access.game_strings import GameLike
 from skull_spiel.algorithms.profiles.figures import Effort, figures
 from skull_spiel.algorithms.reporting import plots
@@ -115,11 +117,18 @@ def compare(
         for number, (entrant, facts) in enumerate(zip(entrants, found, strict=False))
     ]
     names = [name for name in MEANINGS if effort.search_games or name not in BY_SEARCH]
-    index = pd.Index([each.game for each in profiles], name="game")
+    begun = [ByName(each.game) for each in entrants[: len(profiles)]]
+    index = pd.Index(
+        told_apart([each.game for each in profiles], [begun[begun.index(each)] for each in begun]),
+        name="game",
+    )
     table = Table([spread({name: _cell(each, name) for name in names}) for each in profiles], index)
+    if effort.search_games:
+        table["par"] = [1 / len({*teams_of(each.game)}) for each in entrants[: len(table)]]
     if call.stopped_by:
         table["stopped_by"] = [each.stopped_by for each in profiles]
-    table.attrs = {"meanings": MEANINGS, "note": NOTE.format(entrants[0].name), "counts": COUNTS}
+    meanings = MEANINGS | {"par": "the score of an equal player, in skill and peeking"}
+    table.attrs = {"meanings": meanings, "note": NOTE.format(entrants[0].name), "counts": COUNTS}
     return table
 
 
@@ -145,7 +154,7 @@ def plot_comparison(table: pd.DataFrame) -> "Figure":
             too if it has them.
 
     Returns:
-        The Matplotlib figure, 7.2 inches wide. Bars are intervals; a hollow dot is a guess.
+        The Matplotlib figure, 7.2 inches wide. Its PDF has TrueType fonts.
     """
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"plot_comparison takes a table from compare, not a {type(table).__name__}")

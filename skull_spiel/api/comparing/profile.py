@@ -94,6 +94,8 @@ def profile(
         game: Any sequential game, or its string.
         games: How many to sample, which also scales the work on `hidden_bits` and `luck`. By
             default 20,000 of ours at random; otherwise 2,000, or 200 by a bot that is no policy.
+            `luck` then goes on until it is known to ±0.05, for up to 30 times its first work at
+            random in our games, or otherwise 5 times.
         bot: Who plays them, in every seat.
         search_games: How many to play for `skill`, and again for `peeking`. By default, none.
         seed: The same seed gives the same figures.

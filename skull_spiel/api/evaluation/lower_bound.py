@@ -7,8 +7,11 @@ import numpy as np
 
 from skull_spiel.algorithms.arguments.checks import as_count, require_positive
 from skull_spiel.algorithms.bots.entrants import EntrantLike, peeks
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.evaluation.best_response import can_measure
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.responses.harness import mean_gain, respond
@@ -16,10 +19,14 @@ from skull_spiel.algorithms.responses.opponent import Opponent
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import enter
+from skull_spiel.api.evaluation.exact import certifier_in_use
 from skull_spiel.api.shipped import certifier_for
+from skull_spiel.system.stopping import keyboard_interrupts
 
 # The default budget. An opponent that plays in Python has less, as its speed is not known.
 ITERATIONS, PYTHON_ITERATIONS = 150, 50
+COMPILED_HISTORIES_A_SECOND = 1_000_000
+EXACT, CERTIFICATE = "exact", "certificate"
 _WIDTH = 96
 
 
@@ -34,7 +41,8 @@ class LowerBound(Estimate):
         high: The high end. It limits these responses' gain, and not the exploitability.
         iterations: This many repeat the run.
         games: The fresh games on which the responses were scored.
-        responses: By seat, `"learned"`, `"searched"` or `"ppo"`.
+        responses: By seat, `"learned"`, `"searched"` or `"ppo"`. Where nothing was sampled it is
+            `"exact"` or `"certificate"`, and both ends are proven bounds on the exploitability.
         returns: By seat, that response's mean return.
         deviator: Who deviates, in words.
         advice: If nothing was found, why, and what would do better.
@@ -50,6 +58,9 @@ class LowerBound(Estimate):
     stopped_by: str | None = None
 
     def __str__(self) -> str:
+        if not self.games:
+            how = "exact" if self.low == self.high else f"proven, and it is at most {self.high:.6g}"
+            return f"Lower bound on exploitability: {self.low:.6g} ({how})\n  {self.deviator}"
         figure = f"{Estimate(self.mean, self.low, self.high)} (95% interval)"
         seats = zip(self.responses, self.returns, strict=True)
         stopped = f", stopped by {self.stopped_by}" if self.stopped_by else ""
@@ -72,6 +83,9 @@ def exploitability_lower_bound(
     response: str | None = None,
 ) -> LowerBound:
     """Finds a strong response for each seat without peeking, and scores it on fresh deals.
+
+    Where `exploitability` can measure the policy, the default is that exact figure, or the low end
+    of its certificate.
 
     Args:
         game: One of skull_spiel's games, or its game string.
@@ -96,14 +110,19 @@ def exploitability_lower_bound(
         iterations = as_count("iterations", iterations)
     if seconds is not None:
         require_positive("seconds", seconds)
-    opponent = Opponent(enter(game, policy_or_bot), seed)
+    entrant, deviator = enter(game, policy_or_bot), "one seat deviates at a time"
+    if len(set(compiled_game.teams_of(game))) < game.num_players():
+        deviator += ", and its partner keeps to the policy (a whole team could gain more)"
+    if response is None and entrant.policy and (proven := _proven(entrant.policy, seconds)):
+        method = EXACT if proven.low == proven.high else CERTIFICATE
+        responses = (method,) * game.num_players()
+        return LowerBound(proven.low, proven.low, proven.high, 0, 0, responses, (), deviator)
+    opponent = Opponent(entrant, seed)
     if iterations is None and seconds is None:
         iterations = ITERATIONS if opponent.is_quick else PYTHON_ITERATIONS
-    sides, deviator = np.eye(game.num_players(), dtype=bool), "one seat deviates at a time"
+    sides = np.eye(game.num_players(), dtype=bool)
     with LongCall("exploitability_lower_bound", iterations, "iterations", seconds) as call:
         found = respond(opponent, sides, response, seed, call)
-    if len(set(compiled_game.teams_of(game))) < len(sides):
-        deviator += ", and its partner keeps to the policy (a whole team could gain more)"
     deviator += "; the bot sees hidden cards" * peeks(opponent.entrant.trial, game)
     gain = mean_gain(found.returns)
     return LowerBound(
@@ -114,6 +133,20 @@ def exploitability_lower_bound(
         advice="" if gain.low > 0 else _advice(opponent, gain),
         stopped_by=call.stopped_by,
     )
+
+
+@keyboard_interrupts()
+def _proven(policy: BatchedPolicy, seconds: float | None) -> Estimate | None:
+    """As `exploitability` would have it, unless that would take far longer than `seconds`."""
+    if certifier := certifier_in_use(policy):
+        return certifier.bounds(policy)
+    pace = COMPILED_HISTORIES_A_SECOND if policy.is_quick else limits.QUICK
+    if can_measure(policy) and (
+        not seconds or histories_within(policy.game, max(limits.SMALL, int(pace * seconds)))
+    ):
+        exact = best_response.measure(*best_response.on_tree(policy)).exploitability
+        return Estimate(exact, exact, exact)
+    return None
 
 
 def _advice(opponent: Opponent, gain: Estimate) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.arguments.specs import told_apart
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
 from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
@@ -85,7 +86,7 @@ def experiment(
                     outcomes[outcome.cell] = outcome
                     if store:
                         store.write(outcome)
-                call.update()
+                    call.update()
     table = _table({run: outcomes[cell] for run, cell in runs.items() if cell in outcomes})
     return ExperimentResult(table, call.stopped_by)
 
@@ -129,11 +130,9 @@ def _listed(name: str, given: object, kinds: type | UnionType) -> list[Any]:
 
 def _named_games(games: GameLike | Iterable[GameLike]) -> dict[str, pyspiel.Game]:
     """Games that were made in code may have one string, and are then numbered."""
-    named: dict[str, pyspiel.Game] = {}
-    for game in _listed("games", games, str | pyspiel.Game):
-        name = game if isinstance(game, str) else short_name(game)
-        named[f"{name} #{len(named) + 1}" if name in named else name] = as_game(game)
-    return named
+    given = _listed("games", games, str | pyspiel.Game)
+    names = [game if isinstance(game, str) else short_name(game) for game in given]
+    return dict(zip(told_apart(names, given), map(as_game, given), strict=True))
 
 
 def _read_seeds(seeds: int | Iterable[int], most: int) -> list[int]:

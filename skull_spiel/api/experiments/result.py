@@ -53,7 +53,12 @@ class ExperimentResult(Exportable):
         low, _, high = (groups.exploitability.quantile(share) for share in plots.QUARTILES)
         counts, medians = groups[["seeds", "failed"]].sum(), groups[list(CURVE)].median()
         summary = counts.join(medians).assign(low=low, high=high, error=groups.error.first())
-        return summary.reset_index()
+        shown = Table(summary.reset_index())
+        shown.attrs = {
+            "counts": ["iterations"],
+            "small": ["seconds", "exploitability", "low", "high"],
+        }
+        return shown
 
     def plot(self, by: str = "iterations") -> "Figure":
         """Draws a panel for each game, with each algorithm's median and quartiles over its seeds.

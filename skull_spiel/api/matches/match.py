@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import pyspiel
 
+from skull_spiel.algorithms.arguments.specs import told_apart
 from skull_spiel.algorithms.bots.entrants import Entrant, EntrantLike, label
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.game_access.requirements import require_playable
@@ -75,6 +76,7 @@ def enter_all(game: pyspiel.Game, bots: Bots) -> list[Entrant]:
         raise TypeError("bots must be a list or a dict, not one string")
     named = bots.items() if isinstance(bots, Mapping) else [("", bot) for bot in bots]
     entrants = [enter(game, bot, str(name)) for name, bot in named]
-    for entrant in entrants:
-        entrant.name = label(entrant.name, entrant.trial, entrant.game)
+    names = told_apart([each.name for each in entrants], [bot for _, bot in named])
+    for entrant, name in zip(entrants, names, strict=True):
+        entrant.name = label(name, entrant.trial, entrant.game)
     return entrants

@@ -82,7 +82,7 @@ class MatchResult(Exportable):
         if self.by_bot is not None:
             stopped = f", stopped by {self.stopped_by}" * bool(self.stopped_by)
             title = f"{self.games:,} games of {short_name(self.game)}{stopped}, with 95% intervals"
-            shown = self.by_bot.filter(regex="^(wins|draws|losses|mean_return|win_rate)")
+            shown = Table(self.by_bot.filter(regex="^(wins|draws|losses|mean_return|win_rate)"))
             return f"{title}\n{shown!r}"
         times = zip(self.bots, self.seconds_per_move, strict=True)
         lines = {

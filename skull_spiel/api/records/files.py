@@ -12,12 +12,14 @@ from typing import TypeAlias
 
 import pyspiel
 
+from skull_spiel.algorithms.arguments.specs import whole_number
 from skull_spiel.algorithms.game_access.compiled_game import is_ours
 from skull_spiel.algorithms.game_access.game_strings import as_game
-from skull_spiel.algorithms.game_access.requirements import require_playable
+from skull_spiel.algorithms.game_access.requirements import require_playable, require_replayable
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.storage.files import Facts, rules_version
 from skull_spiel.algorithms.storage.game_lines import (
+    FORMAT,
     OPENING,
     VERSION,
     LineWriter,
@@ -27,7 +29,7 @@ from skull_spiel.api.replay import replay
 from skull_spiel.system.atomic import PathLike, atomic_writer
 from skull_spiel.system.quiet import quiet_openspiel
 
-MAX_LINE = 10_000_000
+MAX_LINE, LONGEST_MESSAGE = 10_000_000, 600
 # How far a line's returns may be from the game's, as when they were rounded.
 ROUNDING = 0.01
 
@@ -54,7 +56,10 @@ def as_record(given: Recorded) -> GameRecord:
         raise TypeError(
             f"expected a state or a record from read_games, not a {type(given).__name__}"
         )
-    return given if isinstance(given, GameRecord) else GameRecord(given)
+    record = given if isinstance(given, GameRecord) else GameRecord(given)
+    require_playable(record.state.get_game())
+    require_replayable(record.state)
+    return record
 
 
 def as_records(games: Recorded | Iterable[Recorded]) -> Iterator[GameRecord]:
@@ -77,7 +82,6 @@ def write_games(
             state, game = record.state, record.state.get_game()
             names = _checked_players(record.players if players is None else players, game)
             if (kind := (str(game), repr(names))) not in writers:
-                require_playable(game)
                 require_recordable(game)
                 writers = {kind: LineWriter(game, names)}
             returns = state.returns() if state.is_terminal() else None
@@ -116,10 +120,22 @@ def _records_in(path: Path) -> Iterator[GameRecord]:
                     return
                 cause = f"it is not JSON ({error.msg}, at column {error.colno})"
                 raise ValueError(f"{path}, line {number}: {cause}") from None
-            except (ValueError, TypeError, RecursionError, pyspiel.SpielError) as error:
-                raise ValueError(f"{path}, line {number}: {error}") from None
+            except (
+                ValueError,
+                TypeError,
+                OverflowError,
+                RecursionError,
+                pyspiel.SpielError,
+            ) as error:
+                raise ValueError(f"{path}, line {number}: {_shortened(str(error))}") from None
             if facts:
                 yield record
+
+
+def _shortened(message: str) -> str:
+    """It may quote a line of any length."""
+    half = LONGEST_MESSAGE // 2
+    return message if len(message) <= 2 * half else f"{message[:half]} … {message[-half:]}"
 
 
 def _facts_in(line: str) -> Facts | None:
@@ -130,14 +146,24 @@ def _facts_in(line: str) -> Facts | None:
     if not (line := line.strip().lstrip("\N{BYTE ORDER MARK}")):
         return None
     found = json.loads(line)
-    facts = {name.strip().lower(): found[name] for name in found} if isinstance(found, dict) else {}
+    given = found.items() if isinstance(found, dict) else ()
+    facts = {name.strip().lower(): fact for name, fact in given if fact is not None}
+    if str(facts.get("format", FORMAT)).strip().lower() != FORMAT:
+        raise ValueError(f"its format is {facts['format']!r}, and that of a game is {FORMAT!r}")
     if not (isinstance(facts.get("game"), str) and isinstance(facts.get("actions"), list)):
         raise ValueError('a line is one object, such as {"game": "kuhn_poker", "actions": [0, 1]}')
-    if facts.get("version", VERSION) not in range(1, VERSION + 1):
+    if _number(facts, "version", VERSION) not in range(1, VERSION + 1):
         raise ValueError(
             f"its version is {facts['version']!r}, and this skull_spiel reads {VERSION}"
         )
     return facts
+
+
+def _number(facts: Facts, name: str, default: int) -> int:
+    try:
+        return whole_number(str(facts.get(name, default)))
+    except ValueError as error:
+        raise ValueError(f"its {name}: {error}") from None
 
 
 def _load(name: str) -> pyspiel.Game:
@@ -147,7 +173,7 @@ def _load(name: str) -> pyspiel.Game:
 
 
 def _record_of(game: pyspiel.Game, facts: Facts) -> GameRecord:
-    if (rules := facts.get("rules_version")) is not None and rules != rules_version(game):
+    if (rules := _number(facts, "rules_version", rules_version(game))) != rules_version(game):
         raise ValueError(
             f"its rules are version {rules}, and these are version {rules_version(game)}"
         )

@@ -17,11 +17,17 @@ from skull_spiel.algorithms.game_access.requirements import require_playable
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import WIDTH, Table
+from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.api.analysis import analyst, require_analysable
+from skull_spiel.api.narrate import moves_of
 from skull_spiel.api.records.files import Recorded, as_record
 
 COLUMNS = ("move", "player", "action", "best", "loss", "loss_low", "loss_high")
+IN_WORDS = ("verdict", "played", "better")
+LOST, SOUND, UNJUDGED = "lost", "sound", "unjudged"
+# A move is sound if it is shown to lose less than this share of the payoff range.
+SMALL_LOSS = 0.05
 SEARCH = "a search"
 
 
@@ -37,29 +43,40 @@ class Review(Exportable):
             `player` played `action`, and `best` would have won `loss` more; `loss_low` and
             `loss_high` are its 95% interval. Where no action is clearly better, `best` is `action`
             and `loss` is 0, and `loss_high` is the most that its closest rival may be better by.
+            `verdict` is `"lost"`; `"sound"`, if that is under 5% of the payoff range; or else
+            `"unjudged"`. `played` and `better` are the two actions in words.
         stopped_by: `"interrupt"` if Ctrl-C cut it short.
+        state: The state after the moves. `play(review)` opens the game at its costliest one.
     """
 
     game: pyspiel.Game
     bot: str
     table: pd.DataFrame
     stopped_by: str | None = None
+    state: pyspiel.State | None = None
+    UNWRITTEN = ("state",)
 
     def __str__(self) -> str:
-        losses = Table(self.table[self.table.loss > 0])
-        title = (
-            f"{short_name(self.game)}: {len(losses)} of {len(self.table)} decisions lost clearly"
-        )
+        table = self.table
+        if "verdict" not in table:  # that of a stored pickle
+            table = table.assign(verdict="", played=table.action, better=table.best)
+        losses, unjudged = table[table.loss > 0], table.verdict.eq(UNJUDGED).sum()
+        title = f"{short_name(self.game)}: {len(losses)} of {len(table)} decisions lost clearly"
+        lines = [
+            f"Move {row.Index}: player {row.player} chose “{row.played}”, and “{row.better}” would "
+            f"have won {Estimate(row.loss, row.loss_low, row.loss_high)} more."
+            for row in losses.itertuples()
+        ]
         method = (
-            "the search's scores, with what it has not ruled out"
+            "what a search has proven"
             if self.bot == SEARCH
             else f"returns if everyone then plays as {self.bot}, with 95% intervals"
         )
         note = f"Losses are in {method}. Each decision is judged by what its player knew."
-        stopped = " Stopped by Ctrl-C." * bool(self.stopped_by)
-        return "\n".join(
-            [title, *[repr(losses)] * (not losses.empty), textwrap.fill(note + stopped, WIDTH)]
-        )
+        note += " More simulations would judge more of them." * bool(unjudged)
+        note += " Stopped by Ctrl-C." * bool(self.stopped_by)
+        title += f", and {unjudged} could not be judged" * bool(unjudged)
+        return "\n".join(textwrap.fill(line, WIDTH) for line in (title, *lines, note))
 
 
 def review(
@@ -90,7 +107,7 @@ def review(
     simulations = None if simulations is None else as_count("simulations", simulations)
     entrant, line, rows = analyst(game, bot), game.new_initial_state(), list[tuple[object, ...]]()
     name = label(entrant.name, entrant.trial, entrant.game) if entrant else SEARCH
-    moves = state.full_history()
+    moves, small = state.full_history(), SMALL_LOSS * (game.max_utility() - game.min_utility())
     wanted = [each.player >= 0 and player in (None, each.player) for each in moves]
     with LongCall("review", sum(wanted), "decisions", can_be_empty=True) as call:
         for number, move in enumerate(moves):
@@ -99,8 +116,10 @@ def review(
                 seeds = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
                 best, loss = judge(line, move.action, entrant, simulations, seeds)
                 names = map(line.action_to_string, (move.action, best))
-                rows.append((number, move.player, *names, loss.mean, loss.low, loss.high))
+                words = (moves_of(line)[action].label for action in (move.action, best))
+                verdict = LOST if loss.mean else SOUND if loss.high <= small else UNJUDGED
+                rows.append((number, move.player, *names, *vars(loss).values(), verdict, *words))
                 call.update()
             line.apply_action(move.action)
-    table = Table(rows, columns=list(COLUMNS)).set_index(COLUMNS[0])
-    return Review(game, name, table, call.stopped_by)
+    table = Table(pd.DataFrame(rows, columns=[*COLUMNS, *IN_WORDS]).set_index(COLUMNS[0]))
+    return Review(game, name, table, call.stopped_by, state.clone())

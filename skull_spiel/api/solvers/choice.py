@@ -73,7 +73,7 @@ def _default(game: pyspiel.Game, key: str | Abstraction | None, memory_mb: float
     network = f"for ppo, which trains a network, {install_command('learn')}; or " * bool(engine)
     exact = f"{solved.solver} takes long" if solved else "no exact solver covers it"
     raise ValueError(
-        f"{short_name(game)} is too large for cfr_plus, and {exact}. Use smaller "
-        f"parameters; or {network}name the algorithm {sampler_for(game)}, whose policy may be no "
-        "better than random play"
+        f"{short_name(game)} is too large for cfr_plus, and {exact}. Use "
+        f"{building.smaller_game(game, limit)}; or {network}name the algorithm "
+        f"{sampler_for(game)}, whose policy may be no better than random play"
     )

@@ -1,3 +1,4 @@
+import contextlib
 import signal
 
 import numpy as np
@@ -24,11 +25,18 @@ def test_it_finds_most_of_the_exact_figure_and_no_more():
     assert bound.responses == ("ppo", "ppo")
 
 
-def test_it_finds_nothing_in_an_equilibrium():
-    solution = skull_spiel.solve("tiny_skull_roses", "belief")
-    options = {"iterations": 10, "response": f"{SMALL[:-1]},start=random)"}
-    bound = skull_spiel.exploitability_lower_bound(solution.game, solution.policy, **options)
-    assert bound.low == 0 < bound.high and bound.advice
+def test_it_finds_nothing_in_an_equilibrium_where_the_same_training_finds_a_flaw():
+    """Seeing the cards is worth far more than that flaw, so a responder that peeked would gain."""
+    game, options = (
+        "tiny_skull_roses",
+        {"iterations": 60, "response": f"{SMALL[:-1]},start=random)"},
+    )
+    solved, flawed = (skull_spiel.solve(game, iterations=count).policy for count in (2000, 3))
+    found = skull_spiel.exploitability_lower_bound(game, flawed, **options)
+    nothing = skull_spiel.exploitability_lower_bound(game, solved, **options)
+    peeking = skull_spiel.match(game, ["ismcts(simulations=300,peek=true)", solved], games=600)
+    assert peeking.mean_return.low > nothing.high > nothing.low == 0 and nothing.advice
+    assert found.low > skull_spiel.exploitability(game, flawed) / 2
 
 
 def test_it_responds_to_a_bot_and_repeats():
@@ -124,3 +132,39 @@ def test_training_starts_from_an_imitation_of_any_other_policy():
         for start in ("", ",start=table.npz")
     )
     assert warm < cold / 2
+
+
+@contextlib.contextmanager
+def doubles():
+    import torch
+
+    torch.set_default_dtype(torch.float64)
+    try:
+        yield
+        assert torch.get_default_dtype() == torch.float64
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize("setting", ["no_grad", "inference_mode", "autocast", "doubles"])
+def test_the_callers_settings_neither_matter_nor_change(setting):
+    import torch
+
+    def figures(**more):
+        game, tiny = "tiny_skull_roses", "ppo(width=8,games=16,steps=4)"
+        skull_spiel.solve(game, tiny, iterations=2, **more)
+        bound = skull_spiel.exploitability_lower_bound(game, policy, iterations=2, response=tiny)
+        return skull_spiel.solve(game, tiny, iterations=3, **more).exploitability, bound
+
+    def modes():
+        return (
+            torch.is_grad_enabled(),
+            torch.is_inference_mode_enabled(),
+            torch.is_autocast_enabled("cpu"),
+        )
+
+    policy = TensorPolicy("tiny_skull_roses", Linear())
+    expected, contexts = figures(), {"doubles": doubles, "autocast": lambda: torch.autocast("cpu")}
+    with (contexts.get(setting) or getattr(torch, setting))():
+        before = modes()
+        assert figures(checkpoint="run.npz") == expected and modes() == before

@@ -161,3 +161,9 @@ def test_skulls_count_in_pythons_own_integers():
 
     game = pyspiel.load_game("skull_roses")
     assert count_by_merging(engine_of(game)) == count(snapshot_of(game.new_initial_state()))
+
+
+@pytest.mark.slow
+def test_luck_goes_on_until_its_interval_is_narrow():
+    luck = skull_spiel.profile("koi_koi").luck
+    assert luck.high - luck.low < 0.15 and 0.5 < luck.mean < 0.75

@@ -1,10 +1,12 @@
 import pickle
 import re
 import shutil
+import sys
 
 import numpy as np
 import pyspiel
 import pytest
+from numba.core import types
 from open_spiel.python.algorithms import exploitability as openspiel
 from open_spiel.python.observation import make_observation
 
@@ -308,3 +310,17 @@ def test_the_manuals_sampler_converges(last, most):
         policy, _ = names["outcome_sampling"](env, rounds, steps=1)
         found.append(skull_spiel.exploitability(SKULL, policy))
     assert found[1] < most < found[0] / 2
+
+
+def test_a_modules_attributes_are_those_at_registration(monkeypatch):
+    settings = types.ModuleType("sweep_settings")
+    monkeypatch.setitem(sys.modules, settings.__name__, settings)
+
+    def by_card(view, actions):
+        return view.hand.argmax() % settings.BUCKETS, 1
+
+    for settings.BUCKETS in (1, 40):
+        skull_spiel.register_abstraction(f"buckets{settings.BUCKETS}", by_card)
+    envs = [skull_spiel.VectorEnv("tiny_truco", 64, key=f"buckets{count}") for count in (1, 40)]
+    envs.append(pickle.loads(pickle.dumps(envs[0])))
+    assert [len({*env.reset().infostate}) > 1 for env in envs] == [False, True, False]

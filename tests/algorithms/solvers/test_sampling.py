@@ -110,9 +110,10 @@ def test_a_memory_limit_keeps_what_was_learned(algorithm):
     with pytest.warns(RuntimeWarning, match="stopped by memory"):
         solution = skull_spiel.solve("truco", algorithm, iterations=10**9, memory_mb=20)
     assert solution.stopped_by == "memory"
-    if algorithm == "outcome_mccfr":  # the other is still in its first iteration
-        unlimited = skull_spiel.solve("truco", algorithm, iterations=solution.iterations)
-        assert np.isin(unlimited.policy.rows.keys, solution.policy.rows.keys).all()
+    assert solution.iterations > 0
+    # It may have stopped inside the next iteration, in which it only adds states.
+    unlimited = skull_spiel.solve("truco", algorithm, iterations=solution.iterations)
+    assert np.isin(unlimited.policy.rows.keys, solution.policy.rows.keys).all()
     # The table gets half of the memory and grows by doubling. The policy is a part of the table.
     assert 20e6 / 50 < sum(array.nbytes for array in solution.policy.rows) < 20e6 / 2
 

@@ -293,3 +293,50 @@ def test_bad_arguments():
             skull_spiel.solve(
                 skull_spiel.subgame(state, leaf_value=lambda _, answer=answer: answer)
             )
+
+
+def test_a_graft_that_could_spoil_its_policy_must_be_asked_for():
+    exact = skull_spiel.solve("tiny_skull_roses", "lp").policy
+    part = skull_spiel.subgame(
+        skull_spiel.replay("tiny_skull_roses", ["rose", "rose", "bid 1"]), exact
+    )
+    solved = skull_spiel.solve(part).policy
+    with pytest.raises(ValueError, match="safe_for"):
+        part.graft(solved)
+    assert skull_spiel.exploitability("tiny_skull_roses", part.graft(solved, unsafe=True)) > 0.1
+
+
+@pytest.mark.parametrize("outer_safe_for", [None, 1])
+def test_a_subgame_of_a_subgame_is_solved_safely(outer_safe_for):
+    outer = skull_spiel.subgame(
+        skull_spiel.replay("leduc_poker", [0, 3, 1, 1, 4]), safe_for=outer_safe_for
+    )
+    rough = skull_spiel.solve(outer, iterations=3).policy
+    later = outer.state_after([0, *[0] * (outer_safe_for is not None), 2])
+    inner = skull_spiel.subgame(later, rough, safe_for=1)
+    grafted = inner.graft(skull_spiel.solve(inner, "lp").policy)
+    before, after = (skull_spiel.best_response(outer, each, 0).value for each in (rough, grafted))
+    assert after < before - 1e-3
+
+
+def test_a_graft_on_a_network_and_a_subgames_solution_are_saved():
+    deal = [f"deal {card}" for card in ("3e", "4c", "7o", "12b", "2o", "5e")]
+    state = skull_spiel.replay("truco", [*deal, "3e", "5e", "4c", "12b", "2o"])
+
+    def ending(value):
+        return skull_spiel.subgame(
+            state,
+            "network",
+            leaf_value=lambda state: (value, -value),
+            safe_for=state.current_player(),
+        )
+
+    part = ending(0)
+    skull_spiel.solve(part, iterations=5).save("part.npz")
+    grafted = part.graft(skull_spiel.load_policy("part.npz", ending(0)))
+    grafted.save("whole.npz")
+    again = skull_spiel.load_policy("whole.npz")
+    for each in state, skull_spiel.replay("truco", deal):
+        assert again.action_probabilities(each) == pytest.approx(grafted.action_probabilities(each))
+    with pytest.raises(ValueError, match="whose rules are not"):
+        skull_spiel.load_policy("part.npz", ending(0.5))

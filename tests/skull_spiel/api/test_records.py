@@ -308,3 +308,27 @@ def test_the_commands():
     assert len(json.loads(run(*review, "--number=2", "--json").stdout)) == 1
     assert "has 3 games" in run(*review, "--number=4", status=2).stderr
     assert "Returns: player 0 (network)" in run(*command, "play", "games.jsonl").stdout
+
+
+def test_a_searchs_guess_is_no_clear_loss():
+    found = skull_spiel.review(
+        skull_spiel.replay("piskvorky", ["h8", "a1", "h9", "a3"]), simulations=20
+    )
+    assert set(found.table.verdict) == {"unjudged"} and not found.table.loss.any()
+    assert "0 of 4 decisions lost clearly, and 4 could not be judged" in " ".join(
+        str(found).split()
+    )
+
+
+def test_a_review_is_in_words_and_opens_the_widget_at_its_costliest_move():
+    state = skull_spiel.replay(
+        "tiny_piskvorky(surface=plane)", ["b2", "a2", "a1", "c3", "a3", "c1", "c2", "b3", "b1"]
+    )
+    found = skull_spiel.review(state)
+    worst = found.table.loss.idxmax()
+    assert found.table.verdict[worst] == "lost" and f"Move {worst}: player" in str(found)
+    screen = skull_spiel.play(found)._screen
+    screen.handle({"do": "hint", "position": screen.view()["position"]})
+    assert screen.view()["move"] == worst and found.table.better[worst] in str(
+        screen.view()["hint"]["rows"]
+    )

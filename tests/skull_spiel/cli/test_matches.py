@@ -1,12 +1,15 @@
 """The commands `match` and `reproduce` lose no work."""
 
 import argparse
+import itertools
 import json
+from argparse import Namespace
 from pathlib import Path
 
+import pyspiel
 import pytest
 
-from skull_spiel.algorithms.matches.scoring import Scorer
+from skull_spiel.api.bots import BOTS
 from skull_spiel.cli import matches
 from skull_spiel.reproduce import skull_roses
 
@@ -26,15 +29,21 @@ def test_the_file_is_written_though_nobody_reads_the_output(monkeypatch):
 
 
 def test_a_stopped_match_is_saved_and_printed(monkeypatch, capsys):
-    add = Scorer.add
+    class Interrupted(pyspiel.Bot):
+        games = itertools.count()
 
-    def add_until_ctrl_c(scorer, games):
-        if scorer.games == 10:
-            raise KeyboardInterrupt
-        add(scorer, games)
+        def __init__(self, game, player, seed):
+            super().__init__()
 
-    monkeypatch.setattr(Scorer, "add", add_until_ctrl_c)
-    assert matches.match(MATCH) == 130
+        def restart(self):
+            if next(self.games) == 10:
+                raise KeyboardInterrupt
+
+        def step(self, state):
+            return 0
+
+    monkeypatch.setitem(BOTS, "interrupted", Interrupted)
+    assert matches.match(Namespace(**vars(MATCH) | {"bots": ["interrupted", "random"]})) == 130
     saved = json.loads(Path("m.json").read_text())
     assert (saved["games"], saved["stopped_by"]) == (10, "interrupt")
     assert "interrupt" in capsys.readouterr().out

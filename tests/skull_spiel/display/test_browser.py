@@ -138,19 +138,42 @@ def test_two_people_each_ask_for_their_cards(lab, expect):
     expect(widget.locator(".live")).to_have_count(3)
 
 
-def test_a_progress_bar_states_its_time_limit_and_leaves_nothing_if_it_ends_early(lab, expect):
-    outputs = lab.start(
-        "import time\n"
-        "from skull_spiel.algorithms.reporting.progress import progress_bar\n"
-        "with Progress('waiting', 100, seconds=4) as bar:\n"
-        "    for _ in range(80):\n"
-        "        time.sleep(0.05)\n"
-        "        bar.update()\n"
-    )
-    expect(outputs).to_contain_text(re.compile(r"waiting\s\(up\sto\s4\ss\).*[3-7]\d%"))
+def test_a_bar_fills_and_a_saved_notebook_keeps_nothing_of_it(lab, expect):
+    outputs = lab.start('import skull_spiel\nsolved = skull_spiel.solve("leduc_poker", seconds=5)')
+    expect(outputs).to_contain_text(re.compile(r"solve: [\d,]+ iterations \|█{3}.*<00:0[1-4]"))
     lab.page.evaluate("running")
     expect(outputs).to_have_text("")
-    expect(outputs.locator("[data-mime-type$=stderr]")).to_have_count(0)
+    saved = lab.page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON()")
+    assert not any(output.get("data") for output in saved["cells"][0]["outputs"])
+
+
+def test_next_stays_under_the_pointer_and_in_the_window(lab, expect):
+    lab.run('skull_spiel.match("truco", ["network", "random"], games=2, record="games.jsonl");')
+    widget = play(lab, 'next(skull_spiel.read_games("games.jsonl"))')
+    box, slider = button(widget, "Next").bounding_box(), widget.locator(".frame")
+    for frame in range(1, 25):
+        lab.page.mouse.click(box["x"] + 5, box["y"] + 5)
+        expect(slider).to_have_value(str(frame), timeout=5000)
+    assert button(widget, "Next").bounding_box() == box
+
+
+def test_clicks_and_typing_wait_while_a_bot_thinks(lab, expect):
+    lab.run(
+        "import time, pyspiel\n"
+        "class Slow(pyspiel.Bot):\n"
+        "    def step(self, state):\n"
+        "        time.sleep(4)\n"
+        "        return state.legal_actions()[0]\n"
+    )
+    widget = play(lab, '"tiny_skull_roses", Slow()')
+    widget.locator(".moves button").first.click()
+    expect(widget.locator(".prompt")).to_have_text("Player 1 is thinking…", timeout=3000)
+    expect(widget.locator(".log")).to_contain_text("You laid a rose.")
+    button(widget, "Back").click()
+    widget.locator(".typed").fill("bid")
+    expect(widget.locator(".prompt")).to_have_text("Your move.")
+    expect(widget.locator(".problem")).to_have_text("")
+    expect(widget.locator(".typed")).to_have_value("bid")
 
 
 @pytest.mark.parametrize("theme", ["Dark", "Light"])

@@ -1,6 +1,7 @@
 """The widget, through the messages that its JavaScript sends and the views that it gets."""
 
 import re
+import threading
 
 import pyspiel
 import pytest
@@ -225,3 +226,25 @@ def test_a_foreign_game_is_played_from_the_deal_to_the_end():
 )
 def test_the_default_opponent_is_the_strongest_that_does_not_peek(name, bot):
     assert default_bot(pyspiel.load_game(name)) == bot
+
+
+def test_a_hint_in_a_live_game_is_never_from_the_opponents_cards():
+    table = skull_spiel.play("tiny_skull_roses", "random", seed=0)
+    press(table, table.view["moves"][0]["label"])
+    assert [send(table, "show", frame)["can_hint"] for frame in range(3)] == [True, False, True]
+    send(table, "show", 1)
+    assert not send(table, "hint")["hint"]
+
+
+def test_a_move_is_shown_while_a_slow_bot_thinks():
+    class Slow(pyspiel.Bot):
+        def step(self, state):
+            assert shown.wait(60)
+            return state.legal_actions()[0]
+
+    table, shown, views = skull_spiel.play("tiny_skull_roses", Slow()), threading.Event(), []
+    table.observe(lambda change: (views.append(change.new), shown.set()), "view")
+    send(table, "move", 0)
+    assert views[0]["is_busy"] and views[0]["prompt"] == "Player 1 is thinking…"
+    assert views[0]["log"] == [["You laid a rose.", False]] and not views[0]["moves"]
+    assert "is_busy" not in views[-1] and views[-1]["last"] == 2

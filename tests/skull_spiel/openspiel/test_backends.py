@@ -220,3 +220,38 @@ def test_the_private_name_loads_nothing():
         with pytest.raises(pyspiel.SpielError, match="private"):
             pyspiel.load_game("skull_spiel_bridge")
     assert "skull_spiel_bridge" not in pyspiel.registered_concrete_names()
+
+
+@BOTH
+def test_openspiels_playthroughs_and_observers_work(backend):
+    code = """
+    import pyspiel, skull_spiel
+    from open_spiel.python.algorithms.generate_playthrough import playthrough
+    from open_spiel.python.observation import make_observation
+
+    text = playthrough("tiny_skull_roses", [0, 1], seed=1)
+    assert 'PrivateObservationString(1) = "p1 roses=1 skulls=1 1:skull"' in text, text
+    state = skull_spiel.replay("tiny_skull_roses", [0])
+    single = make_observation(state.get_game(), params={"name": "single_tensor"})
+    single.set_from(state, 1)
+    assert single.dict["observation"].tolist() == state.observation_tensor(1)
+    """
+    run_code(code, SKULL_SPIEL_BACKEND=backend)
+
+
+@pytest.mark.parametrize("backend", ["native", pytest.param("python", marks=pytest.mark.slow)])
+@pytest.mark.skipif(sys.platform != "linux", reason="ulimit is read only on Linux")
+def test_openspiels_whole_tree_tools_stop_before_the_memory_is_full(backend):
+    code = """
+    import psutil, pyspiel, pytest, skull_spiel
+    from open_spiel.python.algorithms.get_all_states import get_all_states
+
+    game, process = pyspiel.load_game("skull_roses"), psutil.Process()
+    process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + 550 * 10**6,) * 2)
+    for tool in pyspiel.CFRSolver, get_all_states:
+        with pytest.raises(pyspiel.SpielError, match=r"e\\d+ histories.*Use tiny_skull_roses;"):
+            tool(game)
+    kept = [game.new_initial_state().child(0) for _ in range(5000)]
+    pyspiel.CFRSolver(pyspiel.load_game("tiny_skull_roses")).evaluate_and_update_policy()
+    """
+    run_code(code, SKULL_SPIEL_BACKEND=backend)

@@ -19,7 +19,9 @@ def width(estimate):
 @pytest.mark.parametrize("name", TINY)
 def test_the_bound_finds_nine_tenths_of_the_uniform_policys_figure(name):
     exact = skull_spiel.exploitability(name, pyspiel.UniformPolicy())
-    bound = skull_spiel.exploitability_lower_bound(name, "random", iterations=150)
+    bound = skull_spiel.exploitability_lower_bound(
+        name, "random", iterations=150, response="tabular"
+    )
     assert 0.9 * exact <= bound.mean <= exact + width(bound)
     assert "Lower bound" in str(bound)
 
@@ -28,7 +30,9 @@ def test_the_bound_finds_nine_tenths_of_the_uniform_policys_figure(name):
 def test_the_bound_finds_nothing_in_an_equilibrium(name):
     """A responder that peeked would."""
     solution = skull_spiel.solve(name)
-    bound = skull_spiel.exploitability_lower_bound(name, solution.policy, iterations=40)
+    bound = skull_spiel.exploitability_lower_bound(
+        name, solution.policy, iterations=40, response="tabular"
+    )
     assert bound.mean <= solution.exploitability + width(bound)
 
 
@@ -58,8 +62,10 @@ def test_a_bot_in_python_is_exploited_like_its_policy():
 
 
 def test_a_timed_bound_reports_the_count_that_repeats_it():
-    timed = skull_spiel.exploitability_lower_bound("skull_roses", "random", seconds=0.2, seed=2)
-    options = {"iterations": timed.iterations, "seed": 2}
+    timed = skull_spiel.exploitability_lower_bound(
+        "skull_roses", "random", seconds=0.2, seed=2, response="tabular"
+    )
+    options = {"iterations": timed.iterations, "seed": 2, "response": "tabular"}
     assert skull_spiel.exploitability_lower_bound("skull_roses", "random", **options) == timed
 
 
@@ -102,7 +108,9 @@ def test_a_python_policy_of_a_large_game_is_exploited():
 
 
 def test_ctrl_c_keeps_the_iterations_so_far(monkeypatch):
-    expected = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=4)
+    expected = skull_spiel.exploitability_lower_bound(
+        "tiny_truco", "random", iterations=4, response="tabular"
+    )
     counts = itertools.count()
     iterate = TabularResponse.train
 
@@ -113,7 +121,9 @@ def test_ctrl_c_keeps_the_iterations_so_far(monkeypatch):
 
     monkeypatch.setattr(TabularResponse, "train", iterate_until_ctrl_c)
     with pytest.warns(RuntimeWarning, match="stopped by interrupt after 4 iterations"):
-        stopped = skull_spiel.exploitability_lower_bound("tiny_truco", "random", iterations=1e2)
+        stopped = skull_spiel.exploitability_lower_bound(
+            "tiny_truco", "random", iterations=1e2, response="tabular"
+        )
     assert stopped == replace(expected, stopped_by="interrupt")
 
 
@@ -138,20 +148,18 @@ def test_a_bot_without_probabilities_is_modelled(response):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("response", ["search", None])
+@pytest.mark.parametrize("response", ["search", "tabular"])
 def test_the_low_end_seldom_passes_the_exact_figure(response):
-    """One step of search all but finds the best response here, so the bound has no slack."""
-    game = "tiny_truco(deck=1e_7o_3e_3b_12c_7c)"
-    policy = skull_spiel.solve(game, "cfr_plus", iterations=20).policy
-    exact = skull_spiel.exploitability(game, policy)
+    """Against random play both all but find the best response, so the bound has no slack."""
+    game = "tiny_truco(cards=1,top_value=2)"
+    exact = skull_spiel.exploitability(game, pyspiel.UniformPolicy())
+    options = {"iterations": 6, "response": response}
     bounds = [
-        skull_spiel.exploitability_lower_bound(
-            game, policy, iterations=3, seed=seed, response=response
-        )
+        skull_spiel.exploitability_lower_bound(game, "random", seed=seed, **options)
         for seed in range(40)
     ]
     assert sum(bound.low > exact for bound in bounds) <= 2
-    assert sum(bound.mean for bound in bounds) / len(bounds) > 0.3 * exact
+    assert sum(bound.mean for bound in bounds) / len(bounds) > 0.9 * exact
 
 
 @pytest.mark.slow
@@ -167,6 +175,22 @@ def test_the_search_finds_nothing_in_an_equilibrium():
 @pytest.mark.slow
 def test_nothing_is_found_in_the_shipped_equilibrium():
     bound = skull_spiel.exploitability_lower_bound(
-        "skull_roses", "skull_equilibrium", iterations=30
+        "skull_roses", "skull_equilibrium", iterations=30, response="tabular"
     )
     assert bound.low == 0 and bound.high < 0.2
+
+
+def test_the_default_is_exact_where_that_can_be_had():
+    solution = skull_spiel.solve("tiny_truco(top_value=4)", "dcfr", iterations=25)
+    for policy in solution.policy, Forwarding(solution.policy):
+        bound = skull_spiel.exploitability_lower_bound(solution.game, policy)
+        assert bound.low == bound.mean == bound.high == pytest.approx(solution.exploitability)
+    assert "(exact)" in str(bound)
+
+
+def test_the_default_is_a_certificates_low_end():
+    bound = skull_spiel.exploitability_lower_bound("skull_roses", "skull_equilibrium")
+    proven = skull_spiel.certificate(
+        "skull_roses", skull_spiel.make_bot("skull_equilibrium", "skull_roses", 0).policy
+    )
+    assert (bound.low, bound.high, bound.games) == (proven.low, proven.high, 0)

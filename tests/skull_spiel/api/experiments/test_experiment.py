@@ -33,9 +33,9 @@ def made(monkeypatch):
     """The algorithm and seed of each run that is made in this process."""
     real, runs = Run.__init__, []
 
-    def begin(run, game, algorithm, limits, seed=0, checkpoint=None, certifier=None):
+    def begin(run, game, algorithm, limits, seed=0, *others, **named):
         runs.append((algorithm.spec, seed))
-        real(run, game, algorithm, limits, seed, checkpoint, certifier)
+        real(run, game, algorithm, limits, seed, *others, **named)
 
     monkeypatch.setattr(Run, "__init__", begin)
     yield runs

@@ -1,9 +1,11 @@
 """Curves where the tree cannot be walked: by a certifier, or against a network's earlier self."""
 
+import pyspiel
 import pytest
 
 import skull_spiel
 from skull_spiel.algorithms.solvers import mccfr
+from skull_spiel.api.shipped import SOLVERS
 from tests.support import needs_torch
 
 # It is too large to walk, and has a quick proof.
@@ -54,3 +56,20 @@ def test_without_one_ppo_is_scored_against_its_earlier_versions():
     assert resumed.to_dict()["scores"][0]["iterations"] == 1
     with pytest.raises(ValueError, match="there is no curve"):
         skull_spiel.plot_convergence(resumed)
+
+
+@pytest.mark.parametrize(
+    "name", ["uniform", pytest.param("ppo(width=8)", marks=[needs_torch, pytest.mark.slow])]
+)
+def test_a_solver_has_a_curve_wherever_exploitability_can_measure(name, monkeypatch):
+    class Uniform:
+        def __init__(self, game, seed):
+            self.average_policy = pyspiel.UniformPolicy
+            self.evaluate_and_update_policy = lambda: None
+
+    monkeypatch.setitem(SOLVERS, "uniform", Uniform)
+    game = "mini_tichu(players=2,ranks=5,suits=2,hand_size=4)"
+    solution = skull_spiel.solve(game, name, iterations=1)
+    assert solution.curve.exploitability.tolist() == [
+        pytest.approx(skull_spiel.exploitability(game, solution.policy))
+    ]
