@@ -1,7 +1,8 @@
 """Reads a state's string as a person typed it, in a game of ours that is too large to list.
 
-It refuses one that lacks a label which all the sampled states have, or whose cards are out of the
-order that they all keep. And it looks for a history that would tell an information state's words.
+It refuses one that differs from what all the sampled states have in common: their labels, the order
+of their cards and the size of the first hand. And it looks for a history that would tell an
+information state's words.
 """
 
 import itertools
@@ -17,9 +18,9 @@ from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
 
 # So many decisions, from so many games at a time, show how the game writes a state.
-SAMPLED_STATES, SAMPLED_GAMES = 2000, 8
+SAMPLED_STATES, SAMPLED_GAMES, SAMPLED_DEALS = 2000, 8, 512
 # The search for a history gives up after so many, for one string and for all together.
-HISTORIES_A_STRING, HISTORIES_IN_ALL = 3_000_000, 60_000_000
+HISTORIES_A_STRING, HISTORIES_IN_ALL = 500_000, 3_000_000
 
 
 class StateReader:
@@ -35,11 +36,7 @@ class StateReader:
             piece: piece for piece in pieces
         }
         self._told = {text: number for number, text in definition.told_words.items()}
-        dealt = {
-            piece
-            for name in (*definition.chance_names, *definition.deal_names)
-            for piece in name.split()
-        }
+        dealt = _dealt_words(engine)
         self._cards = {
             piece: place for place, piece in enumerate(dict.fromkeys(pieces)) if piece in dealt
         }
@@ -47,7 +44,17 @@ class StateReader:
         self._labels = {
             word for word in set.intersection(*map(set, samples)) if not re.search(r"\d", word)
         }
-        self._ascends, self._left = all(map(self._cards_ascend, samples)), HISTORIES_IN_ALL
+        self._left = HISTORIES_IN_ALL
+        habits = (
+            self._cards_ascend,
+            lambda words: self._cards_ascend(self._first_cards(words)),
+            lambda words: len(self._first_cards(words)) if key.perfect_recall else 0,
+            # An observation has a summary, whose words nobody is told.
+            {piece for word in self._told for piece in word.split()}.union(self._seats).issuperset,
+        )
+        self._habits = [
+            (habit, *answers) for habit in habits if len(answers := {*map(habit, samples)}) == 1
+        ]
 
     def __call__(self, typed: str) -> str | None:
         """As the game spells it, or None if it is no state."""
@@ -56,12 +63,16 @@ class StateReader:
             for word in typed.split()
         ]
         is_sound = words and all(words) and words[0] in self._seats and self._labels <= {*words}
-        is_sound = is_sound and (not self._ascends or self._cards_ascend(words))
+        is_sound = is_sound and all(habit(words) == usual for habit, usual in self._habits)
         return (
             " ".join(words)
             if is_sound and (not self._key.perfect_recall or self._may_be_told(words))
             else None
         )
+
+    def _first_cards(self, words: list[str]) -> list[str]:
+        runs = itertools.groupby(words, self._cards.__contains__)
+        return next((list(run) for are_cards, run in runs if are_cards), [])
 
     def _cards_ascend(self, words: list[str]) -> bool:
         places = map(self._cards.get, words)
@@ -113,3 +124,13 @@ def _sampled_states(engine: Engine, key: Key) -> list[list[str]]:
         samples += [batch.text(row, key.name).split() for row in rows]
         batch.play(rows, batch.draw(rows, batch.uniform(rows)))
     return samples
+
+
+def _dealt_words(engine: Engine) -> set[str]:
+    """Those that the first player to act has heard in some deals, but not in all."""
+    batch = GameBatch(engine, SAMPLED_DEALS)
+    batch.seed(0)
+    batch.start(batch.rows)
+    heard = [{*batch.text(row, "information_state").split()[1:]} for row in batch.rows]
+    varied = set.union(*heard) - set.intersection(*heard)
+    return {word for word in varied if re.fullmatch(r"[\w-]+", word)}  # not `0:flor`

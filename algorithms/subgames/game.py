@@ -115,7 +115,9 @@ class Subgame(PartOfGame):
         players = set(range(self.num_players())) - {self.forest.offered}
         tree, strategy = best_response.on_tree(as_policy(self, solved), players)
         own = np.concatenate([np.r_[tree.infostates_by(player)] for player in players])
-        return GraftedPolicy(self._policy, Rows.sorted(tree.keys[own], tree.starts[own], strategy))
+        sizes = np.concatenate([tree.actions(player) for player in players])
+        chances = (strategy[tree.sequences_by(player)] for player in players)
+        return GraftedPolicy(self._policy, Rows.joined(tree.keys[own], sizes, chances))
 
     def _with_fair_offers(self) -> "Subgame":
         """Opting out pays what a best response to the policy would win by playing on."""

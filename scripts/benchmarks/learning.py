@@ -192,7 +192,10 @@ def _responder(kind: str) -> Outcome:
         options: dict[str, Any] = {"key": "observation", "iterations": 10**6, "seed": 1}
         policy = skull_spiel.solve("skull_roses", kind, **options).policy
     truth = skull_spiel.certificate("skull_roses", policy)
-    bound = skull_spiel.exploitability_lower_bound("skull_roses", policy, seed=SCORING_SEED)
+    response = "tabular" if kind == "outcome_mccfr" else "ppo"
+    bound = skull_spiel.exploitability_lower_bound(
+        "skull_roses", policy, seed=SCORING_SEED, response=response
+    )
     share = bound.low / truth.high if bound.low <= truth.high else 0
     return Outcome(
         f"{bound:.3f} of {truth.high:.3f}; target 90%, at its low end", share, share >= 0.9

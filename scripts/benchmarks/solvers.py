@@ -193,7 +193,7 @@ def _quality(algorithm: str, name: str) -> Outcome:
 def _lower_bound(name: str) -> Outcome:
     game = pyspiel.load_game(name)
     exact = skull_spiel.exploitability(game, pyspiel.UniformPolicy())
-    bound = skull_spiel.exploitability_lower_bound(game, "random", seconds=10)
+    bound = skull_spiel.exploitability_lower_bound(game, "random", seconds=10, response="tabular")
     share = bound.mean / exact if bound.mean - exact <= bound.high - bound.low else 0
     return Outcome(f"{bound:.4g} of {exact:.4g}: {share:.1%}, target 90%", share, share >= 0.9)
 

@@ -195,14 +195,19 @@ class TrucoMarkov(CompiledAgent):
         return self._rate if won else -self._rate
 
     def _load(self, path: str) -> None:
+        for name, matrix in files.read_once((path, FORMAT), lambda: self._read(path)).items():
+            self.matrices[name][:] = matrix
+
+    def _read(self, path: str) -> dict[str, Array]:
         """The states are those of the whole deck, so any game's file suits any other."""
-        saved = files.Saved(path, {FORMAT: VERSION})
-        for name, matrix in self.matrices.items():
-            matrix[:] = saved.array(name, np.float64, matrix.shape)
+        saved, matrices = files.Saved(path, {FORMAT: VERSION}), {}
+        for name, own in self.matrices.items():
+            matrix = matrices[name] = saved.array(name, np.float64, own.shape)
             saved.require(
                 matrix.min() >= LOWEST_CHANCE and matrix.max() <= HIGHEST_CHANCE,
                 f"{name} is not between {LOWEST_CHANCE} and {HIGHEST_CHANCE}",
             )
+        return matrices
 
 
 def _raises(known: Knowledge, legal: list[int]) -> list[int]:

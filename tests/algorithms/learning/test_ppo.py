@@ -53,7 +53,7 @@ def test_a_centred_step_is_a_plain_step_of_a_network_with_centred_inputs():
     network = networks.Network([5, 4, 2], torch.Generator().manual_seed(1))
     ones = networks.Ones(np.int32([0, 1, 0, 2, 0, 3, 4]), np.int32([0, 2, 4, 7]))
     dense = torch.tensor([[1.0, 1, 0, 0, 0], [1, 0, 1, 0, 0], [1, 0, 0, 1, 1]])
-    means = network.mean_inputs(ones)
+    means = [each.detach() for each in network.mean_inputs(ones)]
     torch.testing.assert_close(means[0], dense.mean(dim=0))
     weights = [each.detach().clone().requires_grad_() for each in network.weights]
     biases = [(m @ w).detach().requires_grad_() for m, w in zip(means, weights, strict=True)]
@@ -90,7 +90,8 @@ def test_earlier_versions_take_the_other_seats_in_their_share_of_the_games():
     for _ in range(5):
         solver.advance(1)
     assert len({name.split(".")[0] for name in solver.arrays() if "earlier" in name}) == 4
-    movers = solver._ppo.playground.play(solver._ppo.actor, 20).players.reshape(20, 8)
+    with torch.no_grad():
+        movers = solver._ppo.playground.play(solver._ppo.actor, 20).players.reshape(20, 8)
     assert [set(game) for game in movers.T] == [{0}, {1}, {0}, {1}, *[{0, 1}] * 4]
 
 
@@ -128,7 +129,7 @@ def test_ctrl_c_waits_for_the_end_of_an_iteration(monkeypatch):
 
     expected = skull_spiel.solve("tiny_skull_roses", SMALL, iterations=3)
     monkeypatch.setattr(ppo.Ppo, "_estimate_advantages", interrupted)
-    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 iterations"):
+    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 of 9 iterations"):
         stopped = skull_spiel.solve("tiny_skull_roses", SMALL, iterations=9)
     assert same_play(stopped.policy, expected.policy)
 

@@ -56,7 +56,7 @@ def test_a_network_in_a_large_game_is_answered_in_batches(response, name, monkey
     function = Linear()
     policy = TensorPolicy("hanafuda", function, "position")
     bound = skull_spiel.exploitability_lower_bound(
-        "hanafuda", policy, iterations=1, response=response
+        "hanafuda", policy, iterations=5 if name == "ppo" else 1, response=response
     )
     assert bound.responses == (name, name) and sum(function.calls) > 50 * len(function.calls)
 

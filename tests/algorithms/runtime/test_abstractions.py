@@ -2,11 +2,11 @@ import pickle
 import re
 import shutil
 import sys
+import types
 
 import numpy as np
 import pyspiel
 import pytest
-from numba.core import types
 from open_spiel.python.algorithms import exploitability as openspiel
 from open_spiel.python.observation import make_observation
 

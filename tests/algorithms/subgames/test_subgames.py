@@ -210,7 +210,7 @@ def test_unsafe_re_solving_can_spoil_an_equilibrium():
     state, spoiled = skull_spiel.replay(game, [0, 2, "Raise"]), {}
     for safe_for in None, 1:
         subgame = skull_spiel.subgame(state, policy, safe_for=safe_for)
-        grafted = subgame.graft(skull_spiel.solve(subgame, "lp").policy)
+        grafted = subgame.graft(skull_spiel.solve(subgame, "lp").policy, unsafe=safe_for is None)
         spoiled[safe_for] = won_against(game, grafted, 1) - won_against(game, policy, 1)
     assert spoiled[None] > 0.01 and spoiled[1] < 1e-7
 
@@ -264,7 +264,7 @@ def test_too_many_roots_are_refused_with_an_estimate(monkeypatch):
 
 
 def test_the_rest_of_a_match_needs_leaf_values():
-    with pytest.raises(ValueError, match="Use leaf_value, a later state"):
+    with pytest.raises(ValueError, match="Use a later state or leaf_value"):
         skull_spiel.solve(skull_spiel.subgame(first_state("truco", ENDGAMES["truco"])))
 
 
@@ -316,7 +316,8 @@ def test_a_subgame_of_a_subgame_is_solved_safely(outer_safe_for):
     inner = skull_spiel.subgame(later, rough, safe_for=1)
     grafted = inner.graft(skull_spiel.solve(inner, "lp").policy)
     before, after = (skull_spiel.best_response(outer, each, 0).value for each in (rough, grafted))
-    assert after < before - 1e-3
+    # In a gadget, the opponent can still opt out and get as much as before.
+    assert after < before + (1e-9 if outer_safe_for else -1e-3)
 
 
 def test_a_graft_on_a_network_and_a_subgames_solution_are_saved():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import skull_spiel
-from tests.support import run_code
+from tests.support import ROOT, run_code
 
 TYPED = '{"game": "kuhn_poker", "actions": [0, 1]}\n'
 PAIR = ["random", "random"]

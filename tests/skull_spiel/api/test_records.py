@@ -1,4 +1,5 @@
 import hashlib
+import importlib.metadata
 import json
 from collections import Counter
 from pathlib import Path
@@ -291,7 +292,10 @@ def test_the_json_names_what_a_result_rests_on():
     result = skull_spiel.match("truco(score0=5)", ["policy(path=mine.npz)", "network"], games=2)
     result.to_json("match.json")
     facts = json.loads(Path("match.json").read_text())
-    assert (facts["package_version"], facts["rules_version"]) == ("0.1.0", 1)
+    assert (facts["package_version"], facts["rules_version"]) == (
+        importlib.metadata.version("skull_spiel"),
+        1,
+    )
     assert facts["policy_files"] == [
         {"file": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
         for path in (Path("mine.npz"), FILES["truco"])

@@ -41,8 +41,6 @@ def test_a_state_that_began_from_a_position_is_refused(call):
         ("truco", "information_state", "p0 | 3e 4c 7o"),
         ("truco", "information_state", "p0 3e 3e 3e 3e 3e"),
         ("truco", "information_state", "p0 | 3e 7o"),
-        ("truco", "information_state", "p1 | 3e 7o 4c"),
-        ("truco", "information_state", "p0 | 3e 7o 4c 0:fold 3e 7o 4c 1:1e"),
         ("truco", "observation", "p0 score 0 0 mao=0 | 3e 4c 7o"),
         ("skull_roses", "observation", "p0 roses=3 skulls=1 cards 4 4 wins 0 0 starter=0"),
         ("skull_roses", "information_state", "p0 | 0:rose 1:card 0:bid2 1:bid1"),

@@ -64,7 +64,7 @@ def test_another_machines_bridge_is_built_again(request, monkeypatch):
 
 
 def test_a_struct_of_another_size_is_refused(monkeypatch):
-    library, host_size = load_bridge(), 5 * ctypes.sizeof(ctypes.c_void_p)
+    library, host_size = load_bridge(), 6 * ctypes.sizeof(ctypes.c_void_p)
     native._require_same_layout(library, host_size)
     monkeypatch.setattr(native, "OPTIONS", native.NEWS)
     with pytest.raises(BuildError, match=r"size of Options is 16392 in bridge\.cc, and 4104"):

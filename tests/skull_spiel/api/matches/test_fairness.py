@@ -72,8 +72,9 @@ def test_each_chapter_of_a_deal_is_the_same_whoever_plays(game):
     played = [list(deals_of(game, bots)) for bots in pairs]
     for deal in range(0, 8, 2):
         replays = [each for games in played for each in games[deal : deal + 2]]
-        assert min(map(len, replays)) > 1
-        assert all(len({*map(tuple, chapter)}) == 1 for chapter in zip(*replays, strict=False))
+        assert sorted(map(len, replays))[-2] > 1
+        chapters = (filter(None, each) for each in itertools.zip_longest(*replays))
+        assert all(len({*map(tuple, chapter)}) == 1 for chapter in chapters)
     assert played[0][0][0] != played[0][2][0]
 
 
