@@ -22,6 +22,8 @@ from .api.evaluation.exact import exploitability as exploitability
 from .api.evaluation.exact import nash_conv as nash_conv
 from .api.evaluation.lower_bound import LowerBound as LowerBound
 from .api.evaluation.lower_bound import exploitability_lower_bound as exploitability_lower_bound
+from .api.evaluation.teams import team_exploitability as team_exploitability
+from .api.evaluation.teams import team_value as team_value
 from .api.experiments.experiment import experiment as experiment
 from .api.experiments.result import ExperimentResult as ExperimentResult
 from .api.games import register_game as register_game
@@ -54,6 +56,8 @@ from .api.solvers.stepping import CurvePoint as CurvePoint
 from .api.solvers.stepping import SteppedSolver as SteppedSolver
 from .api.solvers.stepping import make_solver as make_solver
 from .api.subgames import subgame as subgame
+from .api.suite.suite import suite as suite
+from .api.suite.suite import suite_curves as suite_curves
 from .api.table_policy import table_policy as table_policy
 from .checking.check import check as check
 from .checking.report import CheckReport as CheckReport

@@ -135,8 +135,3 @@ def snapshot_for(agent: Agent, engine: Engine, state: pyspiel.State) -> Snapshot
     if game is not agent.game and compiled_game.parameters_of(game) != engine.parameters:
         raise pyspiel.SpielError(f"{agent.name} was made for {agent.game}, not for {game}")
     return compiled_game.snapshot_of(state, engine)
-
-
-def family_of(game: pyspiel.Game) -> str:
-    """The game's name without `tiny_`, or "" if it is not one of ours."""
-    return game.get_type().short_name.removeprefix("tiny_") if compiled_game.is_ours(game) else ""

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pyspiel
 
-from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.bots.basic import PolicyAgent
-from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.game_access.compiled_game import ByName, family_of
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy

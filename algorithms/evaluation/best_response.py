@@ -47,6 +47,8 @@ def strategy_of(tree: Tree, rows: Rows) -> Array:
 
 def on_tree(policy: BatchedPolicy, players: Collection[int] | None = None) -> tuple[Tree, Array]:
     """The game's tree, and the policy's strategy there for at least these players."""
+    if kept := policy.on_kept_tree(players):
+        return kept
     tree = exact_tree(policy.game, policy.key)
     return tree, strategy_of(tree, policy.tabulate(players))
 

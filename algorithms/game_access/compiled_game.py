@@ -64,6 +64,16 @@ def teams_of(game: pyspiel.Game) -> tuple[int, ...]:
     return tuple(engine.definition.teams if engine else range(game.num_players()))
 
 
+def family_of(game: pyspiel.Game) -> str:
+    """The name of the full game, or "" if it is not one of ours."""
+    name = game.get_type().short_name
+    return registry.family(name) if name in registry.listings() else ""
+
+
+def has_teams(game: pyspiel.Game) -> bool:
+    return len({*teams_of(game)}) < game.num_players()
+
+
 def hides_nothing(game: pyspiel.Game) -> bool:
     return bool(game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION)
 

@@ -25,7 +25,7 @@ from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.runtime.state_batch import batch_of
 from skull_spiel.algorithms.storage.files import Saved
 from skull_spiel.algorithms.trees import building
-from skull_spiel.algorithms.trees.arrays import Found
+from skull_spiel.algorithms.trees.arrays import Found, Tree
 from skull_spiel.algorithms.trees.compiled_walk import Visitor, Walker
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
@@ -35,7 +35,7 @@ from skull_spiel.system.atomic import PathLike
 STATES_A_CALL = 4096
 # How far two answers for one state may be apart. This allows for float32's rounding.
 ROUNDING = 2e-5
-# Of so many states at once, a policy that answers in Python is asked again about this many.
+# Of so many states at once, a slow policy, or one in a large game, is asked again about this many.
 ASKED_AGAIN = 64
 # The most probabilities that a search remembers for such a policy.
 MAX_REMEMBERED = 20_000_000
@@ -163,8 +163,14 @@ class BatchedPolicy(Policy):
         self.stamp = stamp
         return self
 
+    def on_kept_tree(self, players: Collection[int] | None) -> tuple[Tree, Array] | None:
+        """The game's tree and its strategy there, where it has a quicker way than `tabulate`."""
+        return None
+
     def tabulate(self, players: Collection[int] | None = None) -> Rows:
         """Its answers in a game that can be walked, for at least these players."""
+        if kept := self.on_kept_tree(players):
+            return Rows.sorted(kept[0].keys, kept[0].starts[:-1], kept[1])
         if self.is_compiled:
             limit = building.most_histories(self.game, memory.budget())
             if histories := histories_within(self.game, limit):
@@ -228,11 +234,15 @@ class BatchedPolicy(Policy):
         )
 
     def asked_twice(
-        self, ask: Callable[[Array], Array], count: int, name_of: Callable[[int], str]
+        self,
+        ask: Callable[[Array], Array],
+        count: int,
+        name_of: Callable[[int], str],
+        samples: bool = False,
     ) -> Array:
         """An exact figure is that of a table, so each of these states must have only one answer."""
         chances, order = ask(np.arange(count)), np.random.default_rng(0).permutation(count)
-        order = order if self.is_quick else order[:ASKED_AGAIN]
+        order = order if self.is_quick and not samples else order[:ASKED_AGAIN]
         for part in filter(len, (*np.split(order, [len(order) // 3]), order[:1])):
             gaps = abs(ask(part) - chances[part]).max(axis=1)
             if gaps.max() > ROUNDING:

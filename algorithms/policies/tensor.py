@@ -1,6 +1,6 @@
 """A policy that is a function of tensors, and is asked about many states at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,14 @@ import pyspiel
 from scipy.sparse import csr_array
 
 from skull_spiel.algorithms.arguments.specs import read_choice
-from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.game_access.requirements import require_sequential
-from skull_spiel.algorithms.policies.base import QuickPolicy
+from skull_spiel.algorithms.policies.base import ASKED_AGAIN, QuickPolicy
+from skull_spiel.algorithms.policies.walked import walked
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import VIEWS, AnyBatch
+from skull_spiel.algorithms.trees.arrays import Tree
 from skull_spiel.games.core.contract import Array
 
 # How far a row may be from summing to 1. A softmax in float32 is well within this.
@@ -54,6 +56,33 @@ class TensorPolicy(QuickPolicy):
 
     def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         tensors, legal = batch.observe(rows, self.view), batch.legal[rows]
+        return self._answer(tensors, legal, lambda row: batch.text(rows[row], self.view))
+
+    def on_kept_tree(self, players: Collection[int] | None) -> tuple[Tree, Array] | None:
+        if not (self.is_compiled and (game := walked(self.game, self.view))):
+            return None
+        answers, samples = [np.ones(1)], len(game.tree.keys) > limits.QUICK
+        try:
+            for tensors, movers, legal in game.questions():
+                if (asked := np.isin(movers, list(players or self.player_ids))).all():
+                    chances = self._answer_twice(tensors, legal, samples)
+                else:
+                    chances = legal / legal.sum(axis=1, keepdims=True)
+                    if asked.any():
+                        chances[asked] = self._answer_twice(tensors[asked], legal[asked], samples)
+                answers.append(chances[legal])
+        except ValueError:
+            return None  # a new walk meets the fault again, and can name its state
+        return game.tree, np.concatenate(answers)[game.places]
+
+    def _answer_twice(self, tensors: csr_array, legal: Array, samples: bool) -> Array:
+        def ask(places: Array) -> Array:
+            some = tensors if len(places) == len(legal) > ASKED_AGAIN else tensors[places]
+            return self._answer(some, legal[places], str)
+
+        return self.asked_twice(ask, len(legal), str, samples)
+
+    def _answer(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
         step = len(legal) if self.sparse else max(1, MAX_DENSE_ENTRIES // tensors.shape[1])
         parts = [slice(first, first + step) for first in range(0, len(legal), step)]
         answers = [
@@ -70,9 +99,8 @@ class TensorPolicy(QuickPolicy):
             if is_wrong.any():
                 row = int(is_wrong.any(axis=1).argmax())
                 given = {int(each): float(chances[row, each]) for each in chances[row].nonzero()[0]}
-                state = batch.text(rows[row], self.view)
                 raise ValueError(
-                    f"the policy's probabilities {fault} at the state {state!r}: it gave "
+                    f"the policy's probabilities {fault} at the state {name_of(row)!r}: it gave "
                     f"{given}, and the legal actions are {np.flatnonzero(legal[row]).tolist()}"
                 )
         return chances / totals

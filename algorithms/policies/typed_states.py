@@ -7,6 +7,7 @@ information state's words.
 
 import itertools
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class StateReader:
             word for word in set.intersection(*map(set, samples)) if not re.search(r"\d", word)
         }
         self._left = HISTORIES_IN_ALL
-        habits = (
+        habits: tuple[Callable[[list[str]], object], ...] = (
             self._cards_ascend,
             lambda words: self._cards_ascend(self._first_cards(words)),
             lambda words: len(self._first_cards(words)) if key.perfect_recall else 0,
@@ -53,7 +54,9 @@ class StateReader:
             {piece for word in self._told for piece in word.split()}.union(self._seats).issuperset,
         )
         self._habits = [
-            (habit, *answers) for habit in habits if len(answers := {*map(habit, samples)}) == 1
+            (habit, answers.pop())
+            for habit in habits
+            if len(answers := {*map(habit, samples)}) == 1
         ]
 
     def __call__(self, typed: str) -> str | None:

@@ -90,12 +90,16 @@ def _sampled(entrant: Entrant, effort: Effort) -> Iterator[tuple[str, object]]:
     yield "luck", None if math.isnan(luck.mean) else luck
 
 
-def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
+def exact_histories(game: pyspiel.Game) -> int | None:
     engine = compiled_game.engine_if_ours(game)
     count = histories_within(game, limits.SMALL)
     if count is None and engine:
         count = count_by_merging(engine)
-    count = count or histories_within(game, limits.COUNTED if engine else limits.SMALL)
+    return count or histories_within(game, limits.COUNTED if engine else limits.SMALL)
+
+
+def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
+    count = exact_histories(game)
     size = TreeSize(count, count, count, True) if count else estimate_size(game, seed)
     yield "histories", size
     if not count or count > limits.SMALL or not game.get_type().provides_information_state_string:
@@ -109,7 +113,7 @@ def _of_the_tree(game: pyspiel.Game, seed: int) -> Iterator[tuple[str, object]]:
     except ImperfectRecallError:
         return
     if game.num_players() == 2 and game.utility_sum() is not None:
-        yield "value", _value(game)
+        yield "value", proven_value(game)
 
 
 def _by_search(game: pyspiel.Game, games: int, seed: int) -> Iterator[tuple[str, object]]:
@@ -130,9 +134,9 @@ def _by_search(game: pyspiel.Game, games: int, seed: int) -> Iterator[tuple[str,
         yield name, match.scorers[0].figures()["score"]
 
 
-def _value(game: pyspiel.Game) -> Estimate:
+def proven_value(game: pyspiel.Game, most_iterations: int = MAX_ITERATIONS) -> Estimate:
     target, solver = VALUE_SHARE * (game.max_utility() - game.min_utility()), Dcfr(game, 0)
-    while solver.iterations < MAX_ITERATIONS and solver.measure().exploitability > target:
+    while solver.iterations < most_iterations and solver.measure().exploitability > target:
         solver.advance(1 + solver.iterations // 4)
     # Neither player's best response can do worse than the game's value.
     tree, strategy = best_response.on_tree(solver.average_policy())

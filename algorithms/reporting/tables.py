@@ -10,7 +10,7 @@ import pandas as pd
 
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 
-LEAST_DECIMALS, MOST_DECIMALS = 3, 12
+LEAST_DECIMALS, MOST_PROVEN, MOST_DECIMALS = 3, 6, 12
 # So many characters fit a terminal, and a notebook that is 848 pixels wide.
 WIDTH = 100
 # In a notebook, longer text wraps.
@@ -26,6 +26,7 @@ class Table(pd.DataFrame):
 
     In `attrs`, `meanings` explains columns by name, and `note` goes below them. `counts` lists
     columns of whole numbers that may be NaN, and `small` those that need significant digits.
+    Each name in `proven` has a low and a high column, which show as the digits that they share.
     A table that is derived from it is a plain one, as its numbers may mean something else.
     """
 
@@ -58,6 +59,10 @@ class Table(pd.DataFrame):
         texts = (writers.get(name, _as_text)(each) for name, each in table.items())
         cells = pd.DataFrame(dict(enumerate(texts)))
         cells.index, cells.columns = table.index, table.columns
+        for name in self.attrs.get("proven", ()):
+            if {low := f"{name}_low", high := f"{name}_high"} <= {*cells}:
+                cells[low] = list(map(proven_digits, table[low], table[high]))
+                cells = cells.drop(columns=high).rename(columns={low: name})
         for name in table.columns:
             ends = [f"{name}_low", f"{name}_high"]
             if all(end in cells for end in ends):
@@ -68,10 +73,20 @@ class Table(pd.DataFrame):
 
     def _notes(self) -> list[str]:
         meanings = self.attrs.get("meanings", {})
-        notes = [f"{name}: {meanings[name]}" for name in self.columns if name in meanings]
+        notes = [
+            f"{name}: {meanings[name]}" for name in meanings if {name, f"{name}_low"} & {*self}
+        ]
         if len(self) > (pd.get_option("display.max_rows") or math.inf):
             notes.append(f"The first and last of {len(self):,} rows.")
         return [*notes, *filter(None, [self.attrs.get("note")])]
+
+
+def proven_digits(low: float, high: float) -> str:
+    """The longest rounding that every number between them shares."""
+    for decimals in reversed(range(MOST_PROVEN + 1)):
+        if (text := f"{low:z.{decimals}f}") == f"{high:z.{decimals}f}":
+            return "" if math.isnan(low) else text
+    return f"[{low:.3g}, {high:.3g}]"
 
 
 def as_text(figure: object) -> str:

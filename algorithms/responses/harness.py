@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
@@ -209,13 +210,11 @@ def best_by_side(trials: Sequence[Sequence[Tally]], span: float) -> list[int]:
     return (leads - CAUTION * errors / np.sqrt(means.shape[1])).argmax(axis=0).tolist()
 
 
-def mean_gain(returns: Sequence[Estimate]) -> Estimate:
-    """In a zero-sum game the policy's own returns cancel, so only the responders' remain."""
-    sides = len(returns)
-    mean = sum(estimate.mean for estimate in returns) / sides
+def mean_gain(returns: Sequence[Estimate], sides: Array) -> Estimate:
+    """Over the seats. In a zero-sum game the policy's own returns cancel, so only these remain."""
+    means, lows, highs = np.array([astuple(each) for each in returns]).T * sides.mean(axis=1)
     # The sides' games are independent, so their margins add in squares.
-    below = math.hypot(*(estimate.mean - estimate.low for estimate in returns)) / sides
-    above = math.hypot(*(estimate.high - estimate.mean for estimate in returns)) / sides
+    below, above = math.hypot(*(means - lows)), math.hypot(*(highs - means))
     # Keeping to the policy gains 0, so responses that lose show that much, and no more surely.
-    mean = max(0.0, mean)
+    mean = max(0.0, float(means.sum()))
     return Estimate(mean, max(0.0, mean - below), mean + above)

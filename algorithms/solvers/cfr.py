@@ -9,6 +9,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.arguments.specs import Options
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.evaluation.best_response import Measurement
@@ -84,6 +85,7 @@ class WholeTreeCfr(TreeSolver):
             raise ValueError("the exponents alpha and beta must be numbers, not nan")
         if not 0 <= rule.gamma <= MAX_GAMMA:
             raise ValueError(f"gamma must be from 0 to {MAX_GAMMA}, not {rule.gamma}")
+        require_positive("horizon", rule.horizon)
         require_range("threads", threads, 1, MAX_THREADS)
         super().__init__(game, memory_mb)
         blocks, self._places, parts = lay_out(self._tree)
@@ -199,4 +201,38 @@ class PdcfrPlus(WholeTreeCfr):
     options = ("alpha", "gamma")
 
 
-SOLVERS = Cfr, CfrPlus, LinearCfr, Dcfr, DcfrPlus, PcfrPlus, PdcfrPlus
+class SapcfrPlus(WholeTreeCfr):
+    """Predictive CFR+ that trusts a third of its prediction (Meng and others, 2025)."""
+
+    name, rule = "sapcfr_plus", Rule(alpha=KEEP, beta=DROP, gamma=2.0, prediction=1 / 3)
+    options = ("gamma",)
+
+
+class HsDcfr(WholeTreeCfr):
+    """Discounted CFR with a hyperparameter schedule (Zhang, McAleer and Sandholm, 2024)."""
+
+    name = "hs_dcfr"
+    rule = Rule(alpha=1, beta=-1, gamma=30.0, alpha_change=3, beta_change=-2, gamma_change=-5)
+    options = ("gamma", "horizon")
+
+
+class HsPcfrPlus(WholeTreeCfr):
+    """Predictive CFR+ with a hyperparameter schedule (Zhang, McAleer and Sandholm, 2024)."""
+
+    name = "hs_pcfr_plus"
+    rule = Rule(alpha=KEEP, beta=DROP, gamma=30.0, prediction=1, gamma_change=-5)
+    options = ("gamma", "horizon")
+
+
+SOLVERS = (
+    Cfr,
+    CfrPlus,
+    LinearCfr,
+    Dcfr,
+    DcfrPlus,
+    PcfrPlus,
+    PdcfrPlus,
+    SapcfrPlus,
+    HsDcfr,
+    HsPcfrPlus,
+)

@@ -1,9 +1,7 @@
 """An exact equilibrium of a two-player constant-sum game, from HiGHS."""
 
-import contextlib
 import functools
 import time
-from multiprocessing.pool import ThreadPool
 
 import numpy as np
 import pyspiel
@@ -15,6 +13,7 @@ from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
 from skull_spiel.algorithms.trees import matrices
 from skull_spiel.algorithms.trees.arrays import Tree, normalised
 from skull_spiel.games.core.contract import Array
+from skull_spiel.system.stopping import in_thread
 
 # HiGHS cannot be stopped, so it gets only what it solves within minutes.
 MAX_SEQUENCES = 150_000
@@ -87,9 +86,7 @@ class LinearProgram(TreeSolver):
             bounds=[(0, None)] * sequences + [(None, None)] * values,
             options={"time_limit": max(end - time.monotonic(), 0)},
         )
-        # In a thread that the program need not wait for, as HiGHS does not hear Ctrl-C.
-        with contextlib.closing(ThreadPool(1)) as pool:
-            found = pool.apply(program)
+        found = in_thread(program)
         if found.status == _OUT_OF_TIME:
             raise ValueError(
                 f"lp did not solve {self.game} in {self.time_limit:g} seconds, and has no answer "

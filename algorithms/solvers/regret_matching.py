@@ -28,6 +28,11 @@ class Rule(NamedTuple):
     gamma: float
     # How much of this iteration's regret is predicted to come again in the next.
     prediction: float = 0.0
+    # Each exponent moves by so much, evenly over the first `horizon` iterations.
+    alpha_change: float = 0.0
+    beta_change: float = 0.0
+    gamma_change: float = 0.0
+    horizon: float = 1000
 
 
 class Learning(NamedTuple):
@@ -52,10 +57,29 @@ def take_steps(blocks: Blocks, learning: Learning, rule: Rule, steps: Array, tim
             learning.iterations[0] += 1
         elif kind == LEARN:
             _gather(blocks, part, learning.reach, learning.values)
-            kept = _discount(iteration, rule.alpha), _discount(iteration, rule.beta)
-            _learn(blocks, part, learning, kept, rule.prediction)
+            _learn(blocks, part, learning, discounts(rule, iteration), rule.prediction)
         else:
-            _spread(blocks, part, learning, iteration**rule.gamma)
+            _spread(blocks, part, learning, weight_of(rule, iteration))
+
+
+@compiled
+def discounts(rule: Rule, iteration: float) -> tuple[float, float]:
+    """What is kept of a positive regret, and of a negative one."""
+    share = min(iteration / rule.horizon, 1.0)
+    alpha, beta = rule.alpha + share * rule.alpha_change, rule.beta + share * rule.beta_change
+    return _discount(iteration, alpha), _discount(iteration, beta)
+
+
+@compiled
+def weight_of(rule: Rule, iteration: float) -> float:
+    """As if the average were multiplied by (t / (t + 1))^gamma after each iteration t."""
+    if not (rule.gamma_change and iteration):
+        return float(iteration**rule.gamma)
+    moved = min(iteration, rule.horizon)
+    # The sum of min(t / horizon, 1) * log((t + 1) / t) over the earlier iterations.
+    logs = ((moved - 1) * math.log(moved) - math.lgamma(moved)) / rule.horizon
+    logs += math.log(iteration / moved)
+    return float(iteration**rule.gamma * math.exp(rule.gamma_change * logs))
 
 
 @compiled

@@ -48,7 +48,7 @@ def smaller_game(game: pyspiel.Game, limit: int) -> str:
     """One that is within the limit: for as many players, if a tiny one cut short is."""
     if isinstance(game, PartOfGame):
         return game.how_to_shorten
-    tiny = "tiny_" + game.get_type().short_name.removeprefix("tiny_")
+    tiny = "tiny_" + compiled_game.family_of(game).removeprefix("tiny_")
     if tiny in registry.listings():
         caps = [
             f",{name}=1"

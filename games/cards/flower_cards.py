@@ -3,9 +3,11 @@
 Parameters are checked against these names at import, so this module must not import Numba.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+
+from skull_spiel.games.core.contract import require_choice
 
 _PICTURES = {
     "matsu": ("crane", "plain1", "ribbon", "plain2"),
@@ -44,6 +46,10 @@ def of_months(months: Iterable[str]) -> int:
     return sum(first_month << MONTH_SIZE * MONTHS.index(month) for month in set(months))
 
 
+def of_names(names: Iterable[str]) -> int:
+    return sum(1 << CARD_NAMES.index(name) for name in names if name)
+
+
 def names_of(cards: int) -> list[str]:
     return [name for card, name in enumerate(CARD_NAMES) if int(cards) >> card & 1]
 
@@ -57,3 +63,13 @@ BLUE_RIBBONS = RIBBONS & of_months(["botan", "kiku", "momiji"])
 BOAR_DEER_BUTTERFLIES = pictured("boar", "deer", "butterflies")
 FLOWER_VIEWING = pictured("curtain", "cup")
 MOON_VIEWING = pictured("moon", "cup")
+
+
+def read_list(parameter: str, text: str, known: Sequence[str]) -> list[str]:
+    """The names in a list joined by `_`, in the order of `known`."""
+    names = [name.strip() for name in text.lower().split("_")] if text.strip() else []
+    for name in names:
+        require_choice(f"each name in {parameter}", name, known)
+        if names.count(name) > 1:
+            raise ValueError(f"{parameter} must not name {name} twice")
+    return sorted(names, key=known.index)

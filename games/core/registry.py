@@ -32,6 +32,12 @@ def listings() -> Mapping[str, Listing]:
     return _listings
 
 
+def family(name: str) -> str:
+    """The first name of the same game: `truco` for `tiny_truco`."""
+    kind = type(_listings[name].defaults)
+    return next(each for each, listing in _listings.items() if type(listing.defaults) is kind)
+
+
 def is_shipped(parameters: object) -> bool:
     return _families[type(parameters)][0].name in shipped
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skull_spiel.games.cards.flower_cards import (
-    CARD_NAMES,
     DECK_SIZE,
     MONTH_SIZE,
     MONTHS,
     names_of,
     of_months,
+    of_names,
+    read_list,
 )
 from skull_spiel.games.core.contract import require_choice, require_range
 
@@ -39,9 +40,9 @@ class Parameters:
         require_choice("ending", self.ending, ["full", "benchmark"])
         require_choice("payoff", self.payoff, ["win", "points"])
         # One game gets one game string, however its lists were typed.
-        months = _read_list("months", self.months, MONTHS)
+        months = read_list("months", self.months, MONTHS)
         object.__setattr__(self, "months", "_".join(months) if len(months) < len(MONTHS) else "")
-        table = _read_list("table", self.table, names_of(self.deck))
+        table = read_list("table", self.table, names_of(self.deck))
         object.__setattr__(self, "table", "_".join(table))
         object.__setattr__(self, "table_size", len(table) or self.table_size)
         self._check_table()
@@ -57,7 +58,7 @@ class Parameters:
 
     @property
     def fixed_table(self) -> int:
-        return sum(1 << CARD_NAMES.index(name) for name in self.table.split("_") if name)
+        return of_names(self.table.split("_"))
 
     @property
     def steps(self) -> int:
@@ -81,13 +82,3 @@ class Parameters:
                 f"hand_size={self.hand_size} and table_size={self.table_size} need {needed} cards "
                 f"(4 * hand_size + table_size), but the months hold {cards}"
             )
-
-
-def _read_list(parameter: str, text: str, known: Sequence[str]) -> list[str]:
-    """The names in a list joined by `_`, in the order of `known`."""
-    names = [name.strip() for name in text.lower().split("_")] if text.strip() else []
-    for name in names:
-        require_choice(f"each name in {parameter}", name, known)
-        if names.count(name) > 1:
-            raise ValueError(f"{parameter} must not name {name} twice")
-    return sorted(names, key=known.index)

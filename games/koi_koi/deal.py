@@ -23,39 +23,44 @@ _DEAL = record_type(cards=(np.int64, STOCK))
 
 
 @functools.cache
-def completions(deck_size: int) -> Array:
-    """At [card, collector, needs]: the ways to finish a valid deal once that card is dealt.
+def completions(cards: tuple[int, ...], may_hold: tuple[int, ...]) -> Array:
+    """At [number, collector, needs]: the ways to finish a valid deal once that card is dealt.
 
     The collector is the place that has all of the month so far. The stock may hold a whole month,
     so it also stands for a month that is split. The needs are those of each hand and the table.
     """
     ways = np.zeros(TABLES["completions"].shape)
-    ways[deck_size - 1, STOCK, 0, 0, 0] = 1
-    for card in reversed(range(deck_size - 1)):
-        ends_month = (card + 1) % MONTH_SIZE == 0
+    ways[len(cards) - 1, STOCK, 0, 0, 0] = 1
+    for number in reversed(range(len(cards) - 1)):
+        ends_month = (number + 1) % MONTH_SIZE == 0
+        places = [
+            place for place, allowed in enumerate(may_hold) if allowed >> cards[number + 1] & 1
+        ]
         for collector in [STOCK] if ends_month else range(len(PLACES)):
-            for place in range(len(PLACES)):
-                later = ways[card + 1, place if ends_month or place == collector else STOCK]
+            for place in places:
+                later = ways[number + 1, place if ends_month or place == collector else STOCK]
                 if place == STOCK:
-                    ways[card, collector] += later
+                    ways[number, collector] += later
                 else:
                     # The next card meets one of this place's needs.
-                    ways[card, collector].swapaxes(0, place)[1:] += later.swapaxes(0, place)[:-1]
+                    ways[number, collector].swapaxes(0, place)[1:] += later.swapaxes(0, place)[:-1]
     return ways
 
 
 @compiled
 def deals_through(position: Position, tables: Tables, place: int) -> float:
     """How many valid deals send the next card to this place."""
-    card, dealt = position.cards_dealt, position.dealt
-    first_needs = tables.hand_size - count_bits(dealt[0]) - (place == 0)
-    second_needs = tables.hand_size - count_bits(dealt[1]) - (place == 1)
-    table_needs = tables.hand_size - count_bits(dealt[TABLE]) - (place == TABLE)
-    if min(first_needs, second_needs, table_needs) < 0:
+    card, dealt = tables.cards[position.cards_dealt], position.dealt
+    first_needs = tables.sizes[0] - count_bits(dealt[0]) - (place == 0)
+    second_needs = tables.sizes[1] - count_bits(dealt[1]) - (place == 1)
+    table_needs = tables.sizes[TABLE] - count_bits(dealt[TABLE]) - (place == TABLE)
+    if min(first_needs, second_needs, table_needs) < 0 or not holds(tables.may_hold[place], card):
         return 0.0
     has_month_so_far = count_bits(dealt[place] & SAME_MONTH[card]) == card % MONTH_SIZE
     collector = place if has_month_so_far else STOCK
-    return tables.completions[card, collector, first_needs, second_needs, table_needs]
+    return tables.completions[
+        position.cards_dealt, collector, first_needs, second_needs, table_needs
+    ]
 
 
 @compiled
@@ -76,8 +81,8 @@ def deal_at_random(position: Position, tables: Tables, random: Record, drawn: Re
     deal = scratch(_DEAL)
     if not try_deal(position, tables, random, deal):
         return
-    for card in range(position.cards_dealt, tables.deck_size):
-        destination = STOCK
+    for number in range(position.cards_dealt, tables.deck_size):
+        card, destination = tables.cards[number], STOCK
         for place in range(STOCK):
             destination -= (STOCK - place) * holds(deal.cards[place], card)
         offer(drawn, DEAL_TO + destination)
@@ -86,9 +91,10 @@ def deal_at_random(position: Position, tables: Tables, random: Record, drawn: Re
 @compiled
 def try_deal(position: Position, tables: Tables, random: Record, deal: Record) -> bool:
     """Fills the hands and the table. False if one of them holds a whole month."""
-    undealt = above((1 << tables.deck_size) - 1, position.cards_dealt - 1)
+    undealt = above(tables.deck, tables.cards[position.cards_dealt] - 1)
     for place in range(STOCK):
-        cards = draw_cards(random, undealt, tables.hand_size - count_bits(position.dealt[place]))
+        needs = tables.sizes[place] - count_bits(position.dealt[place])
+        cards = draw_cards(random, undealt & tables.may_hold[place], needs)
         undealt ^= cards
         deal.cards[place] = position.dealt[place] | cards
         if has_whole_month(deal.cards[place]):

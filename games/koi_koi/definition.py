@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, WHOLE_DECK
+from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, NO_CARD
 from skull_spiel.games.core.contract import new_record
 from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.koi_koi import deal, drawing, guide, resampling, rules, text, view, words
 from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
-from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLES
+from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLE, TABLES
 from skull_spiel.games.koi_koi.scoring import total
 
 RULES = rules_in(rules, view, resampling, position=POSITION, tables=TABLES)
@@ -22,14 +22,18 @@ _PLAY_WORDS = 3 + 2 * HAND_SIZE + 2 * _CARDS_PLAYED + _TURNS
 _WORDS_A_ROUND = _PLAY_WORDS + HAND_SIZE + _CARDS_PLAYED
 
 
-def define(
-    parameters: Parameters, deck_size: int = DECK_SIZE, hand_size: int = HAND_SIZE
-) -> Definition:
-    """Fewer months and smaller hands make a game whose deals can be listed."""
+def define(parameters: Parameters) -> Definition:
     pays_points = parameters.payoff == "points"
     # The loser starts the last round with a point at least, and the last turn allows no call.
-    lowest_points = 1 - total(WHOLE_DECK, HAND_SIZE - 1)
+    lowest_points = 1 - max(
+        total(parameters.deck, parameters.hand_size - 1), rules.DEALERS_PRIVILEGE
+    )
     best = PLAYERS * (parameters.points - lowest_points) if pays_points else 1
+    deck, fixed = parameters.deck, parameters.fixed_table
+    cards = tuple(card for card in range(DECK_SIZE) if deck >> card & 1)
+    may_hold = tuple(
+        (fixed or deck) if place == TABLE else deck ^ fixed for place in range(len(PLACES))
+    )
     return Definition(
         rules=RULES,
         tables=new_record(
@@ -37,9 +41,12 @@ def define(
             rounds=parameters.rounds,
             points=parameters.points,
             pays_points=pays_points,
-            deck_size=deck_size,
-            hand_size=hand_size,
-            completions=deal.completions(deck_size),
+            deck=deck,
+            deck_size=len(cards),
+            cards=[*cards, *[NO_CARD] * (DECK_SIZE - len(cards))],
+            sizes=(*[parameters.hand_size] * PLAYERS, parameters.table_size),
+            may_hold=may_hold,
+            completions=deal.completions(cards, may_hold),
         ),
         teams=range(PLAYERS),
         action_names=[

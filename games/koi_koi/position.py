@@ -34,8 +34,11 @@ TABLES = record_type(
     rounds=np.int64,
     points=np.int64,
     pays_points=np.int64,
+    deck=np.int64,
     deck_size=np.int64,
-    hand_size=np.int64,
+    cards=(np.int8, DECK_SIZE),  # those of the deck, in the order of the deal
+    sizes=(np.int64, STOCK),  # of each hand and of the table
+    may_hold=(np.int64, len(PLACES)),  # the cards that can be dealt to each place
     completions=(np.float64, (DECK_SIZE, len(PLACES), _NEEDS, _NEEDS, _NEEDS)),  # see deal.py
 )
 

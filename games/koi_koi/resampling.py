@@ -81,9 +81,9 @@ def read_round(player: int, words: Array, first: int, evidence: Record) -> None:
 
 @compiled
 def fill_hand(tables: Tables, opponent: int, evidence: Record, random: Record) -> None:
-    played, unseen = evidence.dealt[opponent], ((1 << tables.deck_size) - 1) ^ evidence.seen
+    played, unseen = evidence.dealt[opponent], tables.deck ^ evidence.seen
     while True:
-        hand = played | draw_cards(random, unseen, tables.hand_size - count_bits(played))
+        hand = played | draw_cards(random, unseen, tables.sizes[opponent] - count_bits(played))
         if not has_whole_month(hand):
             evidence.dealt[opponent] = hand
             return
@@ -92,11 +92,11 @@ def fill_hand(tables: Tables, opponent: int, evidence: Record, random: Record) -
 @compiled
 def write_places(tables: Tables, evidence: Record, actions: Array, length: int) -> int:
     """Adds the deal to a history, and returns its new length."""
-    for card in range(tables.deck_size):
-        actions[length + card] = DEAL_TO + STOCK
+    for number in range(tables.deck_size):
+        actions[length + number] = DEAL_TO + STOCK
         for place in range(STOCK):
-            if holds(evidence.dealt[place], card):
-                actions[length + card] = DEAL_TO + place
+            if holds(evidence.dealt[place], tables.cards[number]):
+                actions[length + number] = DEAL_TO + place
     return length + tables.deck_size
 
 
@@ -106,7 +106,7 @@ def count_worlds(tables: Tables, player: int, words: Array) -> float:
     played, seen = int(evidence.dealt[1 - player]), int(evidence.seen)
     # By their number, the ways to choose unseen cards of the months so far, with no whole month.
     ways = np.ones(1)
-    for month in SAME_MONTH[: tables.deck_size : MONTH_SIZE].tolist():
+    for month in SAME_MONTH[tables.cards[: tables.deck_size : MONTH_SIZE]].tolist():
         unseen, room = (month & ~seen).bit_count(), MONTH_SIZE - (month & played).bit_count()
         ways = np.convolve(ways, [math.comb(unseen, count) for count in range(room)])
-    return float(ways[tables.hand_size - played.bit_count()])
+    return float(ways[tables.sizes[1 - player] - played.bit_count()])

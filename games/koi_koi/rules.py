@@ -132,7 +132,7 @@ def begin_round(position: Position, dealer: int, news: Record) -> None:
 
 @compiled
 def deal_card(position: Position, tables: Tables, place: int, news: Record) -> None:
-    position.dealt[place] |= 1 << position.cards_dealt
+    position.dealt[place] |= 1 << tables.cards[position.cards_dealt]
     position.cards_dealt += 1
     if position.cards_dealt < tables.deck_size:
         return

@@ -39,7 +39,7 @@ def compare(arguments: argparse.Namespace) -> None:
     from skull_spiel.games.core import registry
 
     names = split_specs(",".join(arguments.games)) or [
-        name for name in registry.listings() if not name.startswith("tiny_")
+        name for name in registry.listings() if name == registry.family(name)
     ]
     options = given(arguments, "random_games", "bot", "search_games", "seed")
     table = skull_spiel.compare(list(map(load, names)), **options)

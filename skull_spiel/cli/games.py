@@ -1,4 +1,4 @@
-"""The commands `list` and `check`."""
+"""The commands `list`, `suite` and `check`."""
 
 import argparse
 import textwrap
@@ -12,10 +12,17 @@ from skull_spiel.games.core import registry
 
 def add_commands(commands: Commands) -> None:
     add_command(commands, "list", list_all)
+    add_command(commands, "suite", suite)
     parser = add_command(commands, "check", check)
     parser.add_argument("game", metavar="GAME")
     parser.add_argument("--histories", type=whole_number, help="how many to look at")
     add_seed(parser)
+
+
+def suite(arguments: argparse.Namespace) -> None:
+    """Show the standard games, with their sizes and proven values."""
+    table = skull_spiel.suite()
+    report(arguments, table, table.to_dict("index"))
 
 
 def list_all(arguments: argparse.Namespace) -> None:

@@ -36,7 +36,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("policy", metavar="POLICY", help="a file from `solve --output`")
     parser.add_argument("--game", help="needed only where the file cannot rebuild its game")
     parser.add_argument("--iterations", type=whole_number, help="for the lower bound")
-    parser.add_argument("--seconds", type=float, help="for the lower bound, in place of a count")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        help="for the lower bound, in place of a count; or for a team's figure",
+    )
+    parser.add_argument(
+        "--one-seat", action="store_true", help="for the lower bound: partners do not respond"
+    )
     parser.add_argument("--response", help="for the lower bound: tabular, search or ppo")
     add_seed(parser)
 
@@ -102,8 +109,10 @@ def solve(arguments: argparse.Namespace) -> int:
 
 def evaluate(arguments: argparse.Namespace) -> int:
     """Give a saved policy's exploitability: exact if the tree fits, or else a lower bound."""
+    from skull_spiel.algorithms.game_access.compiled_game import has_teams
     from skull_spiel.algorithms.trees.building import TooLargeError
     from skull_spiel.api.evaluation.exact import certifier_in_use
+    from skull_spiel.api.evaluation.teams import QUICK_SECONDS, in_words
 
     with quiet_openspiel():
         policy = skull_spiel.load_policy(arguments.policy, arguments.game)
@@ -118,12 +127,19 @@ def evaluate(arguments: argparse.Namespace) -> int:
         exact = skull_spiel.exploitability(game, policy)
     except TooLargeError:
         options = given(arguments, "iterations", "seconds", "seed", "response")
-        bound = skull_spiel.exploitability_lower_bound(game, policy, **options)
+        bound = skull_spiel.exploitability_lower_bound(
+            game, policy, teams=not arguments.one_seat, **options
+        )
         facts = {"game": str(game), "exact": False, "lower_bound": bound}
         report(arguments, f"{title}\n{bound}", facts)
         return output.status(bound.stopped_by)
     facts = {"game": str(game), "exact": True, "exploitability": exact}
-    report(arguments, f"{title}\nExploitability: {exact:.6g} (exact)", facts)
+    text = f"{title}\nExploitability: {exact:.6g} (exact)"
+    if has_teams(game):
+        seconds = arguments.seconds or QUICK_SECONDS
+        facts["team_exploitability"] = team = skull_spiel.team_exploitability(game, policy, seconds)
+        text += f" for one seat that deviates alone\n{'':16}{in_words(team)}"
+    report(arguments, text, facts)
     return 0
 
 

@@ -2,15 +2,19 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
+from typing import TypeVar
 
 import pyspiel
 
 # The `stopped_by` of a result that Ctrl-C cut short.
 INTERRUPT = "interrupt"
 INSIST_SECONDS = 4
+
+Result = TypeVar("Result")
 
 
 def is_interrupt(error: BaseException) -> bool:
@@ -44,3 +48,12 @@ def is_insisting() -> bool:
     is_second = latest.press < latest.warning + INSIST_SECONDS
     latest.warning = -math.inf if is_second else time.monotonic()
     return is_second
+
+
+def in_thread(work: Callable[[], Result], seconds: float | None = None) -> Result:
+    """For a library that does not hear Ctrl-C. The program need not wait for the thread."""
+    with closing(ThreadPool(1)) as pool:
+        (task := pool.apply_async(work)).wait(seconds)
+        if not task.ready():
+            raise TimeoutError
+        return task.get()

@@ -1,10 +1,11 @@
-"""The games that the shared suites cover: all that are registered."""
+"""The games that the shared suites cover: each game in full, and its tiny one."""
 
 from skull_spiel.games.core import registry
 
-NAMES = list(registry.listings())
-TINY = [name for name in NAMES if name.startswith("tiny_")]
-FULL_SIZE = [name for name in NAMES if name not in TINY]
+TINY = [name for name in registry.listings() if name.startswith("tiny_")]
+FULL_SIZE = [name for name in registry.listings() if name == registry.family(name)]
+# The suite's other names only set parameters.
+NAMES = [name for name in registry.listings() if name in TINY + FULL_SIZE]
 MOST_PLAYERS = [
     f"{name}(players={listing.max_players})"
     for name, listing in registry.listings().items()

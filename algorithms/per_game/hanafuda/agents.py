@@ -5,7 +5,8 @@ from typing import ClassVar
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
+from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.game_access.compiled_game import family_of
 from skull_spiel.algorithms.per_game.hanafuda.expectiminimax import expected_values
 from skull_spiel.algorithms.per_game.hanafuda.search_space import (
     MAX_DEPTH,

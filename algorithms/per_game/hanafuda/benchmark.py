@@ -12,9 +12,8 @@ import numpy as np
 import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
-from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.bots.basic import RandomAgent
-from skull_spiel.algorithms.game_access.compiled_game import engine_of
+from skull_spiel.algorithms.game_access.compiled_game import engine_of, family_of
 from skull_spiel.algorithms.per_game.hanafuda.agents import StrategyAgent
 from skull_spiel.algorithms.per_game.hanafuda.strategy import RANDOM_WALK, STRATEGY, choose
 from skull_spiel.algorithms.reporting.progress import Progress

@@ -2,7 +2,8 @@
 
 import pyspiel
 
-from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
+from skull_spiel.algorithms.bots.agent import CompiledAgent
+from skull_spiel.algorithms.game_access.compiled_game import family_of
 from skull_spiel.algorithms.per_game.mini_tichu import tactics
 from skull_spiel.algorithms.per_game.mini_tichu.decomposition import splitter_for
 from skull_spiel.algorithms.per_game.mini_tichu.endgame import (

@@ -8,8 +8,9 @@ import random
 import numpy as np
 import pyspiel
 
-from skull_spiel.algorithms.bots.agent import CompiledAgent, family_of
+from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.game_access import compiled_game
+from skull_spiel.algorithms.game_access.compiled_game import family_of
 from skull_spiel.algorithms.per_game.truco.hands import BETTING_MODULES
 from skull_spiel.algorithms.per_game.truco.knowledge import (
     MODULE_OF_CALL,

@@ -2,8 +2,8 @@
 
 import pyspiel
 
-from skull_spiel.algorithms.bots.agent import family_of
 from skull_spiel.algorithms.evaluation.certifiers import Certifier
+from skull_spiel.algorithms.game_access.compiled_game import family_of
 from skull_spiel.algorithms.per_game import Shipped, Solvable
 from skull_spiel.algorithms.per_game.truco.buckets import truco_buckets
 from skull_spiel.algorithms.per_game.truco.equilibrium import PaulistaEquilibrium, shipped_policy

@@ -41,7 +41,7 @@ MEANINGS = {
     "histories": "nodes in the tree; with no upper end, only a rough guess",
     "log10_histories": "the same as a power of ten, which never overflows",
     "information_states": "over all players",
-    "uniform_exploitability": "of uniform random play",
+    "uniform_exploitability": "of uniform random play, for one seat that deviates alone",
     "value": "player 0's, in an equilibrium",
 }
 BY_SEARCH = ("skill", "peeking")

@@ -38,7 +38,7 @@ class Profile(Exportable):
         first_player_edge: Player 0's return less the mean of everyone's.
         histories: The size of the tree, counted or estimated.
         information_states: Their number, over all players.
-        uniform_exploitability: That of the uniform random policy.
+        uniform_exploitability: That of the uniform random policy, for one seat that deviates alone.
         value: Player 0's in a two-player constant-sum game. Its interval is proven, not sampled.
         stopped_by: `"interrupt"` if Ctrl-C cut the profile short.
         bot: Who played the sampled games.
@@ -74,6 +74,8 @@ class Profile(Exportable):
     def __str__(self) -> str:
         figures = {name: value for name, value in vars(self).items() if value is not None}
         figures.pop("hidden_bits_by_move", None)
+        if self.players > 2 and self.uniform_exploitability is not None:
+            figures["uniform_exploitability"] = f"{self.uniform_exploitability:.6g}, for one seat"
         lines = [
             f"  {name.replace('_', ' '):<24}{as_text(value)}" for name, value in figures.items()
         ]

@@ -20,12 +20,14 @@ from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.bots import enter
 from skull_spiel.api.evaluation.exact import certifier_in_use
+from skull_spiel.api.evaluation.teams import team_exploitability
 from skull_spiel.api.shipped import certifier_for
 from skull_spiel.system.stopping import keyboard_interrupts
 
 # The default budget. An opponent that plays in Python has less, as its speed is not known.
 ITERATIONS, PYTHON_ITERATIONS = 150, 50
 COMPILED_HISTORIES_A_SECOND = 1_000_000
+TEAM_SECONDS = 60
 EXACT, CERTIFICATE = "exact", "certificate"
 _WIDTH = 96
 
@@ -33,7 +35,7 @@ _WIDTH = 96
 @pickled_by_name
 @dataclass(frozen=True, repr=False)
 class LowerBound(Estimate):
-    """What one deviating seat gained, on average over the seats. The truth is at least this.
+    """What a deviating seat or team gained, on average. The truth is at least this.
 
     Attributes:
         mean: The responses' gain, or 0 if they lost.
@@ -41,12 +43,13 @@ class LowerBound(Estimate):
         high: The high end. It limits these responses' gain, and not the exploitability.
         iterations: This many repeat the run.
         games: The fresh games on which the responses were scored.
-        responses: By seat, `"learned"`, `"searched"` or `"ppo"`. Where nothing was sampled it is
-            `"exact"` or `"certificate"`, and both ends are proven bounds on the exploitability.
-        returns: By seat, that response's mean return.
+        responses: By seat or team, `"learned"`, `"searched"` or `"ppo"`. Where nothing was
+            sampled it is `"exact"` or `"certificate"`, and both ends are proven bounds.
+        returns: By seat or team, that response's mean return.
         deviator: Who deviates, in words.
         advice: If nothing was found, why, and what would do better.
         stopped_by: `"interrupt"` if Ctrl-C cut the search short, and otherwise None.
+        teams: Whether it bounds `team_exploitability`, and not `exploitability`.
     """
 
     iterations: int
@@ -56,21 +59,25 @@ class LowerBound(Estimate):
     deviator: str
     advice: str = ""
     stopped_by: str | None = None
+    teams: bool = False
 
     def __str__(self) -> str:
+        title, side = (
+            "Lower bound on " + "team " * self.teams + "exploitability:",
+            "team" if self.teams else "seat",
+        )
         if not self.games:
             how = "exact" if self.low == self.high else f"proven, and it is at most {self.high:.6g}"
-            return f"Lower bound on exploitability: {self.low:.6g} ({how})\n  {self.deviator}"
+            return f"{title} {self.low:.6g} ({how})\n  {self.deviator}"
         figure = f"{Estimate(self.mean, self.low, self.high)} (95% interval)"
         seats = zip(self.responses, self.returns, strict=True)
         stopped = f", stopped by {self.stopped_by}" if self.stopped_by else ""
         lines = [
             f"{self.games:,} fresh games, {self.iterations} iterations{stopped}; {self.deviator}",
-            *(f"seat {seat} wins {won} ({how})" for seat, (how, won) in enumerate(seats)),
+            *(f"{side} {seat} wins {won} ({how})" for seat, (how, won) in enumerate(seats)),
             *textwrap.wrap(self.advice, _WIDTH),
         ]
-        title = f"Lower bound on exploitability: {figure if self.mean else 'nothing was found'}"
-        return "\n  ".join([title, *lines])
+        return "\n  ".join([f"{title} {figure if self.mean else 'nothing was found'}", *lines])
 
 
 def exploitability_lower_bound(
@@ -81,11 +88,12 @@ def exploitability_lower_bound(
     seconds: float | None = None,
     seed: int = 0,
     response: str | None = None,
+    teams: bool = True,
 ) -> LowerBound:
-    """Finds a strong response for each seat without peeking, and scores it on fresh deals.
+    """Finds a strong response for each seat or team without peeking, and scores it on fresh deals.
 
     Where `exploitability` can measure the policy, the default is that exact figure, or the low end
-    of its certificate.
+    of its certificate or of `team_exploitability`.
 
     Args:
         game: One of skull_spiel's games, or its game string.
@@ -97,7 +105,8 @@ def exploitability_lower_bound(
         seed: The same seed and iterations give the same result.
         response: `"tabular"`, which learns a table; `"search"`, which looks ahead; or `"ppo"`,
             which trains a network, needs the extra `learn`, and takes that solver's options. By
-            default it tries those that apply, and scores each seat's best.
+            default it tries those that apply, and scores each side's best.
+        teams: In a team game, whether a whole team responds. If not, one seat does at a time.
 
     Returns:
         The bound, with a 95% interval. After Ctrl-C it is that of the iterations so far, and
@@ -111,20 +120,26 @@ def exploitability_lower_bound(
     if seconds is not None:
         require_positive("seconds", seconds)
     entrant, deviator = enter(game, policy_or_bot), "one seat deviates at a time"
-    if len(set(compiled_game.teams_of(game))) < game.num_players():
+    teams = teams and compiled_game.has_teams(game)
+    side_of = compiled_game.teams_of(game) if teams else range(game.num_players())
+    sides = np.equal.outer(sorted({*side_of}), side_of)
+    if teams:
+        deviator = "a whole team deviates, and partners do not see each other's cards"
+    elif compiled_game.has_teams(game):
         deviator += ", and its partner keeps to the policy (a whole team could gain more)"
-    if response is None and entrant.policy and (proven := _proven(entrant.policy, seconds)):
+    if response is None and entrant.policy and (proven := _proven(entrant.policy, seconds, teams)):
         method = EXACT if proven.low == proven.high else CERTIFICATE
-        responses = (method,) * game.num_players()
-        return LowerBound(proven.low, proven.low, proven.high, 0, 0, responses, (), deviator)
+        responses = (method,) * len(sides)
+        return LowerBound(
+            proven.low, proven.low, proven.high, 0, 0, responses, (), deviator, teams=teams
+        )
     opponent = Opponent(entrant, seed)
     if iterations is None and seconds is None:
         iterations = ITERATIONS if opponent.is_quick else PYTHON_ITERATIONS
-    sides = np.eye(game.num_players(), dtype=bool)
     with LongCall("exploitability_lower_bound", iterations, "iterations", seconds) as call:
         found = respond(opponent, sides, response, seed, call)
     deviator += "; the bot sees hidden cards" * peeks(opponent.entrant.trial, game)
-    gain = mean_gain(found.returns)
+    gain = mean_gain(found.returns, sides)
     return LowerBound(
         **vars(gain),
         **found._asdict(),
@@ -132,11 +147,12 @@ def exploitability_lower_bound(
         deviator=deviator,
         advice="" if gain.low > 0 else _advice(opponent, gain),
         stopped_by=call.stopped_by,
+        teams=teams,
     )
 
 
 @keyboard_interrupts()
-def _proven(policy: BatchedPolicy, seconds: float | None) -> Estimate | None:
+def _proven(policy: BatchedPolicy, seconds: float | None, teams: bool) -> Estimate | None:
     """As `exploitability` would have it, unless that would take far longer than `seconds`."""
     if certifier := certifier_in_use(policy):
         return certifier.bounds(policy)
@@ -144,6 +160,8 @@ def _proven(policy: BatchedPolicy, seconds: float | None) -> Estimate | None:
     if can_measure(policy) and (
         not seconds or histories_within(policy.game, max(limits.SMALL, int(pace * seconds)))
     ):
+        if teams:
+            return team_exploitability(policy.game, policy, seconds or TEAM_SECONDS)
         exact = best_response.measure(*best_response.on_tree(policy)).exploitability
         return Estimate(exact, exact, exact)
     return None
@@ -156,7 +174,7 @@ def _advice(opponent: Opponent, gain: Estimate) -> str:
         cause = "The responses were too weak, or their games too few, to gain clearly"
     remedy = "Give more `iterations` or `seconds`, or another `response`."
     if policy and histories_within(game, limits.LISTED):
-        remedy += " In a game of this size, `exploitability` gives a policy's exact figure."
+        remedy += " In a game of this size, the default `response` gives a proven figure."
     elif policy and (certifier := certifier_for(game)) and certifier.takes(policy):
         remedy += " `certificate` proves this policy's figure."
     if not opponent.is_quick:

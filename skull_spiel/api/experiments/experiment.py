@@ -12,6 +12,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.arguments.specs import told_apart
+from skull_spiel.algorithms.game_access.compiled_game import has_teams
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
 from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
@@ -88,7 +89,9 @@ def experiment(
                         store.write(outcome)
                     call.update()
     table = _table({run: outcomes[cell] for run, cell in runs.items() if cell in outcomes})
-    return ExperimentResult(table, call.stopped_by)
+    return ExperimentResult(
+        table, call.stopped_by, tuple(name for name in named if has_teams(named[name]))
+    )
 
 
 def _outlasting_deaths(

@@ -31,10 +31,13 @@ class ExperimentResult(Exportable):
             `seconds`, `exploitability` and `error`. A run that failed has one row, with its error
             and no exploitability. One that ran out of memory has its curve so far, and says so.
         stopped_by: `"interrupt"` if Ctrl-C left some runs out, and otherwise None.
+        team_games: The games with teams. There the exploitability is one seat's, as everywhere, and
+            a whole team may gain far more.
     """
 
     table: pd.DataFrame
     stopped_by: str | None = None
+    team_games: tuple[str, ...] = ()
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -76,7 +79,9 @@ class ExperimentResult(Exportable):
         for (game, algorithm, _), run in table.groupby(list(RUN), sort=False):
             curve = run[by].to_numpy(float), run.exploitability.to_numpy()
             panels.setdefault(game, {}).setdefault(algorithm, []).append(curve)
-        return plots.shown_once(plots.plot_curves(panels, by, "exploitability"))
+        return plots.shown_once(
+            plots.plot_curves(panels, by, "exploitability" + " by one seat" * bool(self.team_games))
+        )
 
     def to_dict(self) -> Facts:
         summary = self.summary.to_dict("records")
@@ -105,6 +110,10 @@ class ExperimentResult(Exportable):
     def _notes(self) -> list[str]:
         summary = self.summary
         notes = ["Medians over the seeds, with quartiles."] * bool(summary.seeds.gt(1).any())
+        for game in self.team_games:
+            notes.append(
+                f"{game} has teams. These figures are one seat's: see team_exploitability."
+            )
         for row in summary[summary.error.notna()].itertuples():
             notes.append(f"{row.algorithm} failed on {row.game}: {row.error}")
         return [*notes, *["Stopped by interrupt."] * bool(self.stopped_by)]

@@ -9,6 +9,7 @@ import pyspiel
 from scipy.sparse import csr_array, vstack
 
 from skull_spiel.algorithms.arguments.specs import read_choice
+from skull_spiel.algorithms.game_access.compiled_game import family_of
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.tensor import read_view
 from skull_spiel.algorithms.reporting.progress import Progress
@@ -71,7 +72,7 @@ def dataset(
         for number, state in enumerate(record.state for record in records):
             game = state.get_game()
             tensors, legal = _decisions(state, view)
-            family = game.get_type().short_name.removeprefix("tiny_")
+            family = family_of(game) or game.get_type().short_name
             kinds.setdefault(
                 (family, tensors.shape[1], legal.shape[1], game.num_players()), str(game)
             )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.reporting import plots
-from skull_spiel.api.solvers.solution import Solution, curve_of
+from skull_spiel.api.solvers.solution import Solution, curve_of, measure_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,7 +51,8 @@ def plot_convergence(
             heights = heights / (line.game.max_utility() - line.game.min_utility() or 1)
         seen[label] += 1
         lines[f"{label}, run {seen[label]}" if uses[label] > 1 else label] = [(places, heights)]
-    measure = "exploitability / payoff range" if scaled else "exploitability"
+    games = [line.game for _, line in given if isinstance(line, Solution)]
+    measure = measure_of(games) + " / payoff range" * bool(scaled)
     figure = plots.plot_curves({"": lines}, by, measure, axes)
     return plots.shown_once(axes or figure.axes[0])
 

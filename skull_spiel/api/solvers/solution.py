@@ -1,13 +1,13 @@
 """What `solve` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyspiel
 
-from skull_spiel.algorithms.game_access.compiled_game import is_ours
+from skull_spiel.algorithms.game_access.compiled_game import has_teams, is_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.reporting import plots
@@ -15,6 +15,7 @@ from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.evaluation.teams import in_words
 from skull_spiel.api.shipped import certifier_for, solvable
 from skull_spiel.system.atomic import PathLike
 
@@ -53,6 +54,8 @@ class Solution(Exportable):
             earlier versions: `iterations`, `against_start`, and `against_half`, the version with
             half as many. They show learning, and say nothing of exploitability.
         note: What else the solver has to say of this result.
+        team_exploitability: In a team game, what `team_exploitability` proves in three seconds.
+            There `exploitability` is what one seat gains while its partners keep to the policy.
     """
 
     game: pyspiel.Game
@@ -72,6 +75,7 @@ class Solution(Exportable):
     bounds: tuple[float, float] | None = None
     scores: pd.DataFrame | None = None
     note: str | None = None
+    team_exploitability: Estimate | None = None
     UNWRITTEN = ("policy",)
 
     def save(self, path: PathLike) -> None:
@@ -93,12 +97,16 @@ class Solution(Exportable):
             return plots.shown_once(plots.plot_scores(title, self.scores))
         line = {title: [curve_of(self, "iterations")]}
         return plots.shown_once(
-            plots.plot_curves({"": line}, "iterations", "exploitability").axes[0]
+            plots.plot_curves({"": line}, "iterations", measure_of([self.game])).axes[0]
         )
 
     def to_dict(self) -> Facts:
         facts = super().to_dict().items()
-        return {name: fact for name, fact in facts if fact or name not in ("scores", "note")}
+        return {
+            name: fact
+            for name, fact in facts
+            if fact or name not in ("scores", "note", "team_exploitability")
+        }
 
     def _csv(self) -> pd.DataFrame:
         return self.curve
@@ -128,6 +136,10 @@ class Solution(Exportable):
             if self.exploitability is None
             else f"{'at most ' * is_bound}{self.exploitability:.6g}"
         )
+        if self.exploitability is not None and has_teams(self.game):
+            lines["exploitability"] += " for one seat that deviates alone"
+        if self.team_exploitability:
+            lines["exploitability"] += f"\n{'':18}{in_words(self.team_exploitability)}"
         if self.unvisited:
             lines["unvisited"] = f"{self.unvisited:.1%} of choices in self-play, played uniformly"
         if self.note:
@@ -155,3 +167,8 @@ def curve_of(solution: Solution, by: str) -> plots.Curve:
         cause = "is too large to measure" if solution.value else "was stopped unmeasured"
         raise ValueError(f"{solution.game} {cause}, so there is no curve")
     return solution.curve[by].to_numpy(float), solution.curve["exploitability"].to_numpy()
+
+
+def measure_of(games: Iterable[pyspiel.Game]) -> str:
+    """What curves on these games show."""
+    return "exploitability" + " by one seat" * any(map(has_teams, games))

@@ -10,7 +10,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.evaluation.self_play import sample_self_play
-from skull_spiel.algorithms.game_access.compiled_game import starts_with_secrets
+from skull_spiel.algorithms.game_access.compiled_game import has_teams, starts_with_secrets
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game
 from skull_spiel.algorithms.game_access.requirements import require_solvable
 from skull_spiel.algorithms.policies.foreign import as_policy
@@ -20,6 +20,7 @@ from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.checkpoint import Checkpoint
 from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Point, Run
 from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.evaluation.teams import QUICK_SECONDS, team_exploitability
 from skull_spiel.api.shipped import certifier_for
 from skull_spiel.api.solvers.choice import choose
 from skull_spiel.api.solvers.solution import Solution
@@ -134,6 +135,9 @@ def _finish(run: Run, began: float) -> Solution:
             return
         if run.can_measure:
             found.update(run.measure()._asdict())
+            if has_teams(solver.game) and run.stopped_by != INTERRUPT:
+                proven = team_exploitability(solver.game, found["policy"], QUICK_SECONDS)
+                found.update(team_exploitability=proven)
         if solver.key is not None or not solver.can_measure:
             policy = as_policy(solver.game, found["policy"])
             values, found["unvisited"] = sample_self_play(policy, run.seed)

@@ -218,7 +218,10 @@ def test_the_lower_bound(games, chances, seats, rng):
     for count, chance in [*zip(games, chances, strict=True)] * (seats // 2):
         payoffs = rng.choice([1, -1], (count, SAMPLES // 2), p=[chance, 1 - chance])
         returns.append(each_sample(tally_of(payoffs).estimate_within(-1, 1)))
-    gains, truth = list(map(mean_gain, zip(*returns, strict=True))), max(0, sum(chances) - 1)
+    gains, truth = (
+        [mean_gain(each, np.eye(len(each))) for each in zip(*returns, strict=True)],
+        max(0, sum(chances) - 1),
+    )
     assert np.mean([coverage(gain, truth) for gain in gains]) >= LEAST
     assert min(map(width, gains)) > 0
 

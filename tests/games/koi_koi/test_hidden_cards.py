@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import skull_spiel
+from skull_spiel.games.cards.flower_cards import MONTHS
+from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import CHANCE
-from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
-from skull_spiel.games.koi_koi.definition import define
 from skull_spiel.games.koi_koi.parameters import Parameters
 from tests.support import everything_seen, random_states
 
@@ -23,6 +23,11 @@ TO_0, TO_1, TO_TABLE, TO_STOCK = range(48, 52)
 STOP = 97
 # The smallest game in which a hand can hold a month.
 SMALL_DECK, SMALL_HAND = 20, 4
+
+
+def engine_of(deck, hand):
+    months = "_".join(MONTHS[: deck // 4])
+    return registry.engine_for(Parameters(months=months, hand_size=hand, table_size=hand))
 
 
 def is_valid(deal):
@@ -58,7 +63,7 @@ def chance_of(snapshot, moves):
 
 @pytest.mark.parametrize(("deck", "hand"), [(48, 8), (SMALL_DECK, SMALL_HAND)])
 def test_a_deal_has_the_chance_that_redealing_gives(deck, hand):
-    start = Snapshot.after(Engine(Parameters(), define(Parameters(), deck, hand), is_ours=True))
+    start = Snapshot.after(engine_of(deck, hand))
     deal = [TO_0, TO_1, TO_TABLE] * hand + [TO_STOCK] * (deck - 3 * hand)
     rng, deals, verdicts = random.Random(0), valid_deals(deck, hand), set()
     for attempt in range(150):
@@ -101,7 +106,7 @@ def fitting_deals(start, moves, opponent):
 
 def test_resampled_hands_follow_enumeration_in_every_round():
     """Player 1 shows only fuji cards, so in neither round can they hold the rest of that month."""
-    engine = Engine(Parameters(), define(Parameters(), SMALL_DECK, SMALL_HAND), is_ours=True)
+    engine = engine_of(SMALL_DECK, SMALL_HAND)
     places = dict.fromkeys([3, 7, 11, 16], TO_0) | dict.fromkeys([12, 13, 14, 18], TO_1)
     places |= dict.fromkeys([2, 6, 10, 17], TO_TABLE)
     deal = [places.get(card, TO_STOCK) for card in range(SMALL_DECK)]

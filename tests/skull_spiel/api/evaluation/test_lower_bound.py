@@ -39,7 +39,7 @@ def test_the_bound_finds_nothing_in_an_equilibrium(name):
 @pytest.mark.slow
 def test_the_search_gains_where_nothing_comes_up_twice():
     bound = skull_spiel.exploitability_lower_bound(
-        "mini_tichu", "random", iterations=12, response="search"
+        "mini_tichu", "random", iterations=12, response="search", teams=False
     )
     assert set(bound.responses) == {"searched"}
     assert bound.low > 0

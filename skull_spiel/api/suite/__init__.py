@@ -1,0 +1,1 @@
+"""The benchmark suite, and its shipped figures, which `scripts/suite.py` makes."""
