@@ -15,7 +15,7 @@ import pyspiel
 import skull_spiel
 from skull_spiel.algorithms.game_access import limits
 from skull_spiel.algorithms.game_access.compiled_game import has_teams
-from skull_spiel.algorithms.profiles.figures import exact_histories, proven_value
+from skull_spiel.algorithms.profiles.figures import exact_histories, proven_value, value_proven_by
 from skull_spiel.algorithms.solvers.cfr import SOLVERS
 from skull_spiel.algorithms.storage.files import Facts
 from skull_spiel.algorithms.trees import building
@@ -34,7 +34,7 @@ WALKED = (
 NAMES = (*WALKED, "large_truco", "skull_roses")
 # Each value is proven to this share of the payoff range, or better.
 SHARE = 1e-4
-MOST_ITERATIONS, TEAM_SECONDS = 20_000, 600
+LP_SEQUENCES, TEAM_SECONDS = 60_000, 300
 SEEDS = 3
 # Of a curve's points, those are kept that are so many times further than the one before.
 THINNING = 1.9
@@ -74,12 +74,18 @@ def _value(game: pyspiel.Game) -> tuple[float, float]:
         return math.nan, math.nan
     elif solved and solved.value:
         value = solved.value()
-    elif solved and not histories_within(game, limits.SAMPLER_MEASURED):
+    elif histories_within(game, limits.SMALL) and _sequences(game) < LP_SEQUENCES:
+        value = value_proven_by(skull_spiel.solve(game, "lp").policy)
+    elif solved:
         target = SHARE / 4 * (game.max_utility() - game.min_utility())
         return skull_spiel.solve(game, solved.solver, target=target).bounds or (-math.inf, math.inf)
     else:
-        value = proven_value(game, MOST_ITERATIONS)
+        value = proven_value(game)
     return value.low, value.high
+
+
+def _sequences(game: pyspiel.Game) -> int:
+    return building.whole_tree(game, "the suite").sequences
 
 
 def table(folder: Path) -> pd.DataFrame:

@@ -43,7 +43,7 @@ class Team:
             _, firsts, numbers = np.unique(numbers * tree.sequences + own, True, True)
         # By terminal, its joint sequence; and by player and joint sequence, their part of it.
         self.at_terminals = numbers
-        self.sequences = np.zeros((tree.players, len(firsts)), tree.terminals.dtype)
+        self.sequences: Array = np.zeros((tree.players, len(firsts)), tree.terminals.dtype)
         self.sequences[self.seats] = tree.terminals[self.seats][:, firsts]
         self.uniform = normalised(tree, np.zeros(tree.sequences))
 
@@ -58,7 +58,7 @@ class Team:
 
     def earnings(self, strategy: Array) -> Array:
         """What each joint sequence earns, if everyone else follows the strategy."""
-        others = np.delete(self._tree.terminals, self.seats, axis=0).astype(int)
+        others = np.delete(self._tree.terminals, self.seats, axis=0)
         reach = best_response.reach_of(self._tree, strategy)[others].prod(axis=0)
         return np.bincount(self.at_terminals, self.payoffs * reach)
 

@@ -20,8 +20,9 @@ from skull_spiel.games.core.contract import Array
 
 # How far a row may be from summing to 1. A softmax in float32 is well within this.
 TOLERANCE = 1e-4
-# A dense batch has at most about this many entries.
-MAX_DENSE_ENTRIES = 1 << 25
+# A dense batch has at most about this many entries. It is quickest if it fits the processor's
+# cache, but a call costs too, so it has some rows at least.
+MAX_DENSE_ENTRIES, CACHED_ENTRIES, LEAST_ROWS = 1 << 25, 1 << 19, 256
 
 
 @pickled_by_name
@@ -83,7 +84,8 @@ class TensorPolicy(QuickPolicy):
         return self.asked_twice(ask, len(legal), str, samples)
 
     def _answer(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
-        step = len(legal) if self.sparse else max(1, MAX_DENSE_ENTRIES // tensors.shape[1])
+        entries = min(max(CACHED_ENTRIES, LEAST_ROWS * tensors.shape[1]), MAX_DENSE_ENTRIES)
+        step = len(legal) if self.sparse else max(1, entries // tensors.shape[1])
         parts = [slice(first, first + step) for first in range(0, len(legal), step)]
         answers = [
             self._call(tensors[part] if parts[1:] else tensors, legal[part]) for part in parts

@@ -14,6 +14,7 @@ from skull_spiel.algorithms.bots.ismcts import Ismcts
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.matches.match import Match
+from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.profiles.hidden import hidden_bits
 from skull_spiel.algorithms.profiles.luck import luck_of
@@ -134,12 +135,16 @@ def _by_search(game: pyspiel.Game, games: int, seed: int) -> Iterator[tuple[str,
         yield name, match.scorers[0].figures()["score"]
 
 
-def proven_value(game: pyspiel.Game, most_iterations: int = MAX_ITERATIONS) -> Estimate:
+def proven_value(game: pyspiel.Game) -> Estimate:
     target, solver = VALUE_SHARE * (game.max_utility() - game.min_utility()), Dcfr(game, 0)
-    while solver.iterations < most_iterations and solver.measure().exploitability > target:
+    while solver.iterations < MAX_ITERATIONS and solver.measure().exploitability > target:
         solver.advance(1 + solver.iterations // 4)
-    # Neither player's best response can do worse than the game's value.
-    tree, strategy = best_response.on_tree(solver.average_policy())
+    return value_proven_by(solver.average_policy())
+
+
+def value_proven_by(policy: BatchedPolicy) -> Estimate:
+    """Neither player's best response can do worse than the game's value."""
+    tree, strategy = best_response.on_tree(policy)
     first, second = (best_response.respond(tree, strategy, seat)[1] for seat in (0, 1))
-    low, high = sorted((game.utility_sum() - second, first))
-    return Estimate(min(max(solver.measure().value[0], low), high), low, high)
+    low, high = sorted((policy.game.utility_sum() - second, first))
+    return Estimate(min(max(best_response.measure(tree, strategy).value[0], low), high), low, high)

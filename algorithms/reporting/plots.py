@@ -4,7 +4,7 @@ import itertools
 import math
 import sys
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -35,6 +35,7 @@ FEW_PANELS = 4
 CHARACTERS = 84
 # Neighbours differ in their dashes, so a line that another covers still shows.
 _DASHES = "-", (0, (5, 3)), (0, (1, 2)), (0, (5, 2, 1, 2)), (0, (2, 4)), (0, (8, 4)), (0, (3, 1))
+_FAINT: dict[str, object] = {"alpha": 0.4, "linewidth": 0.9, "zorder": 1}
 _STYLES = [
     {"linestyle": _DASHES[line % len(_DASHES)], "color": f"C{line}", "marker": "os^D"[line // 10]}
     for line in range(40)
@@ -46,12 +47,16 @@ def read_axis(by: str) -> str:
 
 
 def plot_curves(
-    panels: Mapping[str, Lines], by: str, measure: str, axes: "Axes | None" = None
+    panels: Mapping[str, Lines],
+    by: str,
+    measure: str,
+    axes: "Axes | None" = None,
+    faint: Container[str] = (),
 ) -> "Figure":
     """A panel for each title, on logarithmic axes. Given `axes`, it draws its one panel there."""
     from skull_spiel.algorithms.reporting.figure import label_sparsely, new_figure
 
-    labels = list(dict.fromkeys(itertools.chain(*panels.values())))
+    labels = sorted(dict.fromkeys(itertools.chain(*panels.values())), key=faint.__contains__)
     styles, handles = dict(zip(labels, itertools.cycle(_STYLES))), {}
     columns = min(len(panels), 2 if len(panels) <= FEW_PANELS else 3)
     rows = math.ceil(len(panels) / columns)
@@ -63,9 +68,12 @@ def plot_curves(
         panel = axes or figure.add_subplot(rows, columns, place)
         for label, curves in lines.items():
             places, (low, median, high) = _quartiles(curves)
-            style = styles[label] | ({} if len(places) == 1 else {"marker": ""})
+            style: dict[str, object] = {**styles[label]} | (
+                {} if len(places) == 1 else {"marker": ""}
+            )
+            style |= _FAINT if label in faint else {}
             (handles[label],) = panel.plot(places, median, label=plain_text(label), **style)
-            if curves[1:]:
+            if curves[1:] and label not in faint:
                 panel.fill_between(places, low, high, color=style["color"], alpha=0.2, linewidth=0)
         panel.set(
             xscale="log", yscale="log", xlabel=by, ylabel=measure * ((place - 1) % columns == 0)

@@ -68,6 +68,7 @@ def add_commands(commands: Commands) -> None:
     output.add_workers(parser)
     parser.add_argument("--output", metavar="FILE", help="write the curves as .csv or .json")
     parser.add_argument("--plot", metavar="FILE", help="save the plot (png, svg, pdf)")
+    parser.add_argument("--baselines", action="store_true", help="draw the suite's curves behind")
     parser.add_argument(
         "--by", type=output.word, choices=("iterations", "seconds"), default="iterations"
     )
@@ -159,7 +160,9 @@ def experiment(arguments: argparse.Namespace) -> int:
     if result.table.empty:
         raise KeyboardInterrupt  # an empty table must not replace an earlier sweep's file
     is_saved = save(arguments.output, result.to_csv if is_csv else result.to_json)
-    is_saved &= save(arguments.plot, lambda path: save_plot(result.plot(arguments.by), path))
+    is_saved &= save(
+        arguments.plot, lambda path: save_plot(result.plot(arguments.by, arguments.baselines), path)
+    )
     report(arguments, result)
     return output.status(result.stopped_by, is_saved and result.table.error.isna().any())
 

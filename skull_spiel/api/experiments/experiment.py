@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from types import UnionType
 from typing import Any
 
@@ -14,15 +14,15 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.arguments.specs import told_apart
 from skull_spiel.algorithms.game_access.compiled_game import has_teams
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
-from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
-from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
+from skull_spiel.algorithms.parallel.jobs import Job
+from skull_spiel.algorithms.parallel.workers import Cluster
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.run import Limits
+from skull_spiel.algorithms.solvers.sweep import Cell, Folder, Outcome, Runner, outcomes_of
 from skull_spiel.api.experiments.result import COLUMNS, ExperimentResult
-from skull_spiel.api.experiments.runs import Cell, Folder, Outcome, Runner, failure
+from skull_spiel.api.shipped import certifier_for
 from skull_spiel.api.solvers.choice import choose
 from skull_spiel.system.atomic import PathLike
-from skull_spiel.system.cores import all_cores
 from skull_spiel.system.interrupts import interrupt_deferred
 
 MAX_RUNS = 100_000
@@ -71,7 +71,10 @@ def experiment(
             enumerate(named), enumerate(specs), chosen_seeds
         )
     }
-    cells, runner = list(dict.fromkeys(runs.values())), Runner(loaded, chosen, limits)
+    cells, runner = (
+        list(dict.fromkeys(runs.values())),
+        Runner(loaded, chosen, limits, list(map(certifier_for, loaded))),
+    )
     store = None if folder is None else Folder(folder, runner)
     job = Job(runner, loaded, {f"the solver {each.name}": each.factory for each in chosen})
 
@@ -81,7 +84,7 @@ def experiment(
             outcomes[kept.cell] = kept
             call.update()
         waiting = [cell for cell in cells if cell not in outcomes]
-        with contextlib.closing(_outlasting_deaths(job, waiting, workers, executor)) as results:
+        with contextlib.closing(outcomes_of(job, waiting, workers, executor)) as results:
             for outcome in results:
                 with interrupt_deferred():
                     outcomes[outcome.cell] = outcome
@@ -92,30 +95,6 @@ def experiment(
     return ExperimentResult(
         table, call.stopped_by, tuple(name for name in named if has_teams(named[name]))
     )
-
-
-def _outlasting_deaths(
-    job: Job[Cell, Outcome], waiting: list[Cell], workers: int | None, executor: "Cluster | None"
-) -> Generator[Outcome, None, None]:
-    """When workers keep dying, the next run goes alone, which shows whether it is the cause."""
-    is_alone = False
-    while waiting:
-        results = run_tasks(
-            job, waiting[: 1 if is_alone else None], workers, executor, in_order=False
-        )
-        try:
-            with contextlib.closing(results):
-                for outcome in results:
-                    waiting.remove(outcome.cell)
-                    yield outcome
-            is_alone = False
-        except NotSentError:
-            raise
-        except WorkerError as error:
-            if is_alone:
-                yield failure(waiting.pop(0), error)
-            # From here on no run starts in this process, which it might end too.
-            is_alone, workers = not is_alone, max(workers or all_cores(), 2)
 
 
 def _listed(name: str, given: object, kinds: type | UnionType) -> list[Any]:

@@ -13,6 +13,7 @@ from skull_spiel.algorithms.solvers.run import CURVE
 from skull_spiel.algorithms.storage import exports
 from skull_spiel.algorithms.storage.exports import Exportable
 from skull_spiel.algorithms.storage.files import Facts
+from skull_spiel.api.suite.suite import suite_curves
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,11 +64,12 @@ class ExperimentResult(Exportable):
         }
         return shown
 
-    def plot(self, by: str = "iterations") -> "Figure":
+    def plot(self, by: str = "iterations", baselines: bool = False) -> "Figure":
         """Draws a panel for each game, with each algorithm's median and quartiles over its seeds.
 
         Args:
             by: The horizontal axis: `"iterations"` or `"seconds"`.
+            baselines: In the suite's games, draw `suite_curves()` faintly behind, by iterations.
 
         Returns:
             The Matplotlib figure.
@@ -75,13 +77,14 @@ class ExperimentResult(Exportable):
         by, table = plots.read_axis(by), self.table[self.table.error.isna()]
         if table.empty:
             raise ValueError("no run ended well, so there is nothing to plot")
+        standard = _baselines(table, by) if baselines else table[:0]
+        table = pd.concat([table, standard]) if baselines else table
         panels: dict[str, dict[str, list[plots.Curve]]] = {}
         for (game, algorithm, _), run in table.groupby(list(RUN), sort=False):
             curve = run[by].to_numpy(float), run.exploitability.to_numpy()
             panels.setdefault(game, {}).setdefault(algorithm, []).append(curve)
-        return plots.shown_once(
-            plots.plot_curves(panels, by, "exploitability" + " by one seat" * bool(self.team_games))
-        )
+        measure = "exploitability" + " by one seat" * bool(self.team_games)
+        return plots.shown_once(plots.plot_curves(panels, by, measure, faint={*standard.algorithm}))
 
     def to_dict(self) -> Facts:
         summary = self.summary.to_dict("records")
@@ -117,3 +120,16 @@ class ExperimentResult(Exportable):
         for row in summary[summary.error.notna()].itertuples():
             notes.append(f"{row.algorithm} failed on {row.game}: {row.error}")
         return [*notes, *["Stopped by interrupt."] * bool(self.stopped_by)]
+
+
+def _baselines(own: pd.DataFrame, by: str) -> pd.DataFrame:
+    """For these games, as far as their own curves go."""
+    if by != "iterations":
+        raise ValueError(
+            "baselines are drawn by iterations, as their seconds are another machine's"
+        )
+    curves = suite_curves()
+    curves = curves[curves.iterations <= curves.game.map(own.groupby("game").iterations.max())]
+    if curves.empty:
+        raise ValueError("there are baselines only for games that are named as in suite()")
+    return curves.assign(algorithm=curves.algorithm + " (suite)")

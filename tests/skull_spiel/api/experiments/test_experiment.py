@@ -16,9 +16,9 @@ import pytest
 
 import skull_spiel
 from skull_spiel.algorithms.parallel import workers
+from skull_spiel.algorithms.solvers.sweep import Folder
 from skull_spiel.algorithms.solvers.run import Run
 from skull_spiel.algorithms.trees import building
-from skull_spiel.api.experiments import runs
 from skull_spiel.cli import solving
 from tests.skull_spiel.api.solvers.test_stopping import parse
 from tests.support import ROOT
@@ -273,10 +273,10 @@ def test_ctrl_c_keeps_finished_runs_behind_an_unfinished_one():
         if len(os.listdir("runs")) == 2:
             signal.raise_signal(signal.SIGINT)
 
-    released, real = threading.Event(), runs.Folder.write
+    released, real = threading.Event(), Folder.write
     skull_spiel.register_solver("slow", slow)
     with ThreadPoolExecutor(2) as pool, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runs.Folder, "write", write_then_press)
+        patch.setattr(Folder, "write", write_then_press)
         with pytest.warns(RuntimeWarning, match="2 of 3 runs"):
             result = skull_spiel.experiment(
                 "kuhn_poker", "slow", seeds=3, iterations=2, folder="runs", executor=pool

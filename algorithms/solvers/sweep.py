@@ -1,9 +1,10 @@
 """One run of an experiment: doing it, in any process, and keeping it as a file."""
 
+import contextlib
 import functools
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,16 +12,19 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from skull_spiel.algorithms.evaluation.certifiers import Certifier
 from skull_spiel.algorithms.game_access.game_identity import identity
+from skull_spiel.algorithms.parallel.jobs import Job, NotSentError, WorkerError
+from skull_spiel.algorithms.parallel.workers import Cluster, run_tasks
 from skull_spiel.algorithms.solvers.algorithm import RESOURCES, Algorithm
 from skull_spiel.algorithms.solvers.run import CURVE, MEMORY, Limits, Run
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees import building
-from skull_spiel.api.shipped import certifier_for
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.cache import digest
 from skull_spiel.games.jit.fingerprints import Fingerprint
 from skull_spiel.system.atomic import PathLike, require_writable
+from skull_spiel.system.cores import all_cores
 from skull_spiel.system.stopping import INTERRUPT, keyboard_interrupts
 
 FORMAT, VERSION = "experiment run", 1
@@ -59,13 +63,14 @@ class Runner:
     games: Sequence[pyspiel.Game]
     algorithms: Sequence[Algorithm]
     limits: Limits
+    certifiers: Sequence[Certifier | None]
     _trees: building.Trees = field(default_factory=dict)
 
     def __call__(self, cell: Cell, limits: Limits | None = None) -> Outcome:
         game, algorithm = self.games[cell.game], self.algorithms[cell.algorithm]
         try:
             with keyboard_interrupts(), building.keeping_trees(self._trees):
-                seed, certifier = cell.seed or 0, certifier_for(game)
+                seed, certifier = cell.seed or 0, self.certifiers[cell.game]
                 run = Run(game, algorithm, limits or self.limits, seed, certifier=certifier)
                 run.require_curve()
                 run.go()
@@ -153,3 +158,27 @@ def _solver_facts(algorithm: Algorithm, code: Fingerprint | None) -> files.Facts
     }
     version = code.digest if code else digest(repr(algorithm.name))
     return {"algorithm": algorithm.name, "options": options, "code": version}
+
+
+def outcomes_of(
+    job: Job[Cell, Outcome], waiting: list[Cell], workers: int | None, executor: "Cluster | None"
+) -> Generator[Outcome, None, None]:
+    """When workers keep dying, the next run goes alone, which shows whether it is the cause."""
+    is_alone = False
+    while waiting:
+        results = run_tasks(
+            job, waiting[: 1 if is_alone else None], workers, executor, in_order=False
+        )
+        try:
+            with contextlib.closing(results):
+                for outcome in results:
+                    waiting.remove(outcome.cell)
+                    yield outcome
+            is_alone = False
+        except NotSentError:
+            raise
+        except WorkerError as error:
+            if is_alone:
+                yield failure(waiting.pop(0), error)
+            # From here on no run starts in this process, which it might end too.
+            is_alone, workers = not is_alone, max(workers or all_cores(), 2)
