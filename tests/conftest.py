@@ -15,6 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the slow cases")
+    parser.addoption("--gpu", action="store_true", help="run the GPU's tests on a real one")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -19,7 +19,7 @@ LAYERS = [
         [f"algorithms.{name}"]
         for name in (
             *("arguments", "reporting", "statistics", "game_access", "storage", "parallel"),
-            *("runtime", "trees", "policies", "search", "bots", "matches"),
+            *("runtime", "trees", "gpu", "policies", "search", "bots", "matches"),
             *("evaluation", "subgames", "solvers", "learning", "responses", "profiles"),
         )
     ),
@@ -61,7 +61,7 @@ def forbidden_imports(module, source):
         package, _, inner = name.partition(".")
         folder = folder_of(inner)
         if package == "torch":
-            is_allowed = own == "algorithms.learning"
+            is_allowed = own in ("algorithms.learning", "algorithms.gpu")
         elif package in ("pyspiel", "open_spiel"):
             is_allowed = not own.startswith("games.")
         elif package != "skull_spiel" or folder == own:

@@ -23,19 +23,19 @@ class EarlierVersions:
     def __init__(self, game: pyspiel.Game, view: str, seed: int) -> None:
         self._game, self._view, self._seed = game, view, seed
         self._versions: list[list[Layer]] = []
-        self._playing: NetworkPolicy | None = None
+        self.playing: NetworkPolicy | None = None
 
     def begin(self, iteration: int, actor: list[Layer], seating: Seating) -> None:
         if len(self._versions) <= iteration.bit_length():
             self._versions.append(actor)
         rng = np.random.default_rng([self._seed, iteration, _CHOOSING])
         layers = self._versions[rng.integers(len(self._versions))]
-        self._playing = NetworkPolicy(self._game, layers, self._view, {}, seating)
+        self.playing = NetworkPolicy(self._game, layers, self._view, {}, seating)
 
     def __call__(self, batch: AnyBatch, rows: Array) -> Array:
-        if self._playing is None:  # an untrained actor plays uniformly
+        if self.playing is None:  # an untrained actor plays uniformly
             return batch.draw(rows, batch.uniform(rows))
-        return batch.draw(rows, self._playing.for_search()(batch, rows))
+        return batch.draw(rows, self.playing.for_search()(batch, rows))
 
     def arrays(self) -> dict[str, Array]:
         named = (arrays_of(layers, f"earlier{n}.") for n, layers in enumerate(self._versions))

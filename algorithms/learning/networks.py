@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from skull_spiel.algorithms.learning.sparse import FLOATS, Ones, SomeOutputs, SumOfRows
+from skull_spiel.algorithms.learning.sparse import FLOATS, Dense, Ones, SomeOutputs, SumOfRows
 from skull_spiel.algorithms.policies.network import Layer
 from skull_spiel.games.core.contract import Array
 
@@ -30,19 +30,21 @@ class Network(nn.Module):
         )
         self.biases = nn.ParameterList(torch.zeros(size, **FLOATS) for size in sizes[1:])
 
-    def forward(self, ones: Ones, outputs: Array | None = None) -> Tensor:
+    def forward(self, ones: Ones | Dense, outputs: Array | None = None) -> Tensor:
         """Every output, or those that each tensor's row of `outputs` names."""
         weights, biases, values = self.weights[-1], self.biases[-1], self._hidden_layers(ones)[-1]
-        if outputs is not None and weights.is_cpu:
+        if isinstance(outputs, np.ndarray) and weights.is_cpu:
             return SomeOutputs.apply(values, weights, biases, outputs)
         values = torch.addmm(biases, values, weights)
         if outputs is None:
             return values
         return values.gather(1, torch.as_tensor(outputs, device=values.device).clamp(min=0).long())
 
-    def _hidden_layers(self, ones: Ones) -> list[Tensor]:
+    def _hidden_layers(self, ones: Ones | Dense) -> list[Tensor]:
         (weights, biases), *hidden, _ = zip(self.weights, self.biases, strict=True)
-        if weights.is_cpu:
+        if isinstance(ones, Dense):
+            values = torch.addmm(biases, ones.rows.float(), weights)
+        elif weights.is_cpu:
             values = SumOfRows.apply(weights, biases, ones)
         else:
             places, starts = (torch.as_tensor(each, device=weights.device) for each in ones)
@@ -52,10 +54,9 @@ class Network(nn.Module):
             layers.append(torch.addmm(biases, layers[-1], weights).relu_())
         return layers
 
-    def mean_inputs(self, ones: Ones) -> list[Tensor]:
+    def mean_inputs(self, ones: Ones | Dense) -> list[Tensor]:
         """Each layer's, over these tensors."""
-        counts = np.bincount(ones.places, minlength=len(self.weights[0]))
-        means = [torch.as_tensor(counts / (len(ones.starts) - 1)).to(self.weights[0])]
+        means = [ones.mean(len(self.weights[0])).to(self.weights[0])]
         return means + [values.mean(dim=0) for values in self._hidden_layers(ones)]
 
     @contextlib.contextmanager
@@ -72,6 +73,11 @@ class Network(nn.Module):
         yield
         for weights, biases, mean in layers:
             biases.detach().sub_(mean @ weights.detach())
+
+    def fill(self, layers: Sequence[Layer]) -> None:
+        for weights, biases, layer in zip(self.weights, self.biases, layers, strict=True):
+            weights.detach().copy_(torch.tensor(layer.weights))
+            biases.detach().copy_(torch.tensor(layer.biases))
 
     def layers(self) -> list[Layer]:
         pairs = zip(self.weights, self.biases, strict=True)
@@ -94,7 +100,12 @@ def own_settings(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        with torch.inference_mode(False), torch.no_grad(), torch.autocast("cpu", enabled=False):
+        with (
+            torch.inference_mode(False),
+            torch.no_grad(),
+            torch.autocast("cpu", enabled=False),
+            torch.autocast("cuda", enabled=False),
+        ):
             yield
     finally:
         torch.set_num_threads(before)

@@ -3,8 +3,10 @@
 import importlib.util
 from typing import NamedTuple
 
+from skull_spiel.algorithms.arguments import specs
 from skull_spiel.algorithms.arguments.checks import install_command, require_positive
 from skull_spiel.algorithms.arguments.specs import read_choice
+from skull_spiel.algorithms.gpu.choice import CUDA
 from skull_spiel.algorithms.runtime import batches
 from skull_spiel.algorithms.runtime.batches import VIEWS
 from skull_spiel.games.core.contract import require_range
@@ -13,6 +15,7 @@ from skull_spiel.system.cores import MAX_THREADS
 
 MAX_WIDTH, MAX_DEPTH, MAX_EPOCHS = 8192, 16, 100
 MAX_STEPS_AN_ITERATION = 1 << 20
+GAMES_ON_A_GPU = 16_384
 # A weight has a gradient, two moments and an average beside it, and a checkpoint copies them.
 BYTES_A_WEIGHT = 10 * 4
 # A million iterations keep 21 earlier versions, and a checkpoint copies those too.
@@ -52,6 +55,12 @@ class Options(NamedTuple):
         if not has_torch():
             raise ValueError(f"ppo needs PyTorch: {install_command('learn')}")
         return self._replace(view=read_choice("view", self.view, VIEWS), device=self.device.lower())
+
+
+def with_gpu_defaults(given: specs.Options) -> specs.Options:
+    """They count as given, so that a checkpoint goes on with them on any device."""
+    is_on_gpu = str(given.get("device")).lower().startswith(CUDA)
+    return {"games": GAMES_ON_A_GPU, **given} if is_on_gpu else given
 
 
 def has_torch() -> bool:

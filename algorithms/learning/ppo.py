@@ -19,7 +19,7 @@ from torch import Tensor
 from skull_spiel.algorithms.learning.networks import Network, device_named, own_settings
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.rollouts import Playground, Rollout, log_policy
-from skull_spiel.algorithms.learning.sparse import NO_OUTPUT
+from skull_spiel.algorithms.learning.sparse import NO_OUTPUT, Dense
 from skull_spiel.algorithms.learning.starting import start_as
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.runtime.batches import GameBatch
@@ -28,6 +28,8 @@ from skull_spiel.games.core.contract import Array
 EPSILON = 0.2
 MAX_GRADIENT_NORM = 0.5
 MINIBATCH = 2048
+# A GPU takes about as long for a small minibatch as for a large one.
+MOST_MINIBATCHES_ON_A_GPU = 8
 CENTRING_SAMPLE = 1024
 # The average covers about this share of the iterations so far.
 AVERAGED_SHARE = 0.1
@@ -63,7 +65,8 @@ class Ppo:
             start_as(start, self.actor, playground, options, seed)
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.networks = torch.nn.ModuleList([self.actor, self.critic, self.average])
-        self.networks.to(device_named(options.device))
+        self.networks.to(device_named(playground.device))
+        playground.send()
         trained = [*self.actor.parameters(), *self.critic.parameters()]
         self.optimiser = torch.optim.Adam(trained, eps=1e-6, fused=True)
         # A step on zeros moves nothing, and makes the state that a checkpoint fills.
@@ -92,14 +95,17 @@ class Ppo:
         sample = rng.permutation(size)[:CENTRING_SAMPLE]
         actor_means = self.actor.mean_inputs(rollout.observations.take(sample))
         critic_means = self.critic.mean_inputs(rollout.states.take(sample))
+        parts = -(-size // MINIBATCH)
+        if isinstance(rollout.states, Dense):
+            parts = min(parts, MOST_MINIBATCHES_ON_A_GPU)
         for _ in range(options.epochs):
-            for chosen in np.array_split(rng.permutation(size), -(-size // MINIBATCH)):
+            for chosen in np.array_split(rng.permutation(size), parts):
                 self.optimiser.zero_grad()
                 with torch.enable_grad():
                     loss = self._actor_loss(rollout, chosen, advantages[chosen], fading)
                     (loss * (self.iterations >= self._warm_up)).backward()
                     values = self.critic(rollout.states.take(chosen))
-                    (values - self._tensor(targets[chosen])).square().mean().backward()
+                    (values - targets[chosen]).square().mean().backward()
                 for network in (self.actor, self.critic):
                     torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
                 with self.actor.centred(actor_means), self.critic.centred(critic_means):
@@ -119,12 +125,12 @@ class Ppo:
             )
 
     def _actor_loss(
-        self, rollout: Rollout, chosen: Array, advantages: Array, fading: float
+        self, rollout: Rollout, chosen: Array, advantage: Tensor, fading: float
     ) -> Tensor:
         seen = rollout.observations.take(chosen), rollout.legal.take(chosen)
-        log_pi, advantage = log_policy(self.actor, *seen), self._tensor(advantages)
-        log_pi_taken = log_pi.gather(1, self._tensor(rollout.choices[chosen, None]))[:, 0]
-        ratio = (log_pi_taken - self._tensor(rollout.log_probabilities[chosen])).exp()
+        log_pi = log_policy(self.actor, *seen)
+        log_pi_taken = log_pi.gather(1, rollout.choices[chosen, None])[:, 0]
+        ratio = (log_pi_taken - rollout.log_probabilities[chosen]).exp()
         clipped = ratio.clamp(1 - EPSILON, 1 + EPSILON)
         surrogate = torch.minimum(ratio * advantage, clipped * advantage)
 
@@ -136,29 +142,27 @@ class Ppo:
         # `softmax` is `exp` here, and several times as fast where most entries underflow.
         loss = (log_pi.softmax(dim=1) * penalty).sum(dim=1) - surrogate
         if mu:
-            is_legal = self._tensor(seen[1].padded() != NO_OUTPUT)
+            is_legal = torch.as_tensor(seen[1].padded() != NO_OUTPUT, device=log_pi.device)
             loss = loss - mu * (is_legal * log_pi).sum(dim=1) / is_legal.sum(dim=1)
         return loss.mean()
 
-    def _estimate_advantages(self, rollout: Rollout) -> tuple[Array, Array]:
+    def _estimate_advantages(self, rollout: Rollout) -> tuple[Tensor, Tensor]:
         """The acting player's advantages, standardised, and every player's lambda-returns."""
         steps, games, lambda_ = self.options.steps, self.options.games, self.options.gae_lambda
-        values = self.critic(rollout.states).cpu().numpy()
-        values = np.take_along_axis(values, rollout.seats.argsort(), 1).reshape(
-            steps + 1, games, -1
+        values = (
+            self.critic(rollout.states)
+            .gather(1, rollout.seats.argsort())
+            .view(steps + 1, games, -1)
         )
-        rewards = rollout.rewards.reshape(steps, games, -1)
-        goes_on = ~rollout.terminated.reshape(steps, games, 1)
-        advantages = np.zeros_like(values)
+        rewards = rollout.rewards.float().view(steps, games, -1)
+        goes_on = (~rollout.terminated).float().view(steps, games, 1)
+        advantages = torch.zeros_like(values)
         for t in reversed(range(steps)):
             delta = rewards[t] + goes_on[t] * values[t + 1] - values[t]
             advantages[t] = delta + lambda_ * goes_on[t] * advantages[t + 1]
         advantages, targets = (
-            each[:steps].reshape(steps * games, -1) for each in (advantages, advantages + values)
+            each[:steps].flatten(0, 1) for each in (advantages, advantages + values)
         )
-        own = advantages[np.arange(steps * games), rollout.players]
-        targets = np.take_along_axis(targets, rollout.seats[: len(targets)], 1)
-        return (own - own.mean()) / (own.std() + TINY), targets
-
-    def _tensor(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, device=self.options.device)
+        own = advantages.gather(1, rollout.players[:, None])[:, 0]
+        standardised = (own - own.mean()) / (own.std(correction=0) + TINY)
+        return standardised, targets.gather(1, rollout.seats[: len(targets)])

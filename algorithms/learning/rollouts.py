@@ -8,7 +8,7 @@ from torch import Tensor
 
 from skull_spiel.algorithms.learning.networks import Network
 from skull_spiel.algorithms.learning.options import Options
-from skull_spiel.algorithms.learning.sparse import NO_OUTPUT, Ones
+from skull_spiel.algorithms.learning.sparse import NO_OUTPUT, Dense, Ones
 from skull_spiel.algorithms.policies.seating import Seating
 from skull_spiel.algorithms.runtime.batches import BatchPlayer, GameBatch, view_size
 from skull_spiel.games.core.contract import GAME_OVER, Array
@@ -28,22 +28,22 @@ class Rollout(NamedTuple):
     """
 
     # The acting player's view, for the actor.
-    observations: Ones
+    observations: Ones | Dense
     # Every player's view side by side, for the critic. One player's alone would bias the values.
-    states: Ones
+    states: Ones | Dense
     # The order of those views, and of the critic's values.
-    seats: Array
+    seats: Tensor
     # The actor's outputs for the legal actions, and the index among them of the one taken.
-    legal: Ones
-    players: Array
-    choices: Array
-    log_probabilities: Array
+    legal: Ones | Dense
+    players: Tensor
+    choices: Tensor
+    log_probabilities: Tensor
     # By player too, and in halves of the payoff range.
-    rewards: Array
-    terminated: Array
+    rewards: Tensor
+    terminated: Tensor
 
 
-def log_policy(actor: Network, observations: Ones, legal: Ones) -> Tensor:
+def log_policy(actor: Network, observations: Ones | Dense, legal: Ones | Dense) -> Tensor:
     """By game, and by index among its legal actions."""
     outputs = legal.padded()
     logits = actor(observations, outputs)
@@ -64,25 +64,43 @@ class Playground:
         self.seating, self._actions = Seating.relative(definition), len(definition.action_names)
         self.observation_size = view_size(engine, options.view)
         self.state_size = self._players * view_size(engine, CRITIC_VIEW)
+        # What is played. In a subclass it is elsewhere, with tensors for arrays.
+        self._games, self.device = batch, options.device
         batch.seed(seed)
         self._deal(batch.rows)
 
     def play(self, actor: Network, steps: int) -> Rollout:
-        batch, rows = self.batch, self.batch.rows
-        seen, states, arrays = [], [self._states()], []
-        seats = [self.seating.order[batch.to_act]]
+        device, states, seats, made = actor.biases[0].device, [self._states()], [self._seats()], []
         for _ in range(steps):
-            (observation, legal, actions), players = self.seen(batch, rows), batch.to_act.copy()
-            logs = log_policy(actor, observation, legal).cpu()
-            choices = batch.draw(rows, logs.softmax(dim=1).numpy())
-            batch.play(rows, actions[legal.starts[:-1] + choices])
-            seen.append((observation, legal))
-            arrays.append((players, choices, logs.numpy()[rows, choices], *self._move_on()))
+            players = torch.as_tensor(self._games.to_act).clone()
+            observation, legal, choices, logs = self._act(actor)
+            made.append((observation, legal, players, choices, logs, *self._move_on()))
             states.append(self._states())
-            seats.append(self.seating.order[batch.to_act])
-        joined = map(np.concatenate, zip(*arrays, strict=True))
-        observations, legal = map(Ones.joined, zip(*seen, strict=True))
-        return Rollout(observations, Ones.joined(states), np.vstack(seats), legal, *joined)
+            seats.append(self._seats())
+        observations, legal, *arrays = zip(*made, strict=True)
+        order, *tensors = (
+            torch.cat([*map(torch.as_tensor, each)]).to(device) for each in (seats, *arrays)
+        )
+        join = observations[0].joined
+        return Rollout(join(observations), join(states), order.long(), join(legal), *tensors)
+
+    def fetch(self) -> None:
+        """Brings `batch` up to date."""
+
+    def send(self) -> None:
+        """Goes on from `batch`, and from the present `seating`."""
+
+    def _act(self, actor: Network) -> tuple[Ones | Dense, Ones | Dense, Array, Tensor]:
+        """The actor moves in every game. Gives what it saw, its choice and that one's log."""
+        batch, rows = self.batch, self.batch.rows
+        observation, legal, actions = self.seen(batch, rows)
+        logs = log_policy(actor, observation, legal).cpu()
+        choices = batch.draw(rows, logs.softmax(dim=1).numpy())
+        batch.play(rows, actions[legal.starts[:-1] + choices])
+        return observation, legal, choices, logs.numpy()[rows, choices]
+
+    def _seats(self) -> Array:
+        return self.seating.order[self.batch.to_act]
 
     def seen(self, batch: GameBatch, rows: Array) -> tuple[Ones, Ones, Array]:
         """The actor's inputs in these games, its legal outputs, and the action of each of those."""
@@ -94,30 +112,30 @@ class Playground:
 
     def _move_on(self) -> tuple[Array, Array]:
         """To the actor's next turn in every game. Returns the rewards, and which games ended."""
-        batch = self.batch
+        batch = self._games
         self._let_opponent_play(batch.rows)
         terminated = batch.to_act == GAME_OVER
-        rewards = (batch.returns * terminated[:, None] / self._half_range).astype(np.float32)
+        rewards = batch.returns * terminated[:, None] / self._half_range
         self._deal(batch.rows[terminated])
         return rewards, terminated
 
     def _deal(self, rows: Array) -> None:
         """A game in which the actor never has a choice is dealt again."""
         for _ in range(MAX_DEALS):
-            self.batch.start(rows)
+            self._games.start(rows)
             self._let_opponent_play(rows)
-            rows = rows[self.batch.to_act[rows] == GAME_OVER]
+            rows = rows[self._games.to_act[rows] == GAME_OVER]
             if not len(rows):
                 return
         raise ValueError(f"there is nothing to learn: {MAX_DEALS:,} games running gave no choice")
 
     def _let_opponent_play(self, rows: Array) -> None:
-        batch = self.batch
+        batch = self._games
         while len(rows := rows[batch.to_act[rows] != GAME_OVER]):
             if len(rows := rows[~self._is_own[rows, batch.to_act[rows]]]):
                 batch.play(rows, self._opponent(batch, rows))
 
-    def _states(self) -> Ones:
+    def _states(self) -> Ones | Dense:
         batch, players = self.batch, self._players
         rows, viewers = np.repeat(batch.rows, players), self.seating.order[batch.to_act].ravel()
         places, starts = batch.ones(rows, CRITIC_VIEW, viewers.astype(np.int64))

@@ -7,10 +7,10 @@ import pyspiel
 import torch
 
 from skull_spiel.algorithms.game_access import compiled_game, limits
+from skull_spiel.algorithms.learning.device_rollouts import playground_for
 from skull_spiel.algorithms.learning.earlier import EarlierVersions, Scorekeeper
 from skull_spiel.algorithms.learning.options import Options, require_room
 from skull_spiel.algorithms.learning.ppo import Ppo
-from skull_spiel.algorithms.learning.rollouts import Playground
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.policies.seating import Seating
@@ -46,7 +46,9 @@ class SelfPlay(Solver):
         # In a share of the games it has only one seat, against an earlier version of itself.
         games, seats = np.arange(options.games)[:, None], np.arange(game.num_players())
         sides = (games % len(seats) == seats) | (games >= options.earlier * options.games)
-        playground = Playground(engine, options, seed, self._earlier, sides)
+        playground = playground_for(
+            game, options, seed, self._earlier, sides, lambda: self._earlier.playing
+        )
         self._ppo = Ppo(playground, options, seed, start)
         self._batch = self._ppo.playground.batch
         self.can_measure = can_walk(game)
@@ -79,6 +81,7 @@ class SelfPlay(Solver):
         return NetworkPolicy(self.game, layers, options.view, training, seating)
 
     def arrays(self) -> dict[str, Array]:
+        self._ppo.playground.fetch()
         batch, statuses = self._batch, self._batch.games.statuses
         return {
             "iterations": np.array([self.iterations], np.int64),
@@ -104,6 +107,7 @@ class SelfPlay(Solver):
         saved.require(all(state.is_player_node() for state in states), "a game awaits no player")
         batch.restore(histories)
         batch.set_streams(*(saved.array(name, np.uint64, batch.rows.shape) for name in _STREAMS))
+        self._ppo.playground.send()
         for name, tensor in self._tensors():
             values = saved.array(name, np.float32, tuple(tensor.shape))
             tensor.detach().copy_(torch.from_numpy(values.copy()))

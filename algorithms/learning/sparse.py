@@ -38,12 +38,34 @@ class Ones(NamedTuple):
         _take(self, tensors, taken)
         return taken
 
+    def mean(self, size: int) -> Tensor:
+        return torch.as_tensor(np.bincount(self.places, minlength=size) / (len(self.starts) - 1))
+
     def padded(self) -> Array:
         """A row of places for each tensor."""
         counts = np.diff(self.starts)
         rows = np.full((len(counts), counts.max()), NO_OUTPUT, np.int32)
         rows[np.arange(rows.shape[1]) < counts[:, None]] = self.places
         return rows
+
+
+class Dense(NamedTuple):
+    """The same on a GPU, where whole rows are quicker. A row of outputs is padded already."""
+
+    rows: Tensor
+
+    @staticmethod
+    def joined(parts: Sequence["Dense"]) -> "Dense":
+        return Dense(torch.cat([part.rows for part in parts]))
+
+    def take(self, tensors: Array) -> "Dense":
+        return Dense(self.rows[torch.as_tensor(tensors, device=self.rows.device)])
+
+    def mean(self, size: int) -> Tensor:
+        return self.rows.float().mean(dim=0)
+
+    def padded(self) -> Tensor:
+        return self.rows
 
 
 class SumOfRows(torch.autograd.Function):

@@ -22,9 +22,7 @@ def start_as(
 ) -> None:
     if isinstance(policy, NetworkPolicy) and policy.shape.items() <= options._asdict().items():
         playground.seating = policy.seating
-        for weights, biases, layer in zip(actor.weights, actor.biases, policy.layers, strict=True):
-            weights.detach().copy_(torch.tensor(layer.weights))
-            biases.detach().copy_(torch.tensor(layer.biases))
+        actor.fill(policy.layers)
     else:
         batch = GameBatch(playground.batch.engine, options.games, skips_forced=True)
         batch.seed(seed, _IMITATING)

@@ -1,7 +1,7 @@
 """A policy that is a function of tensors, and is asked about many states at once."""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyspiel
@@ -11,12 +11,16 @@ from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.game_access.requirements import require_sequential
+from skull_spiel.algorithms.gpu.choice import gpu_named
 from skull_spiel.algorithms.policies.base import ASKED_AGAIN, QuickPolicy
 from skull_spiel.algorithms.policies.walked import walked
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import VIEWS, AnyBatch
 from skull_spiel.algorithms.trees.arrays import Tree
 from skull_spiel.games.core.contract import Array
+
+if TYPE_CHECKING:
+    from skull_spiel.algorithms.gpu.device import Device
 
 # How far a row may be from summing to 1. A softmax in float32 is well within this.
 TOLERANCE = 1e-4
@@ -38,7 +42,10 @@ class TensorPolicy(QuickPolicy):
         view: The tensor that it reads: `"observation"`, `"information_state"` or, in our games,
             `"position"`, which is the observation without its piece `recent`.
         sparse: Whether `observation` is a SciPy CSR array, which is faster.
+        device: With `"cuda"`, the function is handed dense PyTorch tensors on [the GPU](gpu.md).
     """
+
+    _gpu: "Device | None" = None
 
     def __init__(
         self,
@@ -46,17 +53,22 @@ class TensorPolicy(QuickPolicy):
         function: Callable[[Any, Array], Any],
         view: str = "observation",
         sparse: bool = False,
+        device: str = "cpu",
     ) -> None:
         game = as_game(game)
         require_sequential(game)
         view = read_view(game, view)
         if not callable(function):
             raise TypeError(f"function must be callable, and a {type(function).__name__} is not")
+        if (gpu := gpu_named(device)) and sparse:
+            raise ValueError("on a GPU the tensors are dense: leave out sparse")
         super().__init__(game)
+        self._gpu = gpu
         self.function, self.view, self.sparse = function, view, bool(sparse)
 
     def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
         tensors, legal = batch.observe(rows, self.view), batch.legal[rows]
+        tensors = self._gpu.sparse(tensors) if self._gpu else tensors
         return self._answer(tensors, legal, lambda row: batch.text(rows[row], self.view))
 
     def on_kept_tree(self, players: Collection[int] | None) -> tuple[Tree, Array] | None:
@@ -64,7 +76,7 @@ class TensorPolicy(QuickPolicy):
             return None
         answers, samples = [np.ones(1)], len(game.tree.keys) > limits.QUICK
         try:
-            for tensors, movers, legal in game.questions():
+            for tensors, movers, legal in game.questions(self._gpu):
                 if (asked := np.isin(movers, list(players or self.player_ids))).all():
                     chances = self._answer_twice(tensors, legal, samples)
                 else:
@@ -85,7 +97,11 @@ class TensorPolicy(QuickPolicy):
 
     def _answer(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
         entries = min(max(CACHED_ENTRIES, LEAST_ROWS * tensors.shape[1]), MAX_DENSE_ENTRIES)
-        step = len(legal) if self.sparse else max(1, entries // tensors.shape[1])
+        step = (
+            len(legal)
+            if self.sparse
+            else max(1, (MAX_DENSE_ENTRIES if self._gpu else entries) // tensors.shape[1])
+        )
         parts = [slice(first, first + step) for first in range(0, len(legal), step)]
         answers = [
             self._call(tensors[part] if parts[1:] else tensors, legal[part]) for part in parts
@@ -108,7 +124,8 @@ class TensorPolicy(QuickPolicy):
         return chances / totals
 
     def _call(self, tensors: csr_array, legal: Array) -> Array:
-        answer = self.function(tensors if self.sparse else tensors.toarray(), legal.copy())
+        mask = self._gpu.tensor(legal) if self._gpu else legal.copy()
+        answer = self.function(tensors if self.sparse else tensors.toarray(), mask)
         if str(getattr(answer, "dtype", "")).endswith("float16"):
             raise ValueError(
                 f"the policy's function returned {answer.dtype}, which is too coarse for "

@@ -1,8 +1,8 @@
 """The latest game's tree and tensors, kept so that a network is measured again without a walk."""
 
 import contextlib
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -20,8 +20,14 @@ from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
 from skull_spiel.system import memory
 
+if TYPE_CHECKING:
+    from skull_spiel.algorithms.gpu.device import Device
+    from skull_spiel.algorithms.gpu.tensors import DeviceTensors
+
 # They are kept only if they take at most this share of the free memory.
 KEPT_SHARE = 0.25
+# On a GPU, padded rows of wider numbers take up to so many times the room.
+GPU_GROWTH = 6
 
 
 class Questions(NamedTuple):
@@ -47,6 +53,7 @@ class WalkedGame:
         self._codes = np.random.default_rng(0).integers(2**63, size=count)
         self._numbers, self._asked = dict[int, int](), list[Array]()
         self._questions = list[Questions]()
+        self._on_the_gpu: list[tuple[DeviceTensors, Array, Array]] | None = None
         walker = Walker(engine, histories, BY_INFORMATION_STATE, visit=self._note)
         with Progress("walking the tree", histories, "histories") as bar:
             for bar.done in walker.walk():
@@ -83,7 +90,19 @@ class WalkedGame:
             questions = Questions(*map(np.concatenate, zip(last, questions, strict=True)))
         self._questions.append(questions)
 
-    def questions(self) -> Iterator[tuple[csr_array, Array, Array]]:
+    def questions(self, gpu: "Device | None") -> Iterable[tuple[csr_array, Array, Array]]:
+        if not gpu:
+            return self._on_the_host()
+        if self._on_the_gpu is None:
+            needed = GPU_GROWTH * sum(each.ones.nbytes for each in self._questions)
+            gpu.require_room(needed, "this game's tensors", "Leave out device.")
+            self._on_the_gpu = [
+                (gpu.sparse(tensors), players, legal)
+                for tensors, players, legal in self._on_the_host()
+            ]
+        return self._on_the_gpu
+
+    def _on_the_host(self) -> Iterator[tuple[csr_array, Array, Array]]:
         """Tensors, who acts and the masks. The tensors are new, so their reader may change them."""
         for ones, starts, players, legal in self._questions:
             parts = np.ones(len(ones), np.float32), ones.astype(np.int32), starts.copy()

@@ -1,7 +1,12 @@
 """The response that trains a network by PPO. PyTorch is imported only when it is made."""
 
 from skull_spiel.algorithms.arguments.specs import read_choice, read_options
-from skull_spiel.algorithms.learning.options import Options, has_torch, require_room
+from skull_spiel.algorithms.learning.options import (
+    Options,
+    has_torch,
+    require_room,
+    with_gpu_defaults,
+)
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.network import NetworkPolicy
 from skull_spiel.algorithms.responses.opponent import Opponent
@@ -27,12 +32,12 @@ class TrainedResponse(Response):
         options, start = _read(spec, opponent)
         require_room(opponent.engine, options, memory.budget())
         with interrupt_deferred():
+            from skull_spiel.algorithms.learning.device_rollouts import playground_for
             from skull_spiel.algorithms.learning.ppo import Ppo
-            from skull_spiel.algorithms.learning.rollouts import Playground
 
-        self._ppo = Ppo(
-            Playground(opponent.engine, options, seed, opponent, sides), options, seed, start
-        )
+        policy_now = (lambda: opponent.entrant.policy) if _plays_on_a_gpu(opponent) else None
+        playground = playground_for(opponent.game, options, seed, opponent, sides, policy_now)
+        self._ppo = Ppo(playground, options, seed, start)
 
     @classmethod
     def from_spec(cls, spec: str, opponent: Opponent, sides: Array, seed: int) -> Response:
@@ -50,6 +55,11 @@ class TrainedResponse(Response):
     def __call__(self, batch: AnyBatch, rows: Array) -> Array:
         assert isinstance(batch, GameBatch)
         return self._ppo.likeliest_actions(batch, rows)
+
+
+def _plays_on_a_gpu(opponent: Opponent) -> bool:
+    policy = opponent.entrant.policy
+    return isinstance(policy, NetworkPolicy) or bool(policy and policy.is_uniform)
 
 
 def _read(spec: str, opponent: Opponent) -> tuple[Options, BatchedPolicy | None]:
@@ -86,4 +96,6 @@ def _read(spec: str, opponent: Opponent) -> tuple[Options, BatchedPolicy | None]
         given = {**policy.shape, **FROM_A_NETWORK, **given}
     elif policy:
         policy = None if policy.is_uniform else opponent.policy
+    if _plays_on_a_gpu(opponent):
+        given = with_gpu_defaults(given)
     return defaults._replace(**given).checked(), policy

@@ -142,29 +142,34 @@ def advance(
 ) -> int:
     options, count = scratch(OPTIONS), 0
     for index in range(len(rows)):
-        row = rows[index]
-        status, position = games.statuses[row], games.positions[row]
-        options.count, options.actions[0] = actions[index] != NO_MOVE, actions[index]
-        while True:
-            log_start = status.log_end
-            for move in range(options.count):
-                make_move(engine, games, row, options.actions[move])
-            if dispatch.to_act(position) == GAME_OVER:
-                dispatch.returns(engine, position, games.returns[row])
-                break
-            if (how.one_chapter or len(how.chapter_seeds)) and begins_chapter(
-                games, row, log_start
-            ):
-                if how.one_chapter:
-                    break
-                status.chance.state = scramble(how.chapter_seeds[row])
-                how.chapter_seeds[row] = status.chance.state
-            if not _find_moves(engine, position, status.chance, how, options):
-                mark_legal(games.legal[row], options)
-                waiting[count] = row
-                count += 1
-                break
+        if advance_game(engine, games, rows[index], actions[index], how, options):
+            waiting[count] = rows[index]
+            count += 1
     return count
+
+
+@inlined
+def advance_game(
+    engine: Record, games: Games, row: int, action: int, how: Advance, options: Record
+) -> bool:
+    """Whether it stops at a choice. `max_moves` bounds its loop."""
+    status, position = games.statuses[row], games.positions[row]
+    options.count, options.actions[0] = action != NO_MOVE, action
+    while True:
+        log_start = status.log_end
+        for move in range(options.count):
+            make_move(engine, games, row, options.actions[move])
+        if dispatch.to_act(position) == GAME_OVER:
+            dispatch.returns(engine, position, games.returns[row])
+            return False
+        if (how.one_chapter or len(how.chapter_seeds)) and begins_chapter(games, row, log_start):
+            if how.one_chapter:
+                return False
+            status.chance.state = scramble(how.chapter_seeds[row])
+            how.chapter_seeds[row] = status.chance.state
+        if not _find_moves(engine, position, status.chance, how, options):
+            mark_legal(games.legal[row], options)
+            return True
 
 
 @inlined

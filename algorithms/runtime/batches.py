@@ -64,6 +64,13 @@ def state_after(game: pyspiel.Game, history: Array) -> pyspiel.State:
     return game.deserialize_state("".join(f"{action}\n" for action in history.tolist()))
 
 
+def illegal_action(action: object, row: int, legal: Array) -> pyspiel.SpielError:
+    actions = np.flatnonzero(legal).tolist()
+    return pyspiel.SpielError(
+        f"Illegal action {action} in game {row}; the legal actions are {actions}"
+    )
+
+
 class AnyBatch(ABC):
     """Its methods take `rows`, the numbers of some of the games. They trust their caller."""
 

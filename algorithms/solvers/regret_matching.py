@@ -117,7 +117,6 @@ def _learn(
     """Regret matching at each infostate, children first."""
     regrets, strategy, values = learning.regrets, learning.strategy, learning.values
     expected, totals = scratch(BY_INFOSTATE).of, scratch(BY_INFOSTATE).of
-    positive, negative = kept
     for block in range(blocks.first_block[part], blocks.first_block[part + 1]):
         shape = blocks.shapes[block]
         start, first, width, actions = shape.start, shape.first, shape.width, shape.actions
@@ -132,19 +131,15 @@ def _learn(
         for action in range(actions):
             for infostate in range(width):
                 sequence = start + action * width + infostate
-                immediate = _sum(values[sequence], -expected[infostate])
-                regret = _sum(regrets[sequence], immediate)
-                regret *= positive if regret > 0 else negative
-                weight = max(regret + prediction * immediate, 0.0)
+                regret, weight = updated(
+                    regrets[sequence], values[sequence], expected[infostate], kept, prediction
+                )
                 regrets[sequence], strategy[sequence], values[sequence] = regret, weight, 0.0
                 totals[infostate] += weight
         for action in range(actions):
             for infostate in range(width):
                 sequence = start + action * width + infostate
-                even = 0.0 if totals[infostate] > 0 else 1.0
-                strategy[sequence] = (strategy[sequence] + even) / (
-                    totals[infostate] + even * actions
-                )
+                strategy[sequence] = share_of(strategy[sequence], totals[infostate], actions)
 
 
 @compiled
@@ -163,6 +158,24 @@ def _spread(blocks: Blocks, part: int, learning: Learning, weight: float) -> Non
                 sequence = start + action * width + infostate
                 learning.average[sequence] += weight * reach[sequence]
                 reach[sequence] = above[infostate] * learning.strategy[sequence]
+
+
+@inlined
+def updated(
+    regret: float, value: float, expected: float, kept: tuple[float, float], prediction: float
+) -> tuple[float, float]:
+    """The rule: an action's new regret, and its weight in the next strategy."""
+    immediate = _sum(value, -expected)
+    regret = _sum(regret, immediate)
+    regret *= kept[0] if regret > 0 else kept[1]
+    return regret, max(regret + prediction * immediate, 0.0)
+
+
+@inlined
+def share_of(weight: float, total: float, actions: int) -> float:
+    """An action's probability, which is uniform where no action has any weight."""
+    even = 0.0 if total > 0 else 1.0
+    return (weight + even) / (total + even * actions)
 
 
 @inlined

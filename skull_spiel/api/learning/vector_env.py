@@ -2,7 +2,7 @@
 
 import functools
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -13,6 +13,7 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
+from skull_spiel.algorithms.gpu.choice import gpu_named
 from skull_spiel.algorithms.policies.abstract import table_by
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
@@ -25,6 +26,10 @@ from skull_spiel.api.abstractions import key_named
 from skull_spiel.games.core.contract import Array, require_range
 from skull_spiel.system import memory
 from skull_spiel.system.cores import MAX_THREADS
+
+if TYPE_CHECKING:
+    from skull_spiel.algorithms.gpu.batch import DeviceEnv
+    from skull_spiel.algorithms.gpu.device import Device
 
 # A sparse array counts its entries in 32 bits.
 MAX_ENTRIES = 2**31 - 1
@@ -80,6 +85,8 @@ class VectorEnv:
             action n is the nth that it keeps: in the mask, in `step` and in `policy`.
         sparse: Whether observations are SciPy CSR arrays, which is much faster.
         threads: How many share the games.
+        device: With `"cuda"`, the games are played on [the GPU](gpu.md), and a `Batch` holds
+            PyTorch tensors there. It then takes no `key`, `sparse` or `threads`.
 
     Attributes:
         game: The `pyspiel.Game`.
@@ -90,6 +97,7 @@ class VectorEnv:
     _key: AnyKey | None = None
     # Under an abstraction, the action id for each game and place.
     _kept: Array | None = None
+    _on_gpu: "DeviceEnv | None" = None
 
     def __init__(
         self,
@@ -101,6 +109,7 @@ class VectorEnv:
         key: str | None = None,
         sparse: bool = False,
         threads: int = 1,
+        device: str = "cpu",
     ) -> None:
         self.game, self.games = as_game(game), as_count("games", games)
         self._view = None if view is None else read_choice("view", view, batches.VIEWS)
@@ -109,12 +118,26 @@ class VectorEnv:
         require_range("threads", threads, 1, MAX_THREADS)
         self._engine = compiled_game.engine_of(self.game)
         self.observation_size = batches.view_size(self._engine, self._view) if self._view else 0
-        self._require_room()
-        self._batch = batches.GameBatch(self._engine, self.games)
+        if (gpu := gpu_named(device)) and (key or sparse or threads > 1):
+            raise ValueError("on a GPU, VectorEnv takes no key, sparse or threads")
+        if not gpu:
+            self._require_room()
+        self._batch = (
+            batches.GameBatch(self._engine, self.games) if not gpu else self._move_to(gpu, seed)
+        )
         self._batch.seed(seed)
         self._shares = np.array_split(self._batch.rows, min(threads, self.games))
         self._has_started = False
         self._numbering = Numbering(self.game.num_distinct_actions())
+
+    def _move_to(self, gpu: "Device", seed: int) -> batches.GameBatch:
+        from skull_spiel.algorithms.gpu.batch import DeviceBatch, DeviceEnv, bytes_on_device
+
+        needed = self.games * bytes_on_device(self._engine, self._view, 1 + BATCHES_HELD)
+        gpu.require_room(needed, f"{self.games:,} games", "Use fewer, or view='position'.")
+        (host := batches.GameBatch(self._engine, self.games)).seed(seed)
+        self._on_gpu = DeviceEnv(DeviceBatch(gpu, host, self.game), self._view)
+        return host
 
     @property
     def _legal(self) -> Array:
@@ -137,9 +160,14 @@ class VectorEnv:
         """
         if seed is not None:
             self._batch.seed(as_count("seed", seed, least=0))
+        self._has_started = True
+        if self._on_gpu:
+            self._on_gpu.require_sound()
+            if seed is not None:
+                self._on_gpu.batch.send(games_too=False)
+            return Batch(*self._on_gpu.reset())
         self._batch.start(self._batch.rows)
         self._batch.restart_finished(self._batch.rows)
-        self._has_started = True
         return self._advance(None)
 
     def step(self, actions: ArrayLike) -> Batch:
@@ -152,6 +180,9 @@ class VectorEnv:
         Returns:
             The next `Batch`.
         """
+        self._require_started()
+        if self._on_gpu:
+            return Batch(*self._on_gpu.step(actions))
         chosen = self._checked(actions)
         if self._kept is not None:
             chosen = self._kept[self._batch.rows, chosen].astype(np.int64)
@@ -194,7 +225,10 @@ class VectorEnv:
         self._require_started()
         index = as_count("index", index, least=0)
         require_range("index", index, 0, self.games - 1)
-        return batches.state_after(self.game, self._batch.history(index))
+        if self._on_gpu:
+            self._on_gpu.require_sound()
+        history = (self._on_gpu.batch if self._on_gpu else self._batch).history(index)
+        return batches.state_after(self.game, history)
 
     def __repr__(self) -> str:
         view = f", on the {self._view} view" if self._view else ""
@@ -235,7 +269,6 @@ class VectorEnv:
         return keyed
 
     def _checked(self, actions: ArrayLike) -> Array:
-        self._require_started()
         given, legal = np.asarray(actions), self._legal
         if given.shape != (self.games,) or given.dtype.kind not in "iuf":
             raise ValueError(
@@ -246,10 +279,7 @@ class VectorEnv:
         is_legal = legal[self._batch.rows, chosen] & (chosen == given)
         if not is_legal.all():
             index = int(is_legal.argmin())
-            raise pyspiel.SpielError(
-                f"Illegal action {given[index]} in game {index}; the legal actions are "
-                f"{np.flatnonzero(legal[index]).tolist()}"
-            )
+            raise batches.illegal_action(given[index], index, legal[index])
         return chosen
 
     def _require_started(self) -> None:

@@ -6,7 +6,7 @@ from skull_spiel.algorithms.arguments.checks import install_command, require_pos
 from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.parts import PartOfGame
-from skull_spiel.algorithms.learning.options import has_torch
+from skull_spiel.algorithms.learning.options import has_torch, with_gpu_defaults
 from skull_spiel.algorithms.runtime.abstractions import Abstraction
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE
 from skull_spiel.algorithms.solvers.algorithm import Algorithm, takes_key
@@ -16,6 +16,7 @@ from skull_spiel.algorithms.trees import building
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.api.abstractions import default_abstraction, key_named
 from skull_spiel.api.shipped import SOLVERS, solvable
+from skull_spiel.api.solvers.ppo import ppo
 from skull_spiel.system import memory
 
 
@@ -28,6 +29,7 @@ def choose(
     chosen = None if key is None else _as_option(key)
     name, given = SOLVERS.read(_default(game, chosen, memory_mb) if spec is None else spec)
     defaults = SOLVERS.options(name)
+    given = with_gpu_defaults(given) if SOLVERS[name] is ppo else given
     if not takes_key(defaults):
         if chosen is not None and chosen != BY_INFORMATION_STATE.name:
             others = "" if engine_if_ours(game) else "; ours take only our own games"

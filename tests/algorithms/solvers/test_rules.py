@@ -12,8 +12,7 @@ from open_spiel.python.algorithms import (
 )
 
 import skull_spiel
-from skull_spiel.algorithms.solvers import cfr as whole_tree
-from skull_spiel.algorithms.solvers import linear_program
+from skull_spiel.algorithms.solvers import linear_program, passes
 from skull_spiel.algorithms.trees import blocks
 
 
@@ -67,6 +66,31 @@ def test_the_discounted_plus_rules_are_the_papers_formulas(spec, alpha, gamma, p
             strategies[p] = form.strategy(p, regrets[p] * after + prediction * immediate)
     expected = form.exploitability([form.strategy(p, totals[p]) for p in range(2)])
     found = skull_spiel.solve(form.game, spec, iterations=5).exploitability
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("spec", ["sapcfr_plus", "hs_dcfr(horizon=5)", "hs_pcfr_plus(horizon=5)"])
+def test_the_recent_rules_are_the_papers_formulas(spec):
+    form = skull_spiel.sequence_form("leduc_poker")
+    regrets, totals = ([np.zeros(size) for size in form.sizes] for _ in range(2))
+    strategies = [form.strategy(p, regrets[p]) for p in range(2)]
+    for t in range(1, 9):
+        share = min(t / 5, 1)
+        alpha, beta, gamma = 1 + 3 * share, -1 - 2 * share, 30 - 5 * share
+        gamma, prediction = (2, 1 / 3) if spec == "sapcfr_plus" else (gamma, 1)
+        for p in range(2):
+            totals[p] = (totals[p] + form.reach(p, strategies[p])) * (t / (t + 1)) ** gamma
+            immediate = form.regrets(p, strategies).round(14)
+            regrets[p] += immediate
+            if spec.startswith("hs_dcfr"):
+                power = float(t) ** np.where(regrets[p] > 0, alpha, beta)
+                regrets[p] *= power / (power + 1)
+                strategies[p] = form.strategy(p, regrets[p])
+            else:
+                regrets[p] = np.maximum(regrets[p], 0)
+                strategies[p] = form.strategy(p, regrets[p] + prediction * immediate)
+    expected = form.exploitability([form.strategy(p, totals[p]) for p in range(2)])
+    found = skull_spiel.solve(form.game, spec, iterations=8).exploitability
     assert found == pytest.approx(expected)
 
 
@@ -157,7 +181,7 @@ def test_parts_change_only_the_rounding_and_threads_not_a_bit(name, alternating,
     whole = solved(1)
     monkeypatch.setattr(blocks, "PART_SEQUENCES", 5)
     monkeypatch.setattr(blocks, "MAX_WIDTH", 2)
-    monkeypatch.setattr(whole_tree, "WORTH_THREADS", 0)
+    monkeypatch.setattr(passes, "WORTH_THREADS", 0)
     one, three = solved(1), solved(3)
     assert one.policy.rows.probabilities == pytest.approx(whole.policy.rows.probabilities)
     assert np.array_equal(three.policy.rows.probabilities, one.policy.rows.probabilities)

@@ -16,8 +16,8 @@ import pytest
 
 import skull_spiel
 from skull_spiel.algorithms.parallel import workers
-from skull_spiel.algorithms.solvers.sweep import Folder
 from skull_spiel.algorithms.solvers.run import Run
+from skull_spiel.algorithms.solvers.sweep import Folder
 from skull_spiel.algorithms.trees import building
 from skull_spiel.cli import solving
 from tests.skull_spiel.api.solvers.test_stopping import parse
