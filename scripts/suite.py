@@ -35,6 +35,7 @@ NAMES = (*WALKED, "large_truco", "skull_roses")
 # Each value is proven to this share of the payoff range, or better.
 SHARE = 1e-4
 LP_SEQUENCES, TEAM_SECONDS = 60_000, 300
+DECIMALS, ROUNDING = 9, 1e-9
 SEEDS = 3
 # Of a curve's points, those are kept that are so many times further than the one before.
 THINNING = 1.9
@@ -95,14 +96,20 @@ def table(folder: Path) -> pd.DataFrame:
             with atomic_writer(path) as file:
                 file.write(text.encode())
     rows = {name: json.loads((folder / f"{name}.json").read_text()) for name in NAMES}
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("name").reset_index()
+    found = pd.DataFrame.from_dict(rows, "index").rename_axis("name").reset_index()
+    # Outwards, which also covers the proofs' own rounding errors.
+    low, high = (
+        (found.value_low - ROUNDING).round(DECIMALS),
+        (found.value_high + ROUNDING).round(DECIMALS),
+    )
+    return found.assign(value_low=low, value_high=high)
 
 
 def sweeps() -> Iterator[tuple[tuple[str, ...], list[str], int, int]]:
     """Games, algorithms, iterations and seeds."""
     yield WALKED, [each.name for each in SOLVERS], 1000, 1
     yield ("large_truco",), ["public_cfr"], 300, 1
-    yield WALKED, ["external_mccfr"], 100_000, SEEDS
+    yield WALKED, ["external_mccfr"], 10_000, SEEDS
     yield WALKED, ["outcome_mccfr"], 1_000_000, SEEDS
     yield (*WALKED, "skull_roses"), ["ppo"], 50, SEEDS
 

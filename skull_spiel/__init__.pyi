@@ -30,6 +30,9 @@ from .api.games import register_game as register_game
 from .api.learning.pettingzoo import pettingzoo_env as pettingzoo_env
 from .api.learning.vector_env import Batch as Batch
 from .api.learning.vector_env import VectorEnv as VectorEnv
+from .api.lookahead import Lookahead as Lookahead
+from .api.lookahead import LookaheadResult as LookaheadResult
+from .api.lookahead import lookahead as lookahead
 from .api.matches.match import match as match
 from .api.matches.match_result import MatchResult as MatchResult
 from .api.matches.tournament import TournamentResult as TournamentResult

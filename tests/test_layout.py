@@ -20,7 +20,15 @@ LAYERS = [
         for name in (
             *("arguments", "reporting", "statistics", "game_access", "storage", "parallel"),
             *("runtime", "trees", "gpu", "policies", "search", "bots", "matches"),
-            *("evaluation", "subgames", "solvers", "learning", "responses", "profiles"),
+            *(
+                "evaluation",
+                "subgames",
+                "solvers",
+                "lookahead",
+                "learning",
+                "responses",
+                "profiles",
+            ),
         )
     ),
     [f"algorithms.per_game.{name}" for name in GAMES],

@@ -85,6 +85,15 @@ def respond(tree: Tree, strategy: Array, player: int) -> tuple[Array, float]:
     return answer, float(values[0])
 
 
+def best_strategy(tree: Tree, earnings: Array) -> Array:
+    """Every player's best pure strategy, where each sequence earns this much at once."""
+    strategy, values = np.ones(len(earnings)), earnings.copy()
+    for player in range(tree.players):
+        _maximise(tree, player, strategy, values)
+        _keep_best(tree, player, values, strategy)
+    return strategy
+
+
 def best_values(tree: Tree, strategy: Array, player: int) -> Array:
     """The counterfactual value of each of the player's sequences, if they go on at best."""
     return _judge(tree, player, reach_of(tree, strategy))[2]

@@ -15,11 +15,10 @@ from skull_spiel.algorithms.policies.base import QuickPolicy
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.runtime.batches import AnyBatch
-from skull_spiel.algorithms.runtime.keys import KEYS, Key, seal
+from skull_spiel.algorithms.runtime.keys import KEYS, Key, seal_all
 from skull_spiel.algorithms.storage import files
 from skull_spiel.algorithms.trees.size import histories_within
 from skull_spiel.games.core.contract import Array
-from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.system.atomic import PathLike
 
 
@@ -42,8 +41,7 @@ class ListedPolicy(QuickPolicy):
 
     def _seal(self, actions: int) -> tuple[Array, Array]:
         """The keys as they would be with so many legal actions, ascending, and their rows."""
-        keys = self._arrays["keys"].copy()
-        _seal_all(keys, actions)
+        keys = seal_all(self._arrays["keys"], actions)
         return np.sort(keys), np.argsort(keys)
 
     def in_batch(self, batch: AnyBatch, rows: Array) -> Array:
@@ -105,9 +103,3 @@ def no_such_state(game: pyspiel.Game, key: Key, typed: object) -> ValueError:
         f"{typed!r} is not the {key.name} of a player who is to act in {short_name(game)}. Write "
         f"it as state.{key.name}_string() does; `key` says which kind the strings are"
     )
-
-
-@compiled
-def _seal_all(keys: Array, actions: int) -> None:
-    for row in range(len(keys)):
-        keys[row] = seal(keys[row], actions)

@@ -66,6 +66,17 @@ def seal(key: int, actions: int) -> int:
     return extend(key, actions) | 1
 
 
+def seal_all(keys: Array, actions: Array | int) -> Array:
+    _seal_all(sealed := keys.copy(), np.full(len(keys), actions, np.int64))
+    return sealed
+
+
+@compiled
+def _seal_all(keys: Array, actions: Array) -> None:
+    for row in range(len(keys)):
+        keys[row] = seal(keys[row], actions[row])
+
+
 @compiled
 def key_in(
     engine: Record, key: Key, position: Array, remembered: Array, by_word: Array, actions: int

@@ -40,6 +40,16 @@ class WholeTreeCfr(TreeSolver):
     def keyword_options(cls) -> Options:
         return {name: getattr(cls.rule, name) for name in cls.options}
 
+    @classmethod
+    def rule_with(cls, **exponents: float) -> Rule:
+        rule = Rule(*map(float, cls.rule._replace(**exponents)))
+        if math.isnan(rule.alpha) or math.isnan(rule.beta):
+            raise ValueError("the exponents alpha and beta must be numbers, not nan")
+        if not 0 <= rule.gamma <= MAX_GAMMA:
+            raise ValueError(f"gamma must be from 0 to {MAX_GAMMA}, not {rule.gamma}")
+        require_positive("horizon", rule.horizon)
+        return rule
+
     def __init__(
         self,
         game: pyspiel.Game,
@@ -50,12 +60,7 @@ class WholeTreeCfr(TreeSolver):
         device: str = "cpu",
         **exponents: float,
     ) -> None:
-        rule = Rule(*map(float, self.rule._replace(**exponents)))
-        if math.isnan(rule.alpha) or math.isnan(rule.beta):
-            raise ValueError("the exponents alpha and beta must be numbers, not nan")
-        if not 0 <= rule.gamma <= MAX_GAMMA:
-            raise ValueError(f"gamma must be from 0 to {MAX_GAMMA}, not {rule.gamma}")
-        require_positive("horizon", rule.horizon)
+        rule = self.rule_with(**exponents)
         require_range("threads", threads, 1, MAX_THREADS)
         gpu = gpu_named(device)
         super().__init__(game, memory_mb)

@@ -33,7 +33,7 @@ SHARES_A_THREAD = 8
 Stage: TypeAlias = list[tuple[int, int]]
 
 
-def _stages(parts: list[range], alternating: bool) -> Iterator[Stage]:
+def stages_of(parts: list[range], alternating: bool) -> Iterator[Stage]:
     """One iteration. Players see each other only through their reach, which is spread last."""
     yield [(COUNT, 0)]
     for together in [[own] for own in parts] if alternating else [parts]:
@@ -43,7 +43,7 @@ def _stages(parts: list[range], alternating: bool) -> Iterator[Stage]:
             yield [(kind, part) for part in chosen]
 
 
-def _as_steps(stage: Stage) -> Array:
+def as_steps(stage: Stage) -> Array:
     return np.array(stage, np.int64).reshape(-1, 2)
 
 
@@ -55,7 +55,7 @@ class Passes:
         self._tree = tree
         self._learning = Learning(np.zeros(1, np.int64), *np.zeros((5, tree.sequences)))
         self._take_steps = functools.partial(take_steps, blocks, self._learning, rule)
-        self._stages = list(map(_as_steps, _stages(parts, alternating)))
+        self._stages = list(map(as_steps, stages_of(parts, alternating)))
         self._steps = np.concatenate(self._stages)
         work = tree.sequences + len(blocks.payoffs)
         self._threads, self._slice = threads if work >= WORTH_THREADS else 1, 1 + SLICE // work

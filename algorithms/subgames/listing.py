@@ -5,6 +5,7 @@ a play that takes several secret steps starts again.
 """
 
 import functools
+from collections.abc import Callable
 
 import pyspiel
 from open_spiel.python.observation import make_observation
@@ -38,9 +39,20 @@ ESTIMATE_SLACK = 1.5
 
 def list_roots(state: pyspiel.State, branches: Branches) -> tuple[list[int], Nodes]:
     """Their common prefix, and the roots. `branches` weighs the moves of other people's games."""
-    engine = compiled_game.engine_if_ours(state.get_game())
-    prefix, enumerator = _by_words(state, engine) if engine else _by_observer(state, branches)
-    limit, (tried, estimate) = MAX_TRIED[bool(engine)], enumerator.estimate(PATHS[bool(engine)])
+    if engine := compiled_game.engine_if_ours(game := state.get_game()):
+        line = line_to(state, engine)
+        roots = CompiledEnumerator(
+            engine, line[0].position[None], evidence_of(line, 0, len(line) - 1)
+        )
+        return line[0].history.tolist(), listed(game, roots)
+    prefix, enumerator = _by_observer(state, branches)
+    return prefix, listed(game, enumerator)
+
+
+def listed(game: pyspiel.Game, enumerator: Enumerator) -> Nodes:
+    """What it seeks. If that takes more than a moment, an estimate may refuse it first."""
+    is_compiled = isinstance(enumerator, CompiledEnumerator)
+    limit, estimate, tried = MAX_TRIED[is_compiled], 0, 0
 
     def require(roots: int, histories: int, slack: float = 1) -> None:
         if roots > slack * MAX_ROOTS or histories > slack * limit:
@@ -50,22 +62,25 @@ def list_roots(state: pyspiel.State, branches: Branches) -> tuple[list[int], Nod
                 else ("histories on the way to its roots", tried, limit)
             )
             raise TooLargeError(
-                f"this subgame of {short_name(state.get_game())} has an estimated "
+                f"this subgame of {short_name(game)} has an estimated "
                 f"{roughly(max(count, most + 1))} {what}, and the limit is {most:,}. "
                 "Take a later state, or use analyse(state)"
             )
 
-    require(estimate, tried, ESTIMATE_SLACK)
     found, count = list[Nodes](), 0
     with Progress("listing roots", unit="histories") as bar:
         for met, roots in enumerator.walk():
             found += [roots] * bool(len(roots.heard) or not found)
             bar.update(met)
+            if not tried and bar.done > PATHS[is_compiled]:
+                tried, estimate = enumerator.estimate(PATHS[is_compiled])
+                require(estimate, tried, ESTIMATE_SLACK)
             require(count := count + len(roots.heard), bar.done)
-    return prefix, joined(found)
+    return joined(found)
 
 
-def _by_words(state: pyspiel.State, engine: Engine) -> tuple[list[int], Enumerator]:
+def line_to(state: pyspiel.State, engine: Engine) -> list[Snapshot]:
+    """Each step to the state, from the last at which nothing was hidden."""
     line = [Snapshot.after(engine)]
     for action in state.history():
         after = line[-1].child(action)
@@ -73,31 +88,41 @@ def _by_words(state: pyspiel.State, engine: Engine) -> tuple[list[int], Enumerat
         line = (
             [after] if is_new and not engine.definition.secrets_outlive_chapters else [*line, after]
         )
+    return line
+
+
+def evidence_of(line: list[Snapshot], first: int, last: int) -> Evidence:
+    """What an onlooker learns between these steps. The cards shown later limit the deal too."""
     deal_length = next((step for step, each in enumerate(line) if each.to_act != CHANCE), 0)
-    evidence = Evidence(
+    return Evidence(
         listener=ONLOOKER,
-        words=line[-1].words(ONLOOKER)[len(line[0].words(ONLOOKER)) :],
-        movers=(CHANCE if state.is_chance_node() else 0, MAX_PLAYERS),
-        deal_length=deal_length,
+        words=line[last].words(ONLOOKER)[len(line[first].words(ONLOOKER)) :],
+        movers=(CHANCE if line[last].to_act == CHANCE else 0, MAX_PLAYERS),
+        deal_length=0 if first else deal_length,
         dealt=line[deal_length].position,
         now=line[-1].position,
     )
-    return line[0].history.tolist(), CompiledEnumerator(engine, line[0].position[None], evidence)
+
+
+def public_string_in(game: pyspiel.Game) -> Callable[[pyspiel.State], str]:
+    if compiled_game.hides_nothing(game):
+        return pyspiel.State.history_str
+    kind = pyspiel.IIGObservationType(
+        perfect_recall=True, private_info=pyspiel.PrivateInfoType.NONE
+    )
+    try:
+        return functools.partial(make_observation(game, kind).string_from, player=0)
+    except (pyspiel.SpielError, AttributeError):  # it may be None
+        raise ValueError(
+            f"{short_name(game)} has no public observer, which a subgame needs"
+        ) from None
 
 
 def _by_observer(state: pyspiel.State, branches: Branches) -> tuple[list[int], Enumerator]:
     game = state.get_game()
     if compiled_game.hides_nothing(game):
         return state.history(), StateEnumerator(state.clone(), is_sought=lambda each: True)
-    kind = pyspiel.IIGObservationType(
-        perfect_recall=True, private_info=pyspiel.PrivateInfoType.NONE
-    )
-    try:
-        in_public = functools.partial(make_observation(game, kind).string_from, player=0)
-    except (pyspiel.SpielError, AttributeError):  # it may be None
-        raise ValueError(
-            f"{short_name(game)} has no public observer, which a subgame needs"
-        ) from None
+    in_public = public_string_in(game)
     passed, last = set(map(in_public, line_of(game, state.history()))), in_public(state)
     return [], StateEnumerator(
         game.new_initial_state(),

@@ -47,16 +47,20 @@ class Nodes(NamedTuple):
     # The actions since the start. A count or an estimate fills in neither these nor the chances.
     moves: Array
 
+    @staticmethod
+    def at(positions: Array) -> "Nodes":
+        count = len(positions)
+        return Nodes(
+            positions, np.zeros(count, np.int64), np.ones(count), np.empty((count, 0), np.int32)
+        )
+
     def take(self, rows: Array | slice) -> "Nodes":
         return Nodes(*(each[rows] for each in self))
 
 
 class Enumerator(ABC):
     def __init__(self, positions: Array) -> None:
-        count = len(positions)
-        self._start = Nodes(
-            positions, np.zeros(count, np.int64), np.ones(count), np.empty((count, 0), np.int32)
-        )
+        self._start = Nodes.at(positions)
 
     @abstractmethod
     def _are_sought(self, nodes: Nodes) -> Array:

@@ -41,20 +41,9 @@ def subgame(
     Returns:
         A `pyspiel.Game`, with the whole game's actions, information states and tensors.
     """
-    if not isinstance(state, pyspiel.State):
-        raise TypeError(
-            f"subgame takes a state, not a {type(state).__name__}: replay(game, actions) makes one"
-        )
+    game = require_subgame_at(state, "subgame")
     if not (leaf_value is None or callable(leaf_value)):
         raise TypeError(f"leaf_value must be a function of a state, not {leaf_value!r}")
-    require_solvable(game := state.get_game())
-    if state.is_terminal():
-        raise ValueError("there is no subgame: the game is over")
-    require_replayable(state)
-    if starts_with_secrets(game):
-        raise ValueError(
-            "start_at fixes the hidden cards: make the state with replay(game, actions)"
-        )
     weighed, offered = list(range(game.num_players())), None
     if safe_for is not None:
         if game.num_players() != 2 or game.utility_sum() != 0:
@@ -68,3 +57,19 @@ def subgame(
         )
     roots = roots_of(state, entrant.policy, weighed)
     return subgame_of(Forest(roots, leaf_value, offered), entrant.policy)
+
+
+def require_subgame_at(state: pyspiel.State, call: str) -> pyspiel.Game:
+    if not isinstance(state, pyspiel.State):
+        raise TypeError(
+            f"{call} takes a state, not a {type(state).__name__}: replay(game, actions) makes one"
+        )
+    require_solvable(game := state.get_game())
+    if state.is_terminal():
+        raise ValueError(f"there is no {call}: the game is over")
+    require_replayable(state)
+    if starts_with_secrets(game):
+        raise ValueError(
+            "start_at fixes the hidden cards: make the state with replay(game, actions)"
+        )
+    return game

@@ -1,0 +1,249 @@
+"""CFR's own steps on a lookahead's tree, with the ranges above it and the user's values below."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skull_spiel.algorithms.evaluation import best_response
+from skull_spiel.algorithms.lookahead.tree import NO_HAND, Leaves, Walked
+from skull_spiel.algorithms.reporting.progress import LongCall
+from skull_spiel.algorithms.solvers.passes import as_steps, stages_of
+from skull_spiel.algorithms.solvers.regret_matching import (
+    SPREAD,
+    Learning,
+    Rule,
+    take_steps,
+)
+from skull_spiel.algorithms.trees.arrays import gather_payoffs, normalised
+from skull_spiel.algorithms.trees.blocks import Blocks, lay_out
+from skull_spiel.games.core.contract import Array
+from skull_spiel.games.jit.compiling import compiled
+
+LeafValues: TypeAlias = Callable[[Array], ArrayLike]
+
+
+class Turn(NamedTuple):
+    """The players who update together, and their steps before and after the ranges are put back."""
+
+    players: Array
+    learning: Array
+    spreading: Array
+
+
+class AtLeaves(NamedTuple):
+    # By slot.
+    ranges: Array
+    # By infostate at a leaf: the others' reach, with chance's. It is zero between turns.
+    reach: Array
+
+
+class Solved(NamedTuple):
+    strategy: Array
+    values: list[Array]
+    value: tuple[float, ...]
+    leaf_ranges: Array
+
+
+class Ready:
+    """All the set-up. A solve keeps nothing here, so several can go on at once."""
+
+    def __init__(self, walked: Walked) -> None:
+        self._walked, tree, leaves = walked, walked.tree, walked.leaves
+        self._blocks, self._places, parts = lay_out(tree)
+        self._leaves = leaves._replace(
+            sequences=self._places[leaves.sequences].copy(),
+            own_sequences=self._places[leaves.own_sequences],
+        )
+        self._spans = [
+            slice(first := tree.sequences_by(player).start, first + len(hands))
+            for player, hands in enumerate(walked.hands)
+        ]
+        self._hands = np.concatenate([self._places[span] for span in self._spans])
+        self._uniform = np.empty(tree.sequences)
+        self._uniform[self._places] = normalised(tree, np.zeros(tree.sequences))
+        self._turns = {each: _turns(parts, each) for each in (False, True)}
+        # By sequence, the hand that it follows from.
+        self._hand_of = np.arange(tree.sequences)
+        parents = np.append(0, tree.parents.repeat(np.diff(tree.starts)))
+        while (above := parents[self._hand_of]).any():
+            self._hand_of = np.where(above, above, self._hand_of)
+
+    def solve(
+        self,
+        ranges: list[Array],
+        leaf_values: LeafValues,
+        rule: Rule,
+        alternating: bool,
+        call: LongCall,
+    ) -> Solved:
+        scales = np.array([each.max() for each in ranges])
+        held = np.concatenate([each / scale for each, scale in zip(ranges, scales, strict=True)])
+        learning = Learning(np.zeros(1, np.int64), *np.zeros((5, len(self._uniform))))
+        learning.strategy[:], learning.strategy[self._hands], learning.reach[0] = (
+            self._uniform,
+            held,
+            1,
+        )
+        leaves, values = self._leaves, np.zeros(self._leaves.hands.shape)
+        at = AtLeaves(np.zeros(values.shape), np.zeros(len(leaves.own_slots)))
+        take_steps(self._blocks, learning, rule, self._turns[False][0].spreading, 1)
+        _find_ranges(leaves, learning.reach, np.arange(len(ranges)), scales, at.ranges)
+        given = self._blocks, leaves, self._hands, learning, rule, held, scales, at
+        with call.step():
+            while call.done != call.total:
+                for turn in self._turns[alternating]:
+                    values = self._asked(leaf_values, at.ranges) if values.size else values
+                    _take_turn(*given, turn, values)
+                call.done += 1
+        return self._appraise(learning.average[self._places], held, scales, leaf_values, at)
+
+    def _asked(self, leaf_values: LeafValues, ranges: Array) -> Array:
+        answer = leaf_values(ranges.copy())
+        try:
+            values = np.ascontiguousarray(answer, float)
+        except (TypeError, ValueError, RuntimeError):
+            values = np.empty(0)
+        if values.shape != ranges.shape:
+            given = f"the shape {values.shape}" if values.size else f"this {type(answer).__name__}"
+            raise ValueError(
+                f"leaf_values must give {len(ranges)} arrays of numbers, each of the shape "
+                f"{ranges.shape[1:]} (leaves, most hands); not {given}"
+            )
+        if (slot := _first_not_finite(self._leaves.hands, values)) != NO_HAND:
+            player, leaf, hand = np.unravel_index(slot, values.shape)
+            raise ValueError(
+                f"leaf_values gave {values.flat[slot]} at leaf {leaf}, "
+                f"for player {player}'s hand {hand}"
+            )
+        return values
+
+    def _appraise(
+        self, average: Array, held: Array, scales: Array, leaf_values: LeafValues, at: AtLeaves
+    ) -> Solved:
+        """A hand that is never held has no average, so it plays a best response."""
+        tree, hands = self._walked.tree, np.r_[*self._spans]
+        strategy = normalised(tree, average)
+        strategy[hands] = held
+        reach, (in_blocks, earned) = (
+            best_response.reach_of(tree, strategy),
+            np.zeros((2, len(average))),
+        )
+        in_blocks[self._places] = reach
+        _find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at.ranges)
+        paid = self._asked(leaf_values, at.ranges) if at.ranges.size else at.ranges
+        for player in range(tree.players):
+            _add_leaves(self._leaves, player, in_blocks, paid, at, earned)
+        earned, is_unheld = earned[self._places], strategy[self._hand_of] == 0
+        for player in range(tree.players):
+            gather_payoffs(tree, player, reach, earned)
+        strategy = np.where(is_unheld, best_response.best_strategy(tree, earned), strategy)
+        strategy[hands] = 1
+        totals = np.bincount(self._hand_of, earned * best_response.reach_of(tree, strategy))
+        return Solved(strategy, *self._expected(totals, reach), at.ranges)
+
+    def _expected(self, totals: Array, reach: Array) -> tuple[list[Array], tuple[float, ...]]:
+        """From counterfactual values: the expected return of each hand, and of each player."""
+        own = list(zip(self._spans, self._walked.root_hands, strict=True))
+        # By player and root.
+        ranges, weights = (
+            np.array([reach[span][hands] for span, hands in own]),
+            self._walked.roots.weights,
+        )
+        values, whole = [], weights @ ranges.prod(axis=0) or np.nan
+        for player, (span, hands) in enumerate(own):
+            others = np.bincount(hands, weights * np.delete(ranges, player, axis=0).prod(axis=0))
+            values.append(
+                np.divide(totals[span], others, out=np.zeros(len(others)), where=others > 0)
+            )
+        return values, tuple(float(totals[span] @ reach[span] / whole) for span in self._spans)
+
+
+def _turns(parts: list[range], alternating: bool) -> list[Turn]:
+    steps = as_steps([step for stage in stages_of(parts, alternating) for step in stage])
+    is_spread = steps[:, 0] == SPREAD
+    pieces = np.split(steps, 1 + np.flatnonzero(np.diff(is_spread)))
+    groups = np.arange(len(parts)).reshape(len(pieces) // 2, -1)
+    return list(map(Turn, groups, pieces[::2], pieces[1::2]))
+
+
+@compiled
+def _take_turn(
+    blocks: Blocks,
+    leaves: Leaves,
+    hands: Array,
+    learning: Learning,
+    rule: Rule,
+    ranges: Array,
+    scales: Array,
+    at: AtLeaves,
+    turn: Turn,
+    values: Array,
+) -> None:
+    for player in turn.players:
+        _add_leaves(leaves, player, learning.reach, values, at, learning.values)
+    take_steps(blocks, learning, rule, turn.learning, 1)
+    for hand in range(len(hands)):
+        learning.strategy[hands[hand]] = ranges[hand]
+    take_steps(blocks, learning, rule, turn.spreading, 1)
+    _find_ranges(leaves, learning.reach, turn.players, scales, at.ranges)
+
+
+@compiled
+def _add_leaves(
+    leaves: Leaves,
+    player: int,
+    reach: Array,
+    paid: Array,
+    at: AtLeaves,
+    values: Array,
+) -> None:
+    """To each of the player's sequences, what it earns at the leaves against the others' reach."""
+    sequences, infostates, players = (
+        leaves.sequences,
+        leaves.infostates[player],
+        len(leaves.sequences),
+    )
+    for history in range(len(infostates)):
+        mass = leaves.chances[history]
+        for other in range(players):
+            if other != player:
+                mass *= reach[sequences[other, history]]
+        if mass:
+            at.reach[infostates[history]] += mass
+    by_slot = paid.flat
+    for each in range(leaves.first_infostate[player], leaves.first_infostate[player + 1]):
+        mass, slot = at.reach[each], np.int64(leaves.own_slots[each])
+        if mass:
+            at.reach[each] = 0
+            values[leaves.own_sequences[each]] += mass * by_slot[slot]
+
+
+@compiled
+def _find_ranges(
+    leaves: Leaves, reach: Array, players: Array, scales: Array, ranges: Array
+) -> None:
+    """These players', at every leaf. One that is all zeros is taken as ones."""
+    by_slot = ranges.flat
+    for player in players:
+        own, hands = ranges[player], leaves.hands[player]
+        own[:] = 0
+        for each in range(leaves.first_infostate[player], leaves.first_infostate[player + 1]):
+            by_slot[leaves.own_slots[each]] += (
+                scales[player] * leaves.own_chances[each] * reach[leaves.own_sequences[each]]
+            )
+        for leaf in range(len(own)):
+            total = 0.0
+            for hand in range(own.shape[1]):
+                total += own[leaf, hand]
+            for hand in range(0 if total else own.shape[1]):
+                own[leaf, hand] = hands[leaf, hand] != NO_HAND
+
+
+@compiled
+def _first_not_finite(hands: Array, values: Array) -> int:
+    for slot in range(values.size):
+        if not np.isfinite(values.flat[slot]) and hands.flat[slot] != NO_HAND:
+            return slot
+    return NO_HAND
