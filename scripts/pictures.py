@@ -78,7 +78,32 @@ def convergence() -> None:
     figure.savefig(IMAGES / "convergence.png", dpi=90)
 
 
+def suite() -> None:
+    games = [
+        "tiny_skull_roses",
+        "medium_skull_roses",
+        "small_truco",
+        "medium_truco_paulista",
+        "medium_mini_tichu",
+        "tiny_koi_koi",
+    ]
+    solvers = [
+        "cfr",
+        "cfr_plus",
+        "dcfr",
+        "pcfr_plus",
+        "hs_pcfr_plus",
+        "external_mccfr",
+        "outcome_mccfr",
+        "ppo",
+    ]
+    curves = skull_spiel.suite_curves()
+    curves = curves[curves.game.isin(games) & curves.algorithm.isin(solvers)]
+    skull_spiel.ExperimentResult(curves).plot().savefig(IMAGES / "suite.png", dpi=110)
+
+
 if __name__ == "__main__":
     games()
     convergence()
+    suite()
     truco_pictures.draw(IMAGES)

@@ -61,7 +61,7 @@ def test_shell_blocks_parse(words, monkeypatch):
     elif program == "scripts/benchmark":
         assert any(all(word in row.name for word in arguments) for row in all_rows())
     elif program == "scripts/test":
-        assert (ROOT / program).exists() and set(arguments) <= {"--full"}
+        assert (ROOT / program).exists() and set(arguments) <= {"--full", "--gpu"}
     elif arguments[0] == "run":
         assert importlib.util.find_spec(arguments[1])
     else:

@@ -31,7 +31,7 @@ class FromRootPolicy(BatchedPolicy):
 
     def _heard(self, now: Snapshot) -> tuple[int, list[int]]:
         """How many of the onlooker's words do not matter, and the rest."""
-        marks = np.flatnonzero(now.log == CHAPTER_MARK) if self._one_chapter else []
+        marks = np.flatnonzero((now.log == CHAPTER_MARK) & self._one_chapter)
         words, earlier = now.words(ONLOOKER).tolist(), now.log[: max(marks, default=0)]
         count = recall(earlier, ONLOOKER, np.empty_like(earlier))
         return count, words[count:]

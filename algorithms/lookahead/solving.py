@@ -16,7 +16,7 @@ from skull_spiel.algorithms.solvers.regret_matching import (
     Rule,
     take_steps,
 )
-from skull_spiel.algorithms.trees.arrays import gather_payoffs, normalised
+from skull_spiel.algorithms.trees.arrays import ONE, gather_payoffs, normalised
 from skull_spiel.algorithms.trees.blocks import Blocks, lay_out
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
@@ -30,13 +30,6 @@ class Turn(NamedTuple):
     players: Array
     learning: Array
     spreading: Array
-
-
-class AtLeaves(NamedTuple):
-    # By slot.
-    ranges: Array
-    # By infostate at a leaf: the others' reach, with chance's. It is zero between turns.
-    reach: Array
 
 
 class Solved(NamedTuple):
@@ -53,7 +46,7 @@ class Ready:
         self._walked, tree, leaves = walked, walked.tree, walked.leaves
         self._blocks, self._places, parts = lay_out(tree)
         self._leaves = leaves._replace(
-            sequences=self._places[leaves.sequences].copy(),
+            others=self._places[leaves.others],
             own_sequences=self._places[leaves.own_sequences],
         )
         self._spans = [
@@ -87,17 +80,17 @@ class Ready:
             1,
         )
         leaves, values = self._leaves, np.zeros(self._leaves.hands.shape)
-        at = AtLeaves(np.zeros(values.shape), np.zeros(len(leaves.own_slots)))
+        at_leaves = np.zeros(values.shape)
         take_steps(self._blocks, learning, rule, self._turns[False][0].spreading, 1)
-        _find_ranges(leaves, learning.reach, np.arange(len(ranges)), scales, at.ranges)
-        given = self._blocks, leaves, self._hands, learning, rule, held, scales, at
+        _find_ranges(leaves, learning.reach, np.arange(len(ranges)), scales, at_leaves)
+        given = self._blocks, leaves, self._hands, learning, rule, held, scales, at_leaves
         with call.step():
             while call.done != call.total:
                 for turn in self._turns[alternating]:
-                    values = self._asked(leaf_values, at.ranges) if values.size else values
+                    values = self._asked(leaf_values, at_leaves) if values.size else values
                     _take_turn(*given, turn, values)
                 call.done += 1
-        return self._appraise(learning.average[self._places], held, scales, leaf_values, at)
+        return self._appraise(learning.average[self._places], held, scales, leaf_values, at_leaves)
 
     def _asked(self, leaf_values: LeafValues, ranges: Array) -> Array:
         answer = leaf_values(ranges.copy())
@@ -111,16 +104,20 @@ class Ready:
                 f"leaf_values must give {len(ranges)} arrays of numbers, each of the shape "
                 f"{ranges.shape[1:]} (leaves, most hands); not {given}"
             )
-        if (slot := _first_not_finite(self._leaves.hands, values)) != NO_HAND:
-            player, leaf, hand = np.unravel_index(slot, values.shape)
+        wrong = (
+            ()
+            if np.isfinite(values).all()
+            else np.argwhere(~np.isfinite(values) & (self._leaves.hands != NO_HAND))
+        )
+        for player, leaf, hand in wrong:
             raise ValueError(
-                f"leaf_values gave {values.flat[slot]} at leaf {leaf}, "
+                f"leaf_values gave {values[player, leaf, hand]} at leaf {leaf}, "
                 f"for player {player}'s hand {hand}"
             )
         return values
 
     def _appraise(
-        self, average: Array, held: Array, scales: Array, leaf_values: LeafValues, at: AtLeaves
+        self, average: Array, held: Array, scales: Array, leaf_values: LeafValues, at_leaves: Array
     ) -> Solved:
         """A hand that is never held has no average, so it plays a best response."""
         tree, hands = self._walked.tree, np.r_[*self._spans]
@@ -131,17 +128,17 @@ class Ready:
             np.zeros((2, len(average))),
         )
         in_blocks[self._places] = reach
-        _find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at.ranges)
-        paid = self._asked(leaf_values, at.ranges) if at.ranges.size else at.ranges
+        _find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at_leaves)
+        paid = self._asked(leaf_values, at_leaves) if at_leaves.size else at_leaves
         for player in range(tree.players):
-            _add_leaves(self._leaves, player, in_blocks, paid, at, earned)
+            _add_leaves(self._leaves, player, in_blocks, paid, earned)
         earned, is_unheld = earned[self._places], strategy[self._hand_of] == 0
         for player in range(tree.players):
             gather_payoffs(tree, player, reach, earned)
         strategy = np.where(is_unheld, best_response.best_strategy(tree, earned), strategy)
         strategy[hands] = 1
         totals = np.bincount(self._hand_of, earned * best_response.reach_of(tree, strategy))
-        return Solved(strategy, *self._expected(totals, reach), at.ranges)
+        return Solved(strategy, *self._expected(totals, reach), at_leaves)
 
     def _expected(self, totals: Array, reach: Array) -> tuple[list[Array], tuple[float, ...]]:
         """From counterfactual values: the expected return of each hand, and of each player."""
@@ -177,47 +174,36 @@ def _take_turn(
     rule: Rule,
     ranges: Array,
     scales: Array,
-    at: AtLeaves,
+    at_leaves: Array,
     turn: Turn,
     values: Array,
 ) -> None:
     for player in turn.players:
-        _add_leaves(leaves, player, learning.reach, values, at, learning.values)
+        _add_leaves(leaves, player, learning.reach, values, learning.values)
     take_steps(blocks, learning, rule, turn.learning, 1)
     for hand in range(len(hands)):
         learning.strategy[hands[hand]] = ranges[hand]
     take_steps(blocks, learning, rule, turn.spreading, 1)
-    _find_ranges(leaves, learning.reach, turn.players, scales, at.ranges)
+    _find_ranges(leaves, learning.reach, turn.players, scales, at_leaves)
 
 
 @compiled
-def _add_leaves(
-    leaves: Leaves,
-    player: int,
-    reach: Array,
-    paid: Array,
-    at: AtLeaves,
-    values: Array,
-) -> None:
+def _add_leaves(leaves: Leaves, player: int, reach: Array, paid: Array, values: Array) -> None:
     """To each of the player's sequences, what it earns at the leaves against the others' reach."""
-    sequences, infostates, players = (
-        leaves.sequences,
+    others, infostates, chances = (
+        leaves.others[player],
         leaves.infostates[player],
-        len(leaves.sequences),
+        leaves.chances[player],
     )
-    for history in range(len(infostates)):
-        mass = leaves.chances[history]
-        for other in range(players):
-            if other != player:
-                mass *= reach[sequences[other, history]]
-        if mass:
-            at.reach[infostates[history]] += mass
-    by_slot = paid.flat
-    for each in range(leaves.first_infostate[player], leaves.first_infostate[player + 1]):
-        mass, slot = at.reach[each], np.int64(leaves.own_slots[each])
-        if mass:
-            at.reach[each] = 0
-            values[leaves.own_sequences[each]] += mass * by_slot[slot]
+    first, by_slot = np.uint64(0), paid.flat
+    while first < len(chances):
+        end, shared = np.uint64(leaves.run_ends[player, first]), reach[others[0, first]]
+        for history in range(first, end if shared else first):
+            mass, infostate = shared * chances[history], infostates[history]
+            for other in range(1, len(others)):
+                mass *= reach[others[other, history]]
+            values[leaves.own_sequences[infostate]] += mass * by_slot[leaves.own_slots[infostate]]
+        first = end
 
 
 @compiled
@@ -225,25 +211,21 @@ def _find_ranges(
     leaves: Leaves, reach: Array, players: Array, scales: Array, ranges: Array
 ) -> None:
     """These players', at every leaf. One that is all zeros is taken as ones."""
-    by_slot = ranges.flat
+    by_slot, hands, most = ranges.flat, leaves.hands.flat, np.uint64(ranges.shape[2])
+    size = np.uint64(ranges.shape[1]) * most
     for player in players:
-        own, hands = ranges[player], leaves.hands[player]
-        own[:] = 0
-        for each in range(leaves.first_infostate[player], leaves.first_infostate[player + 1]):
-            by_slot[leaves.own_slots[each]] += (
-                scales[player] * leaves.own_chances[each] * reach[leaves.own_sequences[each]]
-            )
-        for leaf in range(len(own)):
-            total = 0.0
-            for hand in range(own.shape[1]):
-                total += own[leaf, hand]
-            for hand in range(0 if total else own.shape[1]):
-                own[leaf, hand] = hands[leaf, hand] != NO_HAND
-
-
-@compiled
-def _first_not_finite(hands: Array, values: Array) -> int:
-    for slot in range(values.size):
-        if not np.isfinite(values.flat[slot]) and hands.flat[slot] != NO_HAND:
-            return slot
-    return NO_HAND
+        start, scale = np.uint64(player) * size, scales[player]
+        for slot in range(start, start + size):
+            by_slot[slot] = 0.0
+        for each in range(
+            np.uint64(leaves.first_infostate[player]), np.uint64(leaves.first_infostate[player + 1])
+        ):
+            own = scale * leaves.own_chances[each] * reach[leaves.own_sequences[each]]
+            by_slot[leaves.own_slots[each]] += own
+        slot = start
+        while slot < start + size:
+            first, total = slot, 0.0
+            while slot < first + most:
+                total, slot = total + by_slot[slot], slot + ONE
+            for empty in range(first, first if total else slot):
+                by_slot[empty] = hands[empty] != NO_HAND

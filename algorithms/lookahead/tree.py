@@ -37,10 +37,12 @@ from skull_spiel.system import memory
 class Leaves(NamedTuple):
     """A *slot* is a place in an array of players × leaves × most hands, flattened."""
 
-    # By player and history that ends at a leaf: its sequence and infostate. And its chance.
-    sequences: Array
+    # By player, the histories that end at a leaf: the others' sequences, the player's infostate,
+    # the chance, and where its run ends. A run shares the first of those sequences.
+    others: Array
     infostates: Array
     chances: Array
+    run_ends: Array
     # By infostate at a leaf, a player's together: its sequence, slot and own chance.
     first_infostate: Array
     own_sequences: Array
@@ -226,13 +228,34 @@ class Walked:
         hands = np.full((count, leaves, places.max(initial=-1) + 1), NO_HAND, np.int32)
         hands.flat[slots := rows * hands.shape[2] + places] = by_name[ranks]
         slots, order = slots[pairs].astype(INDEX), players.argsort(kind="stable")
+        ends = numbers[self._joined("leaf_sequences", count)].T
+        infostates = order.argsort().astype(INDEX)[self._joined("leaf_infostates", count)].T
+        others, own, chances, run_ends = _in_runs(ends, infostates, self._joined("leaf_chances"))
         return Leaves(
-            numbers[self._joined("leaf_sequences", count)].T.copy(),
-            order.argsort().astype(INDEX)[self._joined("leaf_infostates", count)].T.copy(),
-            self._joined("leaf_chances").astype(float),
+            others,
+            own,
+            chances,
+            run_ends,
             players[order].searchsorted(range(count + 1)),
             numbers[sequences[order]],
             slots[order],
             self._joined("own_chances").astype(float)[order],
             hands,
         )
+
+
+def _in_runs(sequences: Array, infostates: Array, chances: Array) -> tuple[Array, ...]:
+    """Near an equilibrium most sequences are never played, and their runs can be skipped."""
+    (players, count), seats = sequences.shape, np.arange(len(sequences))
+    # A lone player's only other is the empty sequence.
+    others = np.zeros((players, max(players - 1, 1), count), INDEX)
+    (own, run_ends), sorted_chances = (
+        np.empty((2, players, count), INDEX),
+        np.empty((players, count)),
+    )
+    for player in seats:
+        order = sequences[player - 1].argsort(kind="stable") if players > 1 else np.arange(count)
+        others[player, : players - 1] = sequences[player - seats[1:]][:, order]
+        own[player], sorted_chances[player] = infostates[player, order], chances[order]
+        run_ends[player] = others[player, 0].searchsorted(others[player, 0], side="right")
+    return others, own, sorted_chances, run_ends

@@ -18,10 +18,13 @@ from scripts.benchmarks.harness import Row
 TARGET_VERDICTS = {None: "", True: "met", False: "short"}
 
 
-def usual_figures() -> dict[str, float]:
-    """By row. After a change that makes a row better, write its new figure in the file."""
+def usual_figures() -> dict[str, float | None]:
+    """By row, if it was measured. After a change that makes one better, write its new figure."""
     with Path(__file__).with_name("usual.csv").open(encoding="utf-8") as file:
-        return {line["row"]: float(line["figure"]) for line in csv.DictReader(file)}
+        return {
+            line["row"]: float(line["figure"]) if line["figure"] else None
+            for line in csv.DictReader(file)
+        }
 
 
 def all_rows() -> list[Row]:
@@ -53,10 +56,12 @@ def main() -> int:
     failed, usual = False, usual_figures()
     for row in rows:
         outcome = row.measure()
-        floor = outcome.floor(usual[row.name])
-        verdict = "FAILED" if outcome.is_below(floor) else TARGET_VERDICTS[outcome.is_met]
-        print(f"{verdict:<6} {row.name}: {outcome.figures}; floor {floor:.3g}", flush=True)
-        failed |= outcome.is_below(floor)
+        floor = None if (figure := usual[row.name]) is None else outcome.floor(figure)
+        is_below = floor is not None and outcome.is_below(floor)
+        verdict = "FAILED" if is_below else TARGET_VERDICTS[outcome.is_met]
+        limit = "no floor yet" if floor is None else f"floor {floor:.3g}"
+        print(f"{verdict:<6} {row.name}: {outcome.figures}; {limit}", flush=True)
+        failed |= is_below
     return int(failed)
 
 

@@ -1,8 +1,5 @@
-"""Our solvers against OpenSpiel's C++ ones, and against LiteEFG where it is installed."""
+"""Our solvers against OpenSpiel's C++ ones."""
 
-import contextlib
-import importlib
-import io
 import itertools
 import json
 import statistics
@@ -60,7 +57,6 @@ def rows() -> Iterator[Row]:
         yield Row(
             f"solver cfr_plus against CFRPlusSolver on {name}", partial(_cfr_plus, name, target)
         )
-    yield Row("solver cfr_plus against LiteEFG on leduc_poker", _lite_efg)
     yield Row("solver CFR+ on the sequence form against CFRPlusSolver", _sequence_form)
     yield Row(f"solver cfr_plus two threads against one on {LARGE_GAME}", _two_threads)
     for name in CFR_PLUS:
@@ -103,25 +99,6 @@ def _cfr_plus(name: str, target: int) -> Outcome:
     ours, setup = _ours("cfr_plus", game)
     peer = _repeating(pyspiel.CFRPlusSolver(game).evaluate_and_update_policy)
     return _with_setup(race(ours, peer, "iterations", target), setup)
-
-
-def _lite_efg() -> Outcome:
-    try:
-        library = importlib.import_module("LiteEFG")
-    except ImportError:
-        return Outcome("LiteEFG is not installed")
-    game = pyspiel.load_game("leduc_poker")
-    with contextlib.redirect_stdout(io.StringIO()):
-        world = library.OpenSpielEnv(game, traverse_type="Enumerate")
-        graph = importlib.import_module("LiteEFG.baselines.CFRplus").graph()
-        world.set_graph(graph)
-
-    def iterate() -> int:
-        graph.update_graph(world)
-        world.update_strategy(graph.current_strategy())
-        return 1
-
-    return race(_ours("cfr_plus", game)[0], iterate, "iterations", 100)
 
 
 def _sequence_form() -> Outcome:

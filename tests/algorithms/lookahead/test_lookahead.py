@@ -3,6 +3,7 @@
 import collections
 import functools
 import random
+import runpy
 
 import numpy as np
 import pyspiel
@@ -12,7 +13,7 @@ from open_spiel.python.observation import make_observation
 import skull_spiel
 from skull_spiel.algorithms.solvers.cfr import SOLVERS
 from tests.games.every_game import TINY
-from tests.support import random_states
+from tests.support import ROOT, random_states
 
 PUBLIC = pyspiel.IIGObservationType(perfect_recall=True, private_info=pyspiel.PrivateInfoType.NONE)
 
@@ -284,3 +285,11 @@ def test_the_first_round_of_skull_for_three():
     ahead = skull_spiel.lookahead(start_of("skull_roses(players=3)"))
     result = ahead.solve(leaf_values=lambda ranges: np.full(ranges.shape, 0.25), iterations=1)
     assert result.value == pytest.approx([0.25] * 3)
+
+
+@pytest.mark.slow
+def test_the_manuals_example_finds_the_proven_value():
+    example = runpy.run_path(str(ROOT / "docs" / "examples" / "skull_by_beliefs.py"))
+    assert example["first_score"]("skull_roses").values[0][0] == pytest.approx(0.04397, abs=2e-3)
+    policy = example["ReSolving"]("tiny_skull_roses", example["first_score"]("tiny_skull_roses"))
+    assert 1e-3 < skull_spiel.exploitability("tiny_skull_roses", policy) < 0.3
