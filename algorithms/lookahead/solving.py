@@ -215,8 +215,8 @@ def _find_ranges(
     size = np.uint64(ranges.shape[1]) * most
     for player in players:
         start, scale = np.uint64(player) * size, scales[player]
-        for slot in range(start, start + size):
-            by_slot[slot] = 0.0
+        for stale in range(start, start + size):
+            by_slot[stale] = 0.0
         for each in range(
             np.uint64(leaves.first_infostate[player]), np.uint64(leaves.first_infostate[player + 1])
         ):
