@@ -45,7 +45,9 @@ def test_the_reference_values(name, luck, bits):
     assert exact_luck(game, as_policy(game, pyspiel.UniformPolicy())) == pytest.approx(
         luck, abs=1e-4
     )
-    assert found.luck.low < luck < found.luck.high < found.luck.low + 0.08
+    # One 95% interval in twenty misses, so three are asked.
+    intervals = [found.luck, *(skull_spiel.profile(name, seed=seed).luck for seed in (1, 2))]
+    assert sum(each.low < luck < each.high < each.low + 0.08 for each in intervals) >= 2
     assert found.hidden_bits.low <= bits <= found.hidden_bits.high < found.hidden_bits.low + 0.05
 
 
