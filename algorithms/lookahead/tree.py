@@ -29,6 +29,7 @@ from skull_spiel.algorithms.subgames.listing import PATHS
 from skull_spiel.algorithms.trees.arrays import INDEX, Found, arrange
 from skull_spiel.algorithms.trees.building import TooLargeError, most_histories
 from skull_spiel.algorithms.trees.enumerator import Nodes
+from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import roughly
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.system import memory
@@ -53,6 +54,8 @@ class Leaves(NamedTuple):
 
 
 NO_HAND = -1
+# Any large odd number. It keeps a pair of keys apart from another pair.
+_MIXER = 0x2545F4914F6CDD1D
 # A rough estimate is enough to refuse a tree that is far too large, and the walk finds the rest.
 FEWER_PATHS = 20
 
@@ -137,6 +140,12 @@ class Walked:
 
     def _note_choices(self, choices: Choices) -> None:
         _, new = self._numbers["sequences"](choices.keys)
+        if len(self._numbers["with parents"](choices.keys ^ choices.parents * _MIXER)[1]) > len(
+            new
+        ):
+            raise ImperfectRecallError(
+                f"{short_name(self.roots.game)} lacks perfect recall: a player forgets a move"
+            )
         parents, _ = self._numbers["sequences"](choices.parents[new])
         self._keep(
             infostates=choices.infostates[new], players=choices.players[new], parents=parents

@@ -47,7 +47,7 @@ class Figures:
         is_duel = sides == 2 and game.utility_sum() == 0
         least_won, least_lost = (0, 0) if is_duel else (least, -most)
         score = self._score.estimate_within(0, 1)
-        if stakes_vary and self._stakes_won.bottoms.total:
+        if stakes_vary and np.any(self._stakes_won.bottoms.total):
             score = self._stakes_won.proportion(replays * sides * (most - least) / 4)
         return {
             "mean_return": self._returns.estimate_within(least, most),

@@ -23,6 +23,10 @@ CHANCE = -1
 GAME_OVER = -4
 
 
+# The metadata of a parameter that a game string leaves out while it has its default.
+ONLY_IF_SET = {"only_if_set": True}
+
+
 def record_type(**fields: Any) -> np.dtype:
     """A record type from `name=type` and `name=(type, shape)` fields."""
     # NumPy 1 takes the shape `1` for a scalar, and `(1,)` for an array.

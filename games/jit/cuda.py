@@ -30,10 +30,13 @@ _INTRINSICS = "blank", "scratch", "copy_into", "count_bits", "lowest_bit"
 def cuda() -> ModuleType:
     """`numba.cuda`, set up for rules."""
     from numba import cuda
+    from numba.cuda.core import config
     from numba.cuda.cudadrv import nvvm
 
     # Each use of a global array is a copy, and constant memory holds only 64 kB of them.
     nvvm.ADDRSPACE_CONSTANT = nvvm.ADDRSPACE_GLOBAL
+    # The top levels of any tree have few infostates.
+    config.CUDA_LOW_OCCUPANCY_WARNINGS = False
     return cuda
 
 

@@ -1,6 +1,6 @@
 """The parameters of Koi-Koi, and their limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skull_spiel.games.cards.flower_cards import (
     MONTH_SIZE,
@@ -10,7 +10,7 @@ from skull_spiel.games.cards.flower_cards import (
     of_names,
     read_list,
 )
-from skull_spiel.games.core.contract import require_choice, require_range
+from skull_spiel.games.core.contract import ONLY_IF_SET, require_choice, require_range
 
 PLAYERS = 2
 # In the full game the table starts with as many cards as a hand, and no game has more.
@@ -25,10 +25,11 @@ class Parameters:
     rounds: int = 8
     points: int = 30
     payoff: str = "win"
-    months: str = ""
-    hand_size: int = HAND_SIZE
-    table_size: int = HAND_SIZE
-    table: str = ""
+    # Results and files name the full game by a string without these.
+    months: str = field(default="", metadata=ONLY_IF_SET)
+    hand_size: int = field(default=HAND_SIZE, metadata=ONLY_IF_SET)
+    table_size: int = field(default=HAND_SIZE, metadata=ONLY_IF_SET)
+    table: str = field(default="", metadata=ONLY_IF_SET)
 
     def __post_init__(self) -> None:
         require_choice("players", self.players, [PLAYERS])

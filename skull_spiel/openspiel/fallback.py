@@ -5,7 +5,6 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
 from skull_spiel.games.core.words import ONLOOKER
 from skull_spiel.openspiel import pickling
-from skull_spiel.openspiel.game_types import game_type, tensor_shape
+from skull_spiel.openspiel.game_types import game_type, tensor_shape, written
 from skull_spiel.openspiel.memory_guard import STATES_APART, guard
 from skull_spiel.openspiel.state_dicts import read_state
 
@@ -39,7 +38,7 @@ class PythonGame(pyspiel.Game):
             utility_sum=0.0,
             max_game_length=definition.max_decisions,
         )
-        super().__init__(game_type(listing, definition), info, asdict(parameters))
+        super().__init__(game_type(listing, definition), info, written(listing, parameters))
 
     def new_initial_state(self, facts: str | dict[str, Any] | None = None) -> "PythonState":
         """The start, or the state that `to_dict` or `to_json` described."""

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import pyspiel
 
-from skull_spiel.games.core.contract import Listing
+from skull_spiel.games.core.contract import ONLY_IF_SET, Listing, Parameters
 from skull_spiel.games.core.definition import Definition
 
 
@@ -44,3 +44,14 @@ def tensor_shape(pieces: Mapping[str, tuple[int, ...]]) -> list[int]:
     """As in OpenSpiel, a lone piece keeps its shape and several are flattened."""
     shapes = list(pieces.values())
     return list(shapes[0]) if len(shapes) == 1 else [sum(map(math.prod, shapes))]
+
+
+def written(listing: Listing, parameters: Parameters) -> dict[str, object]:
+    """Those that the game string holds."""
+    usual, values = asdict(listing.defaults), asdict(parameters)
+    optional = {each.name for each in fields(parameters) if each.metadata == ONLY_IF_SET}
+    return {
+        name: value
+        for name, value in values.items()
+        if name not in optional or value != usual[name]
+    }

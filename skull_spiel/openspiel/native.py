@@ -6,7 +6,7 @@ import itertools
 import json
 from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_int64, c_void_p
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from skull_spiel.games.core.engine import ENGINE, Engine
 from skull_spiel.games.core.options import OPTIONS
 from skull_spiel.games.core.words import NEWS, ONLOOKER
 from skull_spiel.openspiel.bridge_build import BuildError
-from skull_spiel.openspiel.game_types import game_type, tensor_shape
+from skull_spiel.openspiel.game_types import game_type, tensor_shape, written
 from skull_spiel.openspiel.memory_guard import guard
 from skull_spiel.openspiel.state_dicts import read_state
 
@@ -123,7 +123,7 @@ def _description(listing: Listing, parameters: Any, engine: Engine) -> bytes:
     description = {
         "handle": handle,
         "type": game_type(listing, definition).__getstate__(),
-        "parameters": asdict(parameters),
+        "parameters": written(listing, parameters),
         "engine": _memory(engine.record),
         "tables": _memory(definition.tables),
         "position_size": int(engine.record.position_size),

@@ -92,7 +92,7 @@ def test_earlier_versions_take_the_other_seats_in_their_share_of_the_games():
     assert len({name.split(".")[0] for name in solver.arrays() if "earlier" in name}) == 4
     with torch.no_grad():
         movers = solver._ppo.playground.play(solver._ppo.actor, 20).players.reshape(20, 8)
-    assert [set(game) for game in movers.T] == [{0}, {1}, {0}, {1}, *[{0, 1}] * 4]
+    assert [set(game) for game in movers.T.tolist()] == [{0}, {1}, {0}, {1}, *[{0, 1}] * 4]
 
 
 def test_it_learns_and_its_curve_is_exact():

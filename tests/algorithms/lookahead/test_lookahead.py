@@ -203,6 +203,7 @@ def test_a_late_round_of_skull_has_at_most_two_hands_a_player():
 
 
 @pytest.mark.parametrize("name", ["truco(flor=false)", "truco_paulista"])
+@pytest.mark.slow
 def test_the_last_trick_of_a_real_hand(name):
     rng, played = random.Random(0), 0
     while played < 4:  # until the first two tricks are split

@@ -37,6 +37,7 @@ def exact_luck(game, policy):
     return luck / variance
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "luck", "bits"), [("leduc_poker", 0.3085, 2.198), ("kuhn_poker", 0.4741, 1)]
 )

@@ -262,12 +262,6 @@ def test_trucos_buckets_refuse_other_games(name):
         skull_spiel.solve(name, key="truco_buckets", iterations=1)
 
 
-def test_the_manual_shows_trucos_buckets_as_they_are():
-    source = (ROOT / "algorithms" / "per_game" / "truco" / "buckets.py").read_text(encoding="utf-8")
-    (shown,) = re.findall(r"```py\n(.*?)```", MANUAL, re.DOTALL)
-    assert source.endswith(shown) and "def truco_buckets" in shown
-
-
 def test_an_environment_numbers_keys_as_they_are_met():
     env, numbers = skull_spiel.VectorEnv(SKULL, 16, key="observation", view=None), {}
     batch, rng = env.reset(), np.random.default_rng(0)

@@ -11,6 +11,7 @@ import pytest
 from scipy import special, stats
 
 from skull_spiel.algorithms.matches.scoring import Figures
+from skull_spiel.algorithms.matches.series import PlayedGame
 from skull_spiel.algorithms.responses.harness import mean_gain
 from skull_spiel.algorithms.statistics import elo
 from skull_spiel.algorithms.statistics.estimates import Z_95, Estimate, RatioTally, Tally, share_of
@@ -133,14 +134,24 @@ def test_a_matchs_return_and_margins(name, deals, luck, rng):
     chances = np.concatenate([(1 - luck / 2) * chances, luck / 2 * chances])
     values = np.concatenate([values, -values])
     figures = Figures(2)
-    figures.add(payoffs, np.sign(payoffs), np.ones_like(payoffs))
-    found = figures.estimates(game(values.min(), values.max()), 2)
+    played = {
+        "payoff": payoffs,
+        "outcome": np.sign(payoffs),
+        "winnings": payoffs.clip(min=0),
+        "stakes": abs(payoffs),
+    }
+    figures.add(
+        np.stack([played.get(each, np.ones_like(payoffs)) for each in PlayedGame._fields], -1)
+    )
+    found = figures.estimates(game(values.min(), values.max()), 2, stakes_vary=False)
+    found["stakes"] = figures.estimates(game(values.min(), values.max()), 2, True)["score"]
     truths = {
         "mean_return": chances @ values,
         "win_margin": np.average(values, weights=chances * (values > 0)),
         "loss_margin": -np.average(values, weights=chances * (values < 0)),
         "win_rate": np.average(values > 0, weights=chances * (values != 0)),
         "score": chances @ (1 + np.sign(values)) / 2,
+        "stakes": (1 + chances @ values / (chances @ abs(values))) / 2,
     }
     for figure, truth in truths.items():
         assert coverage(found[figure], truth) >= LEAST, figure

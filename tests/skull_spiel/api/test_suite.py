@@ -22,7 +22,7 @@ LARGER = ["tiny_truco", "tiny_truco_paulista", "small_hanafuda", "team_truco"]
 def test_every_name_is_registered_and_its_value_is_proven():
     table = skull_spiel.suite()
     assert tuple(table.index) == rebuilding.NAMES
-    assert {*table.index} == {*registry.listings()} - {*FULL_SIZE} | {"skull_roses"}
+    assert {*table.index} == registry.shipped - {*FULL_SIZE} | {"skull_roses"}
     for name, row in table.dropna(subset="value_low").iterrows():
         game = pyspiel.load_game(name)
         assert (
@@ -35,13 +35,13 @@ def test_every_name_is_registered_and_its_value_is_proven():
     "name", [*SMALL, *(pytest.param(each, marks=pytest.mark.slow) for each in LARGER)]
 )
 def test_a_small_row_comes_out_the_same(name):
-    assert rebuilding.row(name) == pytest.approx(
-        skull_spiel.suite().loc[name].to_dict(), rel=1e-3, abs=1e-8
-    )
+    found, shipped = rebuilding.row(name), skull_spiel.suite().loc[name].to_dict()
+    assert found.pop("method") == shipped.pop("method")
+    assert found == pytest.approx(shipped, rel=1e-3, abs=1e-8)
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("name", [*SMALL[:-1], pytest.param(SMALL[-1], marks=pytest.mark.slow)])
 def test_openspiels_tools_agree(name):
     game, row = pyspiel.load_game(name), skull_spiel.suite().loc[name]
     assert pyspiel.exploitability(game, pyspiel.UniformRandomPolicy(game)) == pytest.approx(

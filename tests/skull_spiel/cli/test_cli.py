@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import skull_spiel
 from tests.games.every_game import NAMES
 from tests.support import run
 
@@ -11,7 +12,8 @@ def command(line, **options):
 
 
 def test_list():
-    assert [game["name"] for game in json.loads(command("list --json").stdout)["games"]] == NAMES
+    games = json.loads(command("list --json").stdout)["games"]
+    assert {game["name"] for game in games} == {*NAMES, *skull_spiel.suite().index}
     assert "players=2 skulls=1 roses=3" in command("list").stdout
 
 

@@ -188,7 +188,7 @@ def test_a_run_resumes_from_ctrl_c_as_if_unbroken(monkeypatch):
         return run(self, *task)
 
     monkeypatch.setattr(passes.Passes, "run", interrupted)
-    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 iterations"):
+    with pytest.warns(RuntimeWarning, match="stopped by interrupt after 3 of 20 iterations"):
         solved(EQUALS, 20, checkpoint="run.npz")
     resumed, unbroken = solved(EQUALS, 20, None, checkpoint="run.npz"), solved(EQUALS, 20)
     assert resumed.bounds == unbroken.bounds

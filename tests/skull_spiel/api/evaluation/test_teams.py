@@ -141,7 +141,7 @@ def test_no_result_reads_as_solved():
     assert "for a whole team" in run("-m", "skull_spiel", "evaluate", "policy.npz").stdout
     swept = skull_spiel.experiment([TRUCO, "kuhn_poker"], "cfr", iterations=2, workers=1)
     assert swept.team_games == (TRUCO,) and "one seat's" in str(swept)
-    assert "for one seat" in repr(skull_spiel.compare([TICHU], random_games=20, search_games=0))
+    assert "for one seat" in repr(skull_spiel.compare([TICHU], random_games=20))
     assert "team" not in str(skull_spiel.solve("kuhn_poker", iterations=2))
 
 
