@@ -59,6 +59,7 @@ def test_an_illegal_action_is_raised_by_the_next_call_and_moves_no_game(gpu):
         env.step([0.5] * 4)
 
 
+@pytest.mark.slow
 def test_an_error_in_a_users_rules_is_raised(gpu):
     text = (ROOT / "docs" / "examples" / "kuhn.py").read_text(encoding="utf-8")
     line = "def returns(position, tables, payoffs):\n"
@@ -74,7 +75,9 @@ def test_an_error_in_a_users_rules_is_raised(gpu):
 
 
 @pytest.mark.parametrize("spec", [each.name for each in SOLVERS] + ["cfr(alternating=false)"])
-@pytest.mark.parametrize("game", ["kuhn_poker(players=3)", "tiny_mini_tichu"])
+@pytest.mark.parametrize(
+    "game", ["kuhn_poker(players=3)", pytest.param("tiny_mini_tichu", marks=pytest.mark.slow)]
+)
 def test_cfrs_iterates_and_measures_agree(gpu, game, spec):
     on_gpu = f"{spec[:-1]},device=cuda)" if "(" in spec else f"{spec}(device=cuda)"
     ours, theirs = (skull_spiel.solve(game, each, iterations=4) for each in (on_gpu, spec))
@@ -119,6 +122,7 @@ def test_ppo_resumes_and_its_network_plays_anywhere(gpu):
     assert choose(loaded.game, "ppo(device=cuda)").spec == "ppo(games=16384)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponent", ["random", "network"])
 def test_a_response_trains_there(gpu, opponent):
     ours, theirs = (
@@ -175,6 +179,7 @@ def test_without_a_gpu_each_call_is_refused_at_once(monkeypatch):
             call()
 
 
+@pytest.mark.slow
 def test_the_cpus_calls_import_nothing_for_a_gpu():
     run_code(
         "import sys, skull_spiel\n"

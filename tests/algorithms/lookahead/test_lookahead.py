@@ -275,7 +275,15 @@ def test_bad_input_is_named(given, cause):
         )
 
 
-@pytest.mark.parametrize("name", ["truco", "hanafuda", "skull_roses(players=6)", "connect_four"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "truco",
+        "hanafuda",
+        pytest.param("skull_roses(players=6)", marks=pytest.mark.slow),
+        "connect_four",
+    ],
+)
 def test_one_that_is_too_large_is_refused_with_its_size(name):
     with pytest.raises(ValueError, match=r"an estimated .* histories.*smaller depth"):
         skull_spiel.lookahead(start_of(name))

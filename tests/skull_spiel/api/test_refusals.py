@@ -52,7 +52,9 @@ def test_a_string_that_is_no_state_is_refused_in_a_large_game(game, key, typed):
         skull_spiel.table_policy(game, {typed: {0: 1}}, key=key)
 
 
-@pytest.mark.parametrize("key", ["information_state", "observation"])
+@pytest.mark.parametrize(
+    "key", [pytest.param("information_state", marks=pytest.mark.slow), "observation"]
+)
 @pytest.mark.parametrize("name", FULL_SIZE)
 def test_every_true_string_is_taken(name, key):
     game = pyspiel.load_game(name)

@@ -15,8 +15,8 @@ from skull_spiel.games.core import registry
 from tests.games.every_game import FULL_SIZE
 from tests.support import ROOT, run
 
-SMALL = ["tiny_skull_roses", "tiny_mini_tichu", "tiny_hanafuda", "tiny_koi_koi"]
-LARGER = ["tiny_truco", "tiny_truco_paulista", "small_hanafuda", "team_truco"]
+SMALL = ["tiny_skull_roses", "tiny_mini_tichu", "tiny_hanafuda"]
+LARGER = ["tiny_koi_koi", "tiny_truco", "tiny_truco_paulista", "small_hanafuda", "team_truco"]
 
 
 def test_every_name_is_registered_and_its_value_is_proven():
@@ -41,7 +41,7 @@ def test_a_small_row_comes_out_the_same(name):
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("name", [*SMALL[:-1], pytest.param(SMALL[-1], marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", [*SMALL, pytest.param(LARGER[0], marks=pytest.mark.slow)])
 def test_openspiels_tools_agree(name):
     game, row = pyspiel.load_game(name), skull_spiel.suite().loc[name]
     assert pyspiel.exploitability(game, pyspiel.UniformRandomPolicy(game)) == pytest.approx(
