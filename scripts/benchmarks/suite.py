@@ -18,8 +18,8 @@ from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.runtime.batches import view_size
 from skull_spiel.games.core.contract import Array
 
-# The peers walk a game in Python. On small_skull_roses, LiteEFG runs out of 24 GB.
-PEER_GAMES = "tiny_truco", "tiny_koi_koi"
+# The peers walk a game in Python. On larger ones, LiteEFG runs out of memory.
+PEER_GAMES = "tiny_skull_roses", "tiny_truco"
 LAST_TRICK = [
     *(f"deal {card}" for card in ("3e", "4c", "7o", "12b", "2o", "5e")),
     "3e",

@@ -234,7 +234,7 @@ def test_the_full_games_endgames_are_solved(name):
     assert solution.exploitability <= min(
         solution.curve.exploitability.iloc[0], 2e-3 * subgame.max_utility()
     )
-    grafted = subgame.graft(solution.policy)
+    grafted = subgame.graft(solution.policy, unsafe=True)
     root = subgame.new_initial_state().child(0)
     assert grafted.action_probabilities(root.inner) == solution.policy.action_probabilities(root)
     assert skull_spiel.match(state.get_game(), [grafted, "random"], games=20).games == 20

@@ -164,6 +164,6 @@ def test_the_shipped_strategy():
 @pytest.mark.slow
 def test_no_response_beats_the_shipped_strategy():
     bound = skull_spiel.exploitability_lower_bound(
-        "skull_roses", "skull_equilibrium", iterations=300
+        "skull_roses", "skull_equilibrium", iterations=300, response="tabular"
     )
     assert bound.low < 1e-5
