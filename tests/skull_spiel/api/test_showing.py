@@ -76,9 +76,6 @@ def test_matches_have_short_titles_and_keep_the_whole_string():
     assert result.game == result.matches[0].game == str(pyspiel.load_game("tiny_truco"))
 
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
-
-
 @pytest.mark.slow
 def test_a_plot_shows_as_one_picture_and_a_bar_leaves_no_text():
     cells = {
@@ -94,8 +91,8 @@ def test_a_plot_shows_as_one_picture_and_a_bar_leaves_no_text():
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=600).execute(env=environment())
     for cell, pictures in zip(notebook.cells, cells.values(), strict=True):
-        # A bar is a widget, which has closed: test_browser.py sees that it is gone.
-        shown = [each for each in cell.outputs if WIDGET not in each.get("data", ())]
+        # A finished bar is an output with no data: test_browser.py sees that it is gone.
+        shown = [each for each in cell.outputs if each.get("data") != {}]
         if pictures is not None:
             assert ["image/png" in each.get("data", ()) for each in shown] == [True] * pictures
 
