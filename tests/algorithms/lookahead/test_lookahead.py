@@ -300,5 +300,12 @@ def test_the_first_round_of_skull_for_three():
 def test_the_manuals_example_finds_the_proven_value():
     example = runpy.run_path(str(ROOT / "docs" / "examples" / "skull_by_beliefs.py"))
     assert example["first_score"]("skull_roses").values[0][0] == pytest.approx(0.04397, abs=2e-3)
+
+
+@pytest.mark.slow
+def test_the_examples_re_solving_has_nearly_the_right_value_and_is_exploitable():
+    example = runpy.run_path(str(ROOT / "docs" / "examples" / "skull_by_beliefs.py"))
     policy = example["ReSolving"]("tiny_skull_roses", example["first_score"]("tiny_skull_roses"))
-    assert 1e-3 < skull_spiel.exploitability("tiny_skull_roses", policy) < 0.3
+    value = expected_returns(start_of("tiny_skull_roses"), policy)[0]
+    assert value == pytest.approx(19 / 194, abs=0.02)
+    assert skull_spiel.exploitability("tiny_skull_roses", policy) > 0.1
