@@ -98,10 +98,8 @@ def table(folder: Path) -> pd.DataFrame:
     rows = {name: json.loads((folder / f"{name}.json").read_text()) for name in NAMES}
     found = pd.DataFrame.from_dict(rows, "index").rename_axis("name").reset_index()
     # Outwards, which also covers the proofs' own rounding errors.
-    low, high = (
-        (found.value_low - ROUNDING).round(DECIMALS),
-        (found.value_high + ROUNDING).round(DECIMALS),
-    )
+    low = (found.value_low - ROUNDING).round(DECIMALS)
+    high = (found.value_high + ROUNDING).round(DECIMALS)
     return found.assign(value_low=low, value_high=high)
 
 

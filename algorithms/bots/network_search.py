@@ -11,10 +11,7 @@ from skull_spiel.algorithms.bots.agent import CompiledAgent
 from skull_spiel.algorithms.bots.network import Network
 from skull_spiel.algorithms.search.chapter_values import values_under
 from skull_spiel.algorithms.search.improvement import improve
-from skull_spiel.algorithms.search.lookahead import (
-    ResampledWorlds,
-    shared_batches,
-)
+from skull_spiel.algorithms.search.lookahead import ResampledWorlds, shared_batches
 from skull_spiel.algorithms.search.sensible import sensible_actions
 from skull_spiel.games.core.contract import require_range
 

@@ -84,10 +84,8 @@ class Simulating:
 
     def __init__(self, state: pyspiel.State, entrant: Entrant, seed: int) -> None:
         self._game = state.get_game()
-        self._name, policy = (
-            label(entrant.name, entrant.trial, entrant.game),
-            entrant.as_policy(seed),
-        )
+        self._name = label(entrant.name, entrant.trial, entrant.game)
+        policy = entrant.as_policy(seed)
         is_bot = policy.is_sampled
         self.actions, self.values, self._policy = state.legal_actions(), ActionValues(), policy
         # The bot's probabilities, each time that it was asked.

@@ -109,10 +109,8 @@ def _judge(tree: Tree, player: int, reach: Array) -> tuple[float, float, Array]:
 @compiled
 def look_up(keys: Array, starts: Array, rows: Rows, strategy: Array) -> None:
     for infostate in range(len(keys)):
-        first, actions = (
-            np.int64(starts[infostate]),
-            np.int64(starts[infostate + 1] - starts[infostate]),
-        )
+        first = np.int64(starts[infostate])
+        actions = np.int64(starts[infostate + 1] - starts[infostate])
         row = find_row(rows, keys[infostate], int(actions))
         for index in range(actions):
             chance = 1 / actions if row == NOT_FOUND else rows.probabilities[row + index]

@@ -92,11 +92,9 @@ class Device:
         """What calls `body(index, *arguments)` for each index below `count`, all at once."""
         if not count:
             return lambda: None
-        kernel, blocks, given = (
-            kernel_of(body, engine),
-            -(-count // THREADS_A_BLOCK),
-            self._given(arguments),
-        )
+        kernel = kernel_of(body, engine)
+        blocks = -(-count // THREADS_A_BLOCK)
+        given = self._given(arguments)
 
         def launch() -> None:
             stream = cuda().external_stream(torch.cuda.current_stream().cuda_stream)

@@ -53,10 +53,8 @@ class Seats:
 
     def view(self, rows: Tensor, view: str, viewers: Tensor) -> Tensor:
         """Counted from the seat that acts."""
-        tensors, sources = (
-            self._batch.observe(rows, view, viewers),
-            self._sources[self._batch.to_act[rows]],
-        )
+        tensors = self._batch.observe(rows, view, viewers)
+        sources = self._sources[self._batch.to_act[rows]]
         tensors[:, : sources.shape[1]] = tensors.gather(1, sources)
         return tensors
 

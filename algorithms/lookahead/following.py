@@ -91,10 +91,8 @@ class Following(Enumerator):
         acting = rows["seats"][np.arange(len(rows)), movers.clip(min=0)]
         choice = rows["facts"]["choice"] = chooses * (acting["knowledge"] + SEAT_STRIDE * movers)
         if self.on_choices:
-            above, keys = (
-                parents[chooses[parents]],
-                (choice[parents] + actions + 1)[chooses[parents]],
-            )
+            above = parents[chooses[parents]]
+            keys = (choice[parents] + actions + 1)[chooses[parents]]
             self.on_choices(Choices(keys, choice[above], movers[above], acting["sequence"][above]))
         return moves
 

@@ -76,10 +76,8 @@ def _by_chapters(state: pyspiel.State, engine: Engine) -> Roots:
         following.finish(nodes.positions)
         rows = following.rows(nodes.positions)
         origins, own = rows["facts"]["root"], rows["seats"]["own_chance"].prod(axis=1)
-        moves, weights = (
-            np.hstack([roots.moves[origins], nodes.moves]),
-            roots.weights[origins] * nodes.chances / own,
-        )
+        moves = np.hstack([roots.moves[origins], nodes.moves])
+        weights = roots.weights[origins] * nodes.chances / own
         roots = _merged(roots._replace(rows=rows, moves=moves, weights=weights))
     return roots
 

@@ -10,12 +10,7 @@ from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.lookahead.tree import NO_HAND, Leaves, Walked
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.passes import as_steps, stages_of
-from skull_spiel.algorithms.solvers.regret_matching import (
-    SPREAD,
-    Learning,
-    Rule,
-    take_steps,
-)
+from skull_spiel.algorithms.solvers.regret_matching import SPREAD, Learning, Rule, take_steps
 from skull_spiel.algorithms.trees.arrays import ONE, gather_payoffs, normalised
 from skull_spiel.algorithms.trees.blocks import Blocks, lay_out
 from skull_spiel.games.core.contract import Array
@@ -74,11 +69,9 @@ class Ready:
         scales = np.array([each.max() for each in ranges])
         held = np.concatenate([each / scale for each, scale in zip(ranges, scales, strict=True)])
         learning = Learning(np.zeros(1, np.int64), *np.zeros((5, len(self._uniform))))
-        learning.strategy[:], learning.strategy[self._hands], learning.reach[0] = (
-            self._uniform,
-            held,
-            1,
-        )
+        learning.strategy[:] = self._uniform
+        learning.strategy[self._hands] = held
+        learning.reach[0] = 1
         leaves, values = self._leaves, np.zeros(self._leaves.hands.shape)
         at_leaves = np.zeros(values.shape)
         take_steps(self._blocks, learning, rule, self._turns[False][0].spreading, 1)
@@ -123,10 +116,8 @@ class Ready:
         tree, hands = self._walked.tree, np.r_[*self._spans]
         strategy = normalised(tree, average)
         strategy[hands] = held
-        reach, (in_blocks, earned) = (
-            best_response.reach_of(tree, strategy),
-            np.zeros((2, len(average))),
-        )
+        reach = best_response.reach_of(tree, strategy)
+        in_blocks, earned = np.zeros((2, len(average)))
         in_blocks[self._places] = reach
         _find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at_leaves)
         paid = self._asked(leaf_values, at_leaves) if at_leaves.size else at_leaves
@@ -144,10 +135,8 @@ class Ready:
         """From counterfactual values: the expected return of each hand, and of each player."""
         own = list(zip(self._spans, self._walked.root_hands, strict=True))
         # By player and root.
-        ranges, weights = (
-            np.array([reach[span][hands] for span, hands in own]),
-            self._walked.roots.weights,
-        )
+        ranges = np.array([reach[span][hands] for span, hands in own])
+        weights = self._walked.roots.weights
         values, whole = [], weights @ ranges.prod(axis=0) or np.nan
         for player, (span, hands) in enumerate(own):
             others = np.bincount(hands, weights * np.delete(ranges, player, axis=0).prod(axis=0))
@@ -190,11 +179,9 @@ def _take_turn(
 @compiled
 def _add_leaves(leaves: Leaves, player: int, reach: Array, paid: Array, values: Array) -> None:
     """To each of the player's sequences, what it earns at the leaves against the others' reach."""
-    others, infostates, chances = (
-        leaves.others[player],
-        leaves.infostates[player],
-        leaves.chances[player],
-    )
+    others = leaves.others[player]
+    infostates = leaves.infostates[player]
+    chances = leaves.chances[player]
     first, by_slot = np.uint64(0), paid.flat
     while first < len(chances):
         end, shared = np.uint64(leaves.run_ends[player, first]), reach[others[0, first]]

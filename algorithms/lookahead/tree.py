@@ -82,10 +82,8 @@ class Walked:
     def __init__(self, roots: Roots, horizon: Horizon) -> None:
         self.roots, self.horizon, self._players = roots, horizon, range(roots.game.num_players())
         # What is gathered on the way, in parts.
-        self._parts, self._numbers = (
-            defaultdict[str, list[Array]](list),
-            defaultdict[str, _Firsts](_Firsts),
-        )
+        self._parts = defaultdict[str, list[Array]](list)
+        self._numbers = defaultdict[str, _Firsts](_Firsts)
         self.hands, self.root_hands = zip(*map(roots.hands, self._players), strict=True)
         self.names: list[str] = []
         rows = roots.rows.copy()
@@ -94,10 +92,8 @@ class Walked:
         for player, (names, places) in enumerate(zip(self.hands, self.root_hands, strict=True)):
             keys, alike = keys_of(names), np.zeros(len(names), np.int64)
             own = keys + SEAT_STRIDE * player
-            rows["seats"]["knowledge"][:, player], rows["seats"]["sequence"][:, player] = (
-                keys[places],
-                own[places],
-            )
+            rows["seats"]["knowledge"][:, player] = keys[places]
+            rows["seats"]["sequence"][:, player] = own[places]
             self._note_choices(
                 Choices(own, alike + player, alike + player, np.full_like(own, own[0]))
             )
@@ -117,10 +113,8 @@ class Walked:
                 bar.update(met)
                 if not estimate and bar.done > paths:
                     following.on_choices = None
-                    estimate, following.on_choices = (
-                        following.estimate(paths // FEWER_PATHS)[0],
-                        self._note_choices,
-                    )
+                    estimate = following.estimate(paths // FEWER_PATHS)[0]
+                    following.on_choices = self._note_choices
                 if max(estimate, bar.done) > limit:
                     raise TooLargeError(
                         f"this lookahead in {short_name(game)} has an estimated "
@@ -153,10 +147,8 @@ class Walked:
 
     def _note_ends(self, following: Following, ends: Nodes) -> None:
         returns, rows = following.finish(ends.positions), following.rows(ends.positions)
-        chances, keys = (
-            ends.chances * self.roots.weights[rows["facts"]["root"]],
-            rows["seats"]["sequence"],
-        )
+        chances = ends.chances * self.roots.weights[rows["facts"]["root"]]
+        keys = rows["seats"]["sequence"]
         sequences = self._numbers["sequences"](keys.ravel())[0].reshape(keys.shape).astype(INDEX)
         is_over = following.movers(ends.positions) == GAME_OVER
         self._keep(
@@ -190,26 +182,20 @@ class Walked:
         )
 
     def _arrange(self) -> None:
-        count, (keys, players, parents) = (
-            len(self._players),
-            map(self._joined, ("infostates", "players", "parents")),
-        )
+        count = len(self._players)
+        keys, players, parents = map(self._joined, ("infostates", "players", "parents"))
         # By sequence as it was met: its number in the tree, and among its player's.
         numbers = 1 + players.argsort(kind="stable").argsort()
         own = numbers - np.append(0, np.bincount(players).cumsum())[players]
         firsts = np.flatnonzero(np.append(True, np.diff(keys) != 0))
-        sizes, owners, above = (
-            np.diff(firsts, append=len(keys)),
-            players[firsts],
-            own[parents[firsts]],
-        )
+        sizes = np.diff(firsts, append=len(keys))
+        owners = players[firsts]
+        above = own[parents[firsts]]
         above[:count] = 0
         # An empty terminal keeps the arrays from being empty.
         terminals = np.vstack([own[self._joined("terminals", count)], np.zeros(count, np.int64)])
-        payoffs, chances = (
-            np.vstack([self._joined("payoffs", count), np.zeros(count)]),
-            np.append(self._joined("chances"), 0.0),
-        )
+        payoffs = np.vstack([self._joined("payoffs", count), np.zeros(count)])
+        chances = np.append(self._joined("chances"), 0.0)
         sealed = seal_all(keys[firsts] - SEAT_STRIDE * owners, sizes)
         self.tree = arrange(
             Found(owners, sealed, above, sizes, terminals.T.copy(), payoffs.T, chances)
@@ -258,10 +244,8 @@ def _in_runs(sequences: Array, infostates: Array, chances: Array) -> tuple[Array
     (players, count), seats = sequences.shape, np.arange(len(sequences))
     # A lone player's only other is the empty sequence.
     others = np.zeros((players, max(players - 1, 1), count), INDEX)
-    (own, run_ends), sorted_chances = (
-        np.empty((2, players, count), INDEX),
-        np.empty((players, count)),
-    )
+    own, run_ends = np.empty((2, players, count), INDEX)
+    sorted_chances = np.empty((players, count))
     for player in seats:
         order = sequences[player - 1].argsort(kind="stable") if players > 1 else np.arange(count)
         others[player, : players - 1] = sequences[player - seats[1:]][:, order]

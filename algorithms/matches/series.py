@@ -279,11 +279,9 @@ def _seen_by(
 ) -> Array:
     """A row for each game, with the fields of `PlayedGame`."""
     deals, sides, seatings = map(np.array, zip(*fixtures, strict=True))
-    is_own, teams, game = (
-        seatings == bot,
-        np.unique(setup.teams, return_inverse=True)[1],
-        setup.game,
-    )
+    is_own = seatings == bot
+    teams = np.unique(setup.teams, return_inverse=True)[1]
+    game = setup.game
     by_team = np.stack(
         [returns[:, teams == team].mean(axis=1) for team in range(teams.max() + 1)], 1
     )

@@ -16,11 +16,7 @@ from skull_spiel.algorithms.policies.openspiel_table import LeanTabularPolicy
 from skull_spiel.algorithms.policies.rows import TOLERANCE, Rows
 from skull_spiel.algorithms.reporting.results import pickled_by_name
 from skull_spiel.algorithms.reporting.tables import Table
-from skull_spiel.algorithms.runtime.batches import (
-    INFORMATION_STATE,
-    AnyBatch,
-    PolicyFunction,
-)
+from skull_spiel.algorithms.runtime.batches import INFORMATION_STATE, AnyBatch, PolicyFunction
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key
 from skull_spiel.algorithms.runtime.state_batch import batch_of
 from skull_spiel.algorithms.storage.files import Saved

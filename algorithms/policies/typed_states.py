@@ -87,10 +87,8 @@ class StateReader:
     def _may_be_told(self, words: list[str]) -> bool:
         """False only if a whole search finds no history. Fresh hands are searched one by one."""
         player, start = self._seats.index(words[0]), Snapshot.after(self._engine)
-        told, opening = (
-            [self._told.get(word, -1) for word in words[1:]],
-            start.words(player).tolist(),
-        )
+        told = [self._told.get(word, -1) for word in words[1:]]
+        opening = start.words(player).tolist()
         if -1 in told or told[: len(opening)] != opening:
             return False
         position, first = start.position[None], len(opening)

@@ -65,10 +65,8 @@ def _counted(engine: Engine, state: pyspiel.State) -> Iterator[float]:
     definition, batch = engine.definition, GameBatch(engine, len(state.history()) + 1)
     assert definition.count_worlds
     for row in batch.spread_decisions(state.history()):
-        log, player = (
-            batch.games.logs[row, : batch.games.statuses["log_end"][row]],
-            int(batch.to_act[row]),
-        )
+        log = batch.games.logs[row, : batch.games.statuses["log_end"][row]]
+        player = int(batch.to_act[row])
         if not definition.secrets_outlive_chapters:
             log = log[np.flatnonzero(log == CHAPTER_MARK).max(initial=0) :]
         words = np.empty_like(log)

@@ -31,10 +31,8 @@ DIGITS, BASE = 4, 2**40
 def count_by_merging(engine: Engine) -> int | None:
     depth = min(engine.record.max_moves + 1, MAX_DEPTH)
     positions = np.zeros((depth, engine.record.position_size), np.int64)
-    positions[0], known = (
-        Snapshot.after(engine).position,
-        new_table(2 * MAX_POSITIONS, DIGITS * MAX_POSITIONS),
-    )
+    positions[0] = Snapshot.after(engine).position
+    known = new_table(2 * MAX_POSITIONS, DIGITS * MAX_POSITIONS)
     starts = np.empty(depth, np.int64)
     if not _count(engine.record, positions, np.empty(depth, OPTIONS), starts, known):
         return None

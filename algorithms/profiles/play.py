@@ -32,11 +32,9 @@ DECISIONS, CHOICES, CHANCE_NODES, RETURNS = range(4)
 class Play:
     def __init__(self, policy: BatchedPolicy, seed: int) -> None:
         self.game, self.policy, self._seed = policy.game, policy, seed
-        self._starts, self._batch, self._uses = (
-            new_batch(self.game),
-            new_batch(self.game),
-            itertools.count(),
-        )
+        self._starts = new_batch(self.game)
+        self._batch = new_batch(self.game)
+        self._uses = itertools.count()
 
     def games(self, count: int) -> list[pyspiel.State]:
         """Finished ones."""

@@ -116,11 +116,9 @@ class Candidate:
     def play(self, task: Task) -> tuple[Array, Array, int]:
         """The games' returns, luck and work. Against a policy they depend on the task alone."""
         response, opponent, batch = self.response, self._opponent, self._batch
-        side, rows, seeds = (
-            response.sides[task.side],
-            batch.rows[: task.games],
-            (response.seed, *task),
-        )
+        side = response.sides[task.side]
+        rows = batch.rows[: task.games]
+        seeds = response.seed, *task
         response.work = opponent.moves = 0
         batch.seed(*seeds)
         with one_blas_thread():
@@ -153,11 +151,9 @@ class Candidate:
                 for side in range(sides)
             )
             won, luck, work = zip(*map(self.play, tasks), strict=True)
-            self._won, self._luck, self._work = (
-                np.hstack([self._won, won]),
-                np.hstack([self._luck, luck]),
-                self._work + sum(work),
-            )
+            self._won = np.hstack([self._won, won])
+            self._luck = np.hstack([self._luck, luck])
+            self._work = self._work + sum(work)
         return [
             Tally(len(row), row.sum(), row @ row)
             for row in self._won - self._luck_share * self._luck

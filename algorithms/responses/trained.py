@@ -64,11 +64,9 @@ def _plays_on_a_gpu(opponent: Opponent) -> bool:
 
 def _read(spec: str, opponent: Opponent) -> tuple[Options, BatchedPolicy | None]:
     """Its opponent stands still, so it can take larger steps than self-play can."""
-    history, is_quick, policy = (
-        opponent.engine.record["history"],
-        opponent.is_quick,
-        opponent.entrant.policy,
-    )
+    history = opponent.engine.record["history"]
+    is_quick = opponent.is_quick
+    policy = opponent.entrant.policy
     defaults = Options(
         width=64,
         depth=2,

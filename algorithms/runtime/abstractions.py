@@ -47,10 +47,8 @@ class Abstraction:
     def __init__(self, name: str, function: Function) -> None:
         is_ours = is_shipped(function)
         # A notebook's variables may change later. Ours pickle by name.
-        self.name, self._source = (
-            name,
-            function if is_ours else _copied(function, lambda copy: copy, {}),
-        )
+        self.name = name
+        self._source = function if is_ours else _copied(function, lambda copy: copy, {})
         self._function = _copied(self._source, allocating, {})
         self.code = None if is_ours else fingerprint(self._function, is_compiled=True)
         self._entries: dict[np.dtype, CFunc] = {}

@@ -16,9 +16,7 @@ from scipy import sparse
 from skull_spiel.algorithms.runtime import batch_kernels as kernels
 from skull_spiel.algorithms.runtime.batch_kernels import NO_MOVE, STATUS, Advance, Games
 from skull_spiel.algorithms.runtime.keys import BY_INFORMATION_STATE, Key, word_keys
-from skull_spiel.algorithms.runtime.position_stack import (
-    log_size,
-)
+from skull_spiel.algorithms.runtime.position_stack import log_size
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
 from skull_spiel.games.core.snapshot import Snapshot
@@ -268,10 +266,8 @@ class GameBatch(AnyBatch):
         """The places of the tensors' ones, joined end to end, and where each tensor's start."""
         players = self.to_act[rows] if players is None else players
         ones = np.empty(len(rows) * most_ones(self.engine, view) + MAX_ONES, np.int32)
-        starts, seen = (
-            np.zeros(len(rows) + 1, np.int32),
-            np.zeros(self.engine.record.pieces_size, int),
-        )
+        starts = np.zeros(len(rows) + 1, np.int32)
+        seen = np.zeros(self.engine.record.pieces_size, int)
         record = self.engine.record
         if not kernels.list_ones(
             record,

@@ -35,11 +35,9 @@ class StateBatch(AnyBatch):
     """Other games do not say where a chapter begins, so each is one chapter."""
 
     def __init__(self, game: pyspiel.Game, size: int, skips_forced: bool = False) -> None:
-        self._game, self._skips_forced, self._states = (
-            game,
-            skips_forced,
-            dict[int, pyspiel.State](),
-        )
+        self._game = game
+        self._skips_forced = skips_forced
+        self._states = dict[int, pyspiel.State]()
         self.rows, self.statuses = np.arange(size), np.zeros(size, STATUS)
         self.to_act, self.returns = np.zeros(size, np.int64), np.zeros((size, game.num_players()))
         self.legal = np.zeros((size, game.num_distinct_actions()), bool)

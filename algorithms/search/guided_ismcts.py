@@ -11,12 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skull_spiel.algorithms.runtime.batches import (
-    NO_MOVE,
-    GameBatch,
-    PolicyFunction,
-    games_a_batch,
-)
+from skull_spiel.algorithms.runtime.batches import NO_MOVE, GameBatch, PolicyFunction, games_a_batch
 from skull_spiel.algorithms.runtime.worlds import information_state_of, sample_worlds
 from skull_spiel.algorithms.search.lookahead import as_weights, effective_size
 from skull_spiel.algorithms.search.sensible import sensible_actions

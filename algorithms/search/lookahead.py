@@ -62,12 +62,10 @@ class LookAhead(ABC):
         guess: ChapterValues | None,
     ) -> None:
         """With `guess`, play stops where a chapter begins, and that gives the players' returns."""
-        self._policy, self._player, self._ask, self._guess = (
-            policy,
-            player,
-            policy.for_search(),
-            guess,
-        )
+        self._policy = policy
+        self._player = player
+        self._ask = policy.for_search()
+        self._guess = guess
         (self._worlds, self._trials), self._rng = batches, np.random.default_rng(seed)
         self._kept = np.empty(0, np.int64)
         # The work so far: how many times the policy was asked.

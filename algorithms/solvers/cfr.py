@@ -15,9 +15,7 @@ from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.solvers.device_passes import DevicePasses
 from skull_spiel.algorithms.solvers.passes import Passes
-from skull_spiel.algorithms.solvers.regret_matching import (
-    Rule,
-)
+from skull_spiel.algorithms.solvers.regret_matching import Rule
 from skull_spiel.algorithms.solvers.tree_solver import TreeSolver
 from skull_spiel.algorithms.storage import files
 from skull_spiel.games.core.contract import Array, require_range

@@ -85,10 +85,8 @@ class Run:
                 f"{game} is too large to measure, so it takes iterations or seconds, not target"
             )
         if limits == Limits():
-            share, span = (
-                solver.schedule.default_target_share,
-                game.max_utility() - game.min_utility(),
-            )
+            share = solver.schedule.default_target_share
+            span = game.max_utility() - game.min_utility()
             limits = Limits(None, solver.schedule.default_seconds, share and share * span)
         self._limits, self.stopped_by, self.points = limits, "", list[Point]()
         self._most_bytes = memory.used_bytes() + memory.budget(algorithm.memory_mb)
@@ -162,10 +160,8 @@ class Run:
         solver, limits, checkpoint = self.solver, self._limits, self.checkpoint
         solver.time_limit, last = limits.seconds or math.inf, limits.iterations or math.inf
         next_point, call = next(marks := self._marks()), self._call
-        call.total, call.seconds = (
-            limits.iterations or solver.schedule.last_iteration,
-            limits.seconds,
-        )
+        call.total = limits.iterations or solver.schedule.last_iteration
+        call.seconds = limits.seconds
         call.start_clock()
         while True:
             while next_point <= solver.iterations:

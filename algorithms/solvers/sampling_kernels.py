@@ -14,10 +14,7 @@ import numpy as np
 from skull_spiel.algorithms.runtime.abstraction_kernels import View, abstract
 from skull_spiel.algorithms.runtime.hash_table import NOT_FOUND, Table
 from skull_spiel.algorithms.runtime.keys import Key
-from skull_spiel.algorithms.runtime.position_stack import (
-    PositionStack,
-    key_at,
-)
+from skull_spiel.algorithms.runtime.position_stack import PositionStack, key_at
 from skull_spiel.games.core import dispatch
 from skull_spiel.games.core.contract import CHANCE, Array, Record, record_type
 from skull_spiel.games.core.options import OPTIONS

@@ -39,10 +39,8 @@ class Forest:
         answers = list(map(self.leaf_value, states))
         if (returns := self._if_sound(answers)) is not None:
             return returns
-        game, place = (
-            self.roots.game,
-            [self._if_sound([each]) is None for each in answers].index(True),
-        )
+        game = self.roots.game
+        place = [self._if_sound([each]) is None for each in answers].index(True)
         total = "" if game.utility_sum() is None else f" that sum to {game.utility_sum():g}"
         raise ValueError(
             f"leaf_value must give {game.num_players()} returns from {game.min_utility():g} to "

@@ -72,10 +72,8 @@ class SubgameState(pyspiel.State):
             mover = node.inner.current_player() if action == ENTER else GAME_OVER
             self._node = node._replace(mover=mover, is_offer=action == OPT_OUT)
         else:
-            inner, snapshot = (
-                node.inner.child(action),
-                node.snapshot and node.snapshot.child(action),
-            )
+            inner = node.inner.child(action)
+            snapshot = node.snapshot and node.snapshot.child(action)
             if snapshot and node.snapshot:
                 is_leaf = CHAPTER_MARK in snapshot.log[len(node.snapshot.log) :]
             else:

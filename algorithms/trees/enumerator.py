@@ -240,10 +240,8 @@ class CompiledEnumerator(Enumerator):
     def _moves(self, nodes: Nodes) -> tuple[Array, Array, Array]:
         room, count = -1, _USUAL_MOVES * len(nodes.heard)
         while count > room:
-            moves, room = (
-                (np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)),
-                count,
-            )
+            moves = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)
+            room = count
             count = _list_moves(self._engine.record, nodes.positions, *moves)
         return moves[0][:count], moves[1][:count], moves[2][:count]
 

@@ -113,10 +113,8 @@ class Engine:
     @functools.cached_property
     def deal_filter(self) -> CFunc | None:
         """The game's `could_be_dealt` as a C function."""
-        rule, rules = (
-            _source_of("could_be_dealt", self.definition.could_be_dealt),
-            self.definition.rules,
-        )
+        rule = _source_of("could_be_dealt", self.definition.could_be_dealt)
+        rules = self.definition.rules
         position, tables = numba.from_dtype(rules.position), numba.from_dtype(rules.tables)
         return rule and entry_point(rule, numba.int64(position, tables, position, position))
 

@@ -169,10 +169,8 @@ class Lookahead:
         return KeyedPolicy(roots.game, rows)
 
     def __repr__(self) -> str:
-        game, hands = (
-            short_name(self._walked.roots.game),
-            " and ".join(f"{len(each):,}" for each in self.hands),
-        )
+        game = short_name(self._walked.roots.game)
+        hands = " and ".join(f"{len(each):,}" for each in self.hands)
         return f"<a lookahead in {game}: {hands} hands, {len(self._walked.leaf_roots):,} leaves>"
 
 

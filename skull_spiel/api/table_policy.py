@@ -74,10 +74,8 @@ def _read_row(string: str, row: Mapping[int, float], ids: dict[str, int]) -> dic
         raise TypeError(f"the row of {string!r} must be a dict of action to probability") from None
     for unknown in given.keys() - ids.keys():
         raise ValueError(f"the row of {string!r} has {unknown!r}, which is not an action")
-    chances, total = (
-        {ids[each]: chance for each, chance in given.items()},
-        math.fsum(given.values()),
-    )
+    chances = {ids[each]: chance for each, chance in given.items()}
+    total = math.fsum(given.values())
     if len(chances) < len(row):
         raise ValueError(f"the row of {string!r} gives an action twice")
     if not (abs(total - 1) < TOLERANCE and min(chances.values()) >= 0):

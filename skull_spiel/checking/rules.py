@@ -67,10 +67,8 @@ def inspect_random_moves(state: pyspiel.State, findings: Findings, seed: int) ->
     rule = "random_outcomes" if is_chance else "random_action"
     if state.is_terminal() or not now.engine.record[rule]:
         return
-    draw, legal = (
-        dispatch.draw_outcomes if is_chance else dispatch.draw_action,
-        state.legal_actions(),
-    )
+    draw = dispatch.draw_outcomes if is_chance else dispatch.draw_action
+    legal = state.legal_actions()
     for _ in range(DRAWS):
         if answer := draw(now.engine.record, now.position, random, drawn):
             runs[tuple(drawn["actions"][: drawn["count"]].tolist())] += 1

@@ -8,15 +8,7 @@ import pyspiel
 
 import skull_spiel
 from skull_spiel.algorithms.arguments.specs import whole_number
-from skull_spiel.cli.output import (
-    add_command,
-    add_seed,
-    chosen_games,
-    given,
-    load,
-    report,
-    status,
-)
+from skull_spiel.cli.output import add_command, add_seed, chosen_games, given, load, report, status
 
 
 def add_commands(commands: Any) -> None:

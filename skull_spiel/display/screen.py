@@ -161,10 +161,8 @@ class Screen:
         self._tell()
         frames = enumerate(self._story.events)
         self._frame = next(frame for frame, event in frames if event.moves >= known)
-        self._frame, self._runs_on = (
-            min(max([self._frame, *shown]), len(self._story.events) - 1),
-            True,
-        )
+        self._frame = min(max([self._frame, *shown]), len(self._story.events) - 1)
+        self._runs_on = True
 
     def _show_latest(self, known: int) -> int:
         """Goes to the frame of the first ending since the person's move, or else to the last."""

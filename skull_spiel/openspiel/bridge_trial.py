@@ -33,18 +33,14 @@ def main(library_path: str) -> None:
     ctypes.CDLL(
         pyspiel.__file__, ctypes.RTLD_GLOBAL if sys.platform == "darwin" else ctypes.RTLD_LOCAL
     )
-    library, kind = (
-        ctypes.CDLL(library_path),
-        pyspiel.load_game("kuhn_poker").get_type().__getstate__(),
-    )
+    library = ctypes.CDLL(library_path)
+    kind = pyspiel.load_game("kuhn_poker").get_type().__getstate__()
     library.skull_spiel_connect(ctypes.create_string_buffer(_HOST_BYTES), kind.encode())
     # As in the bridge's `Engine`: tables, start, the two listings, is_legal, apply and returns.
     rules = list(map(_Rule, (_agree, _agree, _offer_one, _offer_one, _agree, _end, _agree)))
     engine = (_Rule * len(rules))(*rules)
-    block, layout = (
-        {"address": ctypes.addressof(engine), "size": ctypes.sizeof(engine)},
-        {"pieces": [], "shape": [1]},
-    )
+    block = {"address": ctypes.addressof(engine), "size": ctypes.sizeof(engine)}
+    layout = {"pieces": [], "shape": [1]}
     description = {
         **dict.fromkeys(
             ("handle", "deal_length", "max_chance_nodes", "min_return", "max_return"), 0

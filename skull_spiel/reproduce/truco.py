@@ -78,10 +78,8 @@ def _state_counts() -> Section:
 
 
 def _record(game: pyspiel.Game, effort: Effort) -> Iterator[Section]:
-    series, length = (
-        effort.games(default=4, full=10),
-        effort.games(SEPARATE_RECORD[1], SEPARATE_RECORD[1]),
-    )
+    series = effort.games(default=4, full=10)
+    length = effort.games(SEPARATE_RECORD[1], SEPARATE_RECORD[1])
     rows = [
         _cited("published", "four case-based bots", *PUBLISHED_RECORD),
         _cited("a separate implementation", "random", *SEPARATE_RECORD),

@@ -48,10 +48,8 @@ def frames(state, reader, viewer):
 def test_moves_have_their_own_labels_and_are_in_the_picture(name):
     definition = definition_of(name)
     for state in filter(pyspiel.State.is_player_node, random_states(pyspiel.load_game(name), 2)):
-        position, drawn = (
-            snapshot_of(state).fields,
-            skull_spiel.render(state, state.current_player()),
-        )
+        position = snapshot_of(state).fields
+        drawn = skull_spiel.render(state, state.current_player())
         moves = [
             definition.guide.move(position, definition.tables, a) for a in state.legal_actions()
         ]

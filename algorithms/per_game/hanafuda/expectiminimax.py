@@ -45,11 +45,9 @@ ROOT = record_type(seat=np.int64, unseen=np.int64, is_open=np.int64)
 def expected_values(snapshot: Snapshot, depth: int, samples: int, random: Record) -> Array:
     """For each legal action, the mean over `samples` hands that the opponent might hold."""
     engine, seat, actions = snapshot.engine, snapshot.to_act, snapshot.legal_actions()
-    known, stack, totals = (
-        information_state_of(snapshot, seat),
-        new_stack(engine),
-        np.zeros(len(actions)),
-    )
+    known = information_state_of(snapshot, seat)
+    stack = new_stack(engine)
+    totals = np.zeros(len(actions))
     fields, tables = engine.fields(stack.positions[0]), engine.definition.tables
     for _ in range(samples):
         determinize(engine.record, known, stack, random)

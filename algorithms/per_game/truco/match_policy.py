@@ -92,10 +92,8 @@ class MatchPolicy(BatchedPolicy):
             self.scores.solved[Score(*score)] = [
                 SolvedHand(Worth(*worth), count) for worth, count in hands
             ]
-        self._strategies, self._from_other_scores = (
-            Strategies(self.scores),
-            dict[str, MatchPolicy](),
-        )
+        self._strategies = Strategies(self.scores)
+        self._from_other_scores = dict[str, MatchPolicy]()
 
     def for_game(self, game: pyspiel.Game) -> "MatchPolicy":
         if same_game(self.game, game):

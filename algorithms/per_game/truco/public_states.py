@@ -78,10 +78,8 @@ class _Explorer:
         moves = whole.moves[vira_of(now)].tolist()
         rising = [moves.index(strength) for strength in range(whole.strengths)]
         # Any three cards of rising strength will do, to ask the rules how the last trick ends.
-        self._cards, (self._weaker, self._last_card, self._stronger, *_) = (
-            rising[:strengths],
-            rising,
-        )
+        self._cards = rising[:strengths]
+        self._weaker, self._last_card, self._stronger, *_ = rising
         hide = [hides[rising[0]]] if (hides := self._variant.hides) else []
         self._actions = [*self._cards, *self._variant.calls, *hide]
         self.move_count = len(self._actions)

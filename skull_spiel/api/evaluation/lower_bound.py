@@ -62,10 +62,8 @@ class LowerBound(Estimate):
     teams: bool = False
 
     def __str__(self) -> str:
-        title, side = (
-            "Lower bound on " + "team " * self.teams + "exploitability:",
-            "team" if self.teams else "seat",
-        )
+        title = "Lower bound on " + "team " * self.teams + "exploitability:"
+        side = "team" if self.teams else "seat"
         if not self.games:
             how = "exact" if self.low == self.high else f"proven, and it is at most {self.high:.6g}"
             return f"{title} {self.low:.6g} ({how})\n  {self.deviator}"

@@ -71,10 +71,8 @@ def experiment(
             enumerate(named), enumerate(specs), chosen_seeds
         )
     }
-    cells, runner = (
-        list(dict.fromkeys(runs.values())),
-        Runner(loaded, chosen, limits, list(map(certifier_for, loaded))),
-    )
+    cells = list(dict.fromkeys(runs.values()))
+    runner = Runner(loaded, chosen, limits, list(map(certifier_for, loaded)))
     store = None if folder is None else Folder(folder, runner)
     job = Job(runner, loaded, {f"the solver {each.name}": each.factory for each in chosen})
 

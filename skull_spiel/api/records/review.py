@@ -9,9 +9,7 @@ import pyspiel
 
 from skull_spiel.algorithms.arguments.checks import as_count, as_seat
 from skull_spiel.algorithms.bots.entrants import EntrantLike, label
-from skull_spiel.algorithms.evaluation.action_analysis import (
-    judge,
-)
+from skull_spiel.algorithms.evaluation.action_analysis import judge
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.game_access.requirements import require_playable
 from skull_spiel.algorithms.reporting.progress import LongCall

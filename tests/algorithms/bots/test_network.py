@@ -39,10 +39,8 @@ def test_it_agrees_with_recorded_koi_koi_players_more_than_chance_does():
     """Run with -s for the figures in the manual."""
     policy, choices = skull_spiel.make_bot("network", "koi_koi", 0).policy, defaultdict(list)
     for match in recorded("koikoi_matches.jsonl"):
-        seats, end = (
-            (1, 0) if match["rounds"][0]["dealer"] else (0, 1),
-            skull_spiel.replay("koi_koi", []),
-        )
+        seats = (1, 0) if match["rounds"][0]["dealer"] else (0, 1)
+        end = skull_spiel.replay("koi_koi", [])
         for record in match["rounds"]:
             replay_round(end, record, seats, Counter())
         state, made = policy.game.new_initial_state(), defaultdict(list)

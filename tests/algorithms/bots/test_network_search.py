@@ -70,10 +70,8 @@ def test_a_scores_value_is_what_play_from_it_earns():
     """The fit is additive in the two scores, so it is only near."""
     game = pyspiel.load_game("truco(target=6,envido=false,flor=false)")
     policy, rng = skull_spiel.make_bot("random", game, 0).policy, random.Random(0)
-    values, batch = (
-        FittedValues(engine_of(game), as_policy(game, policy).for_search()),
-        GameBatch(engine_of(game), 1),
-    )
+    values = FittedValues(engine_of(game), as_policy(game, policy).for_search())
+    batch = GameBatch(engine_of(game), 1)
     found = []
     for folds in range(1, 4):  # of player 0
         state = game.new_initial_state()

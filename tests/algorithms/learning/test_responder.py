@@ -27,10 +27,8 @@ def test_it_finds_most_of_the_exact_figure_and_no_more():
 
 def test_it_finds_nothing_in_an_equilibrium_where_the_same_training_finds_a_flaw():
     """Seeing the cards is worth far more than that flaw, so a responder that peeked would gain."""
-    game, options = (
-        "tiny_skull_roses",
-        {"iterations": 60, "response": f"{SMALL[:-1]},start=random)"},
-    )
+    game = "tiny_skull_roses"
+    options = {"iterations": 60, "response": f"{SMALL[:-1]},start=random)"}
     solved, flawed = (skull_spiel.solve(game, iterations=count).policy for count in (2000, 3))
     found = skull_spiel.exploitability_lower_bound(game, flawed, **options)
     nothing = skull_spiel.exploitability_lower_bound(game, solved, **options)

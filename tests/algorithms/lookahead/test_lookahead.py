@@ -165,10 +165,8 @@ def test_a_leafs_ranges_are_the_reaches_with_the_blind_losses():
     ahead = skull_spiel.lookahead(start := start_of("skull_roses(roses=2,max_rounds=2)"))
     result = ahead.solve([[3], [0.5]], np.zeros_like, iterations=2)
     public = functools.partial(make_observation(start.get_game(), PUBLIC).string_from, player=0)
-    leaves, expected = (
-        {public(leaf.state): leaf for leaf in ahead.leaves},
-        np.zeros(result.leaf_ranges.shape),
-    )
+    leaves = {public(leaf.state): leaf for leaf in ahead.leaves}
+    expected = np.zeros(result.leaf_ranges.shape)
     waiting, reaches = [(start, np.array([3, 0.5]))], {}
     while waiting:
         state, reach = waiting.pop()

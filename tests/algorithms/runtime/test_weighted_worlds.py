@@ -23,10 +23,8 @@ SUITED_TICHU = "mini_tichu(players=2,ranks=5,suits=3,hand_size=5)"
 
 def sample(state, policy, count):
     snapshot, ask = snapshot_of(state), as_policy(state.get_game(), policy).for_search()
-    batch, known = (
-        GameBatch(snapshot.engine, count),
-        information_state_of(snapshot, snapshot.to_act),
-    )
+    batch = GameBatch(snapshot.engine, count)
+    known = information_state_of(snapshot, snapshot.to_act)
     log_weights, _ = sample_worlds(batch, count, known, ask, np.random.default_rng(0))
     return [tuple(batch.history(row).tolist()) for row in batch.rows], np.exp(log_weights)
 

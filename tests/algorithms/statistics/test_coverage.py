@@ -189,10 +189,8 @@ def test_ratios_and_shares_over_games_of_uneven_length(name, games, rng):
     truth = 2 + LENGTHS[name].moment(2) / LENGTHS[name].mean() / 10
     assert coverage(ratio_of(choices, lengths).estimate(), truth) >= LEAST
     for share in (0.003, 0.05, 0.5):
-        by_move, by_game = (
-            rng.binomial(lengths, share),
-            lengths * (rng.random(lengths.shape) < share),
-        )
+        by_move = rng.binomial(lengths, share)
+        by_game = lengths * (rng.random(lengths.shape) < share)
         for counted in (by_move, by_game):
             assert coverage(ratio_of(counted, lengths).proportion(), share) >= LEAST
 
@@ -229,10 +227,8 @@ def test_the_lower_bound(games, chances, seats, rng):
     for count, chance in [*zip(games, chances, strict=True)] * (seats // 2):
         payoffs = rng.choice([1, -1], (count, SAMPLES // 2), p=[chance, 1 - chance])
         returns.append(each_sample(tally_of(payoffs).estimate_within(-1, 1)))
-    gains, truth = (
-        [mean_gain(each, np.eye(len(each))) for each in zip(*returns, strict=True)],
-        max(0, sum(chances) - 1),
-    )
+    gains = [mean_gain(each, np.eye(len(each))) for each in zip(*returns, strict=True)]
+    truth = max(0, sum(chances) - 1)
     assert np.mean([coverage(gain, truth) for gain in gains]) >= LEAST
     assert min(map(width, gains)) > 0
 

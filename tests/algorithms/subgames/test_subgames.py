@@ -128,10 +128,8 @@ def test_the_compiled_walk_is_that_of_the_pyspiel_game(safe_for):
     subgame = skull_spiel.subgame(state, leaf_value=lead, safe_for=safe_for)
     pyspiel.random_sim_test(subgame, num_sims=3, serialize=False, verbose=False)
     histories = histories_within(subgame, 10**5)
-    ours, theirs = (
-        building.tree_within(subgame, histories),
-        arrange(foreign_walk.walk_foreign(subgame, histories)),
-    )
+    ours = building.tree_within(subgame, histories)
+    theirs = arrange(foreign_walk.walk_foreign(subgame, histories))
     assert sorted(ours.keys) == sorted(theirs.keys)
     solution = skull_spiel.solve(subgame, iterations=5)
     assert solution.exploitability == pytest.approx(

@@ -75,10 +75,8 @@ def test_only_proven_digits_are_shown(low, high, text):
 
 
 def test_the_command_and_the_manual_show_the_table():
-    shown, page = (
-        run("-m", "skull_spiel", "suite").stdout,
-        (ROOT / "docs" / "suite.md").read_text("utf-8"),
-    )
+    shown = run("-m", "skull_spiel", "suite").stdout
+    page = (ROOT / "docs" / "suite.md").read_text("utf-8")
     for name, row in skull_spiel.suite().iterrows():
         value = proven_digits(row.value_low, row.value_high)
         assert any(name in line and value in line for line in shown.splitlines())

@@ -42,10 +42,8 @@ def test_openspiels_dqn_learns_to_beat_random_play():
     torch.set_num_threads(1)
     game = pyspiel.load_game("tiny_skull_roses")
     view = rl_environment.ObservationType.OBSERVATION
-    env, actions = (
-        rl_environment.Environment(game, observation_type=view),
-        game.num_distinct_actions(),
-    )
+    env = rl_environment.Environment(game, observation_type=view)
+    actions = game.num_distinct_actions()
     env.seed(0)
     np.random.seed(0)
     options = {"hidden_layers_sizes": [32], "epsilon_decay_duration": 5000, "learn_every": 4}
