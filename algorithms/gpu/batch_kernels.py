@@ -9,6 +9,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from skull_spiel.algorithms.runtime.batch_kernels import (
+    MAX_DEALS,
     NO_MOVE,
     Advance,
     Games,
@@ -23,8 +24,6 @@ from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
 
 SOUND, ILLEGAL, FAILED = range(3)
-# A game that chance ends before anyone acts is dealt again, up to so many times.
-MAX_DEALS = 10_000
 
 
 class Held(NamedTuple):

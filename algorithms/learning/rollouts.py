@@ -10,6 +10,7 @@ from skull_spiel.algorithms.learning.networks import Network
 from skull_spiel.algorithms.learning.options import Options
 from skull_spiel.algorithms.learning.sparse import NO_OUTPUT, Dense, Ones
 from skull_spiel.algorithms.policies.seating import Seating
+from skull_spiel.algorithms.runtime.batch_kernels import MAX_DEALS
 from skull_spiel.algorithms.runtime.batches import BatchPlayer, GameBatch, view_size
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.games.core.engine import Engine
@@ -18,7 +19,6 @@ from skull_spiel.games.jit.compiling import compiled
 # Far below any logit, but finite, so that an illegal action adds 0 to an entropy, and not NaN.
 ILLEGAL = -1e4
 CRITIC_VIEW = "position"
-MAX_DEALS = 10_000
 
 
 class Rollout(NamedTuple):

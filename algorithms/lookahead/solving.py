@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skull_spiel.algorithms.evaluation import best_response
-from skull_spiel.algorithms.lookahead.tree import NO_HAND, Leaves, Walked
+from skull_spiel.algorithms.lookahead.leaves import NO_HAND, Leaves, add_leaves, find_ranges
+from skull_spiel.algorithms.lookahead.tree import Walked
 from skull_spiel.algorithms.reporting.progress import LongCall
 from skull_spiel.algorithms.solvers.passes import as_steps, stages_of
 from skull_spiel.algorithms.solvers.regret_matching import SPREAD, Learning, Rule, take_steps
-from skull_spiel.algorithms.trees.arrays import ONE, gather_payoffs, normalised
+from skull_spiel.algorithms.trees.arrays import gather_payoffs, normalised
 from skull_spiel.algorithms.trees.blocks import Blocks, lay_out
 from skull_spiel.games.core.contract import Array
 from skull_spiel.games.jit.compiling import compiled
@@ -41,7 +42,7 @@ class Ready:
         self._walked, tree, leaves = walked, walked.tree, walked.leaves
         self._blocks, self._places, parts = lay_out(tree)
         self._leaves = leaves._replace(
-            others=self._places[leaves.others],
+            sequences=self._places[leaves.sequences],
             own_sequences=self._places[leaves.own_sequences],
         )
         self._spans = [
@@ -75,7 +76,7 @@ class Ready:
         leaves, values = self._leaves, np.zeros(self._leaves.hands.shape)
         at_leaves = np.zeros(values.shape)
         take_steps(self._blocks, learning, rule, self._turns[False][0].spreading, 1)
-        _find_ranges(leaves, learning.reach, np.arange(len(ranges)), scales, at_leaves)
+        find_ranges(leaves, learning.reach, np.arange(len(ranges)), scales, at_leaves)
         given = self._blocks, leaves, self._hands, learning, rule, held, scales, at_leaves
         with call.step():
             while call.done != call.total:
@@ -97,16 +98,13 @@ class Ready:
                 f"leaf_values must give {len(ranges)} arrays of numbers, each of the shape "
                 f"{ranges.shape[1:]} (leaves, most hands); not {given}"
             )
-        wrong = (
-            ()
-            if np.isfinite(values).all()
-            else np.argwhere(~np.isfinite(values) & (self._leaves.hands != NO_HAND))
-        )
-        for player, leaf, hand in wrong:
-            raise ValueError(
-                f"leaf_values gave {values[player, leaf, hand]} at leaf {leaf}, "
-                f"for player {player}'s hand {hand}"
-            )
+        if not np.isfinite(values).all():
+            is_wrong = ~np.isfinite(values) & (self._leaves.hands != NO_HAND)
+            for player, leaf, hand in np.argwhere(is_wrong):
+                raise ValueError(
+                    f"leaf_values gave {values[player, leaf, hand]} at leaf {leaf}, "
+                    f"for player {player}'s hand {hand}"
+                )
         return values
 
     def _appraise(
@@ -119,10 +117,10 @@ class Ready:
         reach = best_response.reach_of(tree, strategy)
         in_blocks, earned = np.zeros((2, len(average)))
         in_blocks[self._places] = reach
-        _find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at_leaves)
+        find_ranges(self._leaves, in_blocks, np.arange(tree.players), scales, at_leaves)
         paid = self._asked(leaf_values, at_leaves) if at_leaves.size else at_leaves
         for player in range(tree.players):
-            _add_leaves(self._leaves, player, in_blocks, paid, earned)
+            add_leaves(self._leaves, player, in_blocks, paid, earned)
         earned, is_unheld = earned[self._places], strategy[self._hand_of] == 0
         for player in range(tree.players):
             gather_payoffs(tree, player, reach, earned)
@@ -168,51 +166,9 @@ def _take_turn(
     values: Array,
 ) -> None:
     for player in turn.players:
-        _add_leaves(leaves, player, learning.reach, values, learning.values)
+        add_leaves(leaves, player, learning.reach, values, learning.values)
     take_steps(blocks, learning, rule, turn.learning, 1)
     for hand in range(len(hands)):
         learning.strategy[hands[hand]] = ranges[hand]
     take_steps(blocks, learning, rule, turn.spreading, 1)
-    _find_ranges(leaves, learning.reach, turn.players, scales, at_leaves)
-
-
-@compiled
-def _add_leaves(leaves: Leaves, player: int, reach: Array, paid: Array, values: Array) -> None:
-    """To each of the player's sequences, what it earns at the leaves against the others' reach."""
-    others = leaves.others[player]
-    infostates = leaves.infostates[player]
-    chances = leaves.chances[player]
-    first, by_slot = np.uint64(0), paid.flat
-    while first < len(chances):
-        end, shared = np.uint64(leaves.run_ends[player, first]), reach[others[0, first]]
-        for history in range(first, end if shared else first):
-            mass, infostate = shared * chances[history], infostates[history]
-            for other in range(1, len(others)):
-                mass *= reach[others[other, history]]
-            values[leaves.own_sequences[infostate]] += mass * by_slot[leaves.own_slots[infostate]]
-        first = end
-
-
-@compiled
-def _find_ranges(
-    leaves: Leaves, reach: Array, players: Array, scales: Array, ranges: Array
-) -> None:
-    """These players', at every leaf. One that is all zeros is taken as ones."""
-    by_slot, hands, most = ranges.flat, leaves.hands.flat, np.uint64(ranges.shape[2])
-    size = np.uint64(ranges.shape[1]) * most
-    for player in players:
-        start, scale = np.uint64(player) * size, scales[player]
-        for stale in range(start, start + size):
-            by_slot[stale] = 0.0
-        for each in range(
-            np.uint64(leaves.first_infostate[player]), np.uint64(leaves.first_infostate[player + 1])
-        ):
-            own = scale * leaves.own_chances[each] * reach[leaves.own_sequences[each]]
-            by_slot[leaves.own_slots[each]] += own
-        slot = start
-        while slot < start + size:
-            first, total = slot, 0.0
-            while slot < first + most:
-                total, slot = total + by_slot[slot], slot + ONE
-            for empty in range(first, first if total else slot):
-                by_slot[empty] = hands[empty] != NO_HAND
+    find_ranges(leaves, learning.reach, turn.players, scales, at_leaves)

@@ -5,7 +5,6 @@ their range.
 """
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,89 +19,57 @@ from skull_spiel.algorithms.lookahead.following import (
     StateFollowing,
     keys_of,
 )
+from skull_spiel.algorithms.lookahead.leaves import Knowledge, arrange_leaves
 from skull_spiel.algorithms.lookahead.roots import Roots
 from skull_spiel.algorithms.reporting.progress import Progress
-from skull_spiel.algorithms.runtime.batch_kernels import NO_MOVE
 from skull_spiel.algorithms.runtime.keys import seal_all
 from skull_spiel.algorithms.runtime.numbering import Numbering
 from skull_spiel.algorithms.subgames.listing import PATHS
-from skull_spiel.algorithms.trees.arrays import INDEX, Found, arrange
+from skull_spiel.algorithms.trees.arrays import INDEX, Found, Tree, arrange
 from skull_spiel.algorithms.trees.building import TooLargeError, most_histories
-from skull_spiel.algorithms.trees.enumerator import Nodes
+from skull_spiel.algorithms.trees.enumerator import Nodes, joined_moves
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
 from skull_spiel.algorithms.trees.size import roughly
 from skull_spiel.games.core.contract import GAME_OVER, Array
 from skull_spiel.system import memory
 
-
-class Leaves(NamedTuple):
-    """A *slot* is a place in an array of players × leaves × most hands, flattened."""
-
-    # By player, the histories that end at a leaf: the others' sequences, the player's infostate,
-    # the chance, and where its run ends. A run shares the first of those sequences.
-    others: Array
-    infostates: Array
-    chances: Array
-    run_ends: Array
-    # By infostate at a leaf, a player's together: its sequence, slot and own chance.
-    first_infostate: Array
-    own_sequences: Array
-    own_slots: Array
-    own_chances: Array
-    # By player, leaf and place: the number of the hand's name, or `NO_HAND`.
-    hands: Array
-
-
-NO_HAND = -1
 # Any large odd number. It keeps a pair of keys apart from another pair.
 _MIXER = 0x2545F4914F6CDD1D
 # A rough estimate is enough to refuse a tree that is far too large, and the walk finds the rest.
 FEWER_PATHS = 20
 
 
-class _Firsts:
-    """Numbers keys as they are first met."""
-
-    def __init__(self) -> None:
-        self._numbering = Numbering(0)
-
-    def __call__(self, keys: Array) -> tuple[Array, Array]:
-        """Their numbers, and the places of the new ones."""
-        known = len(self._numbering)
-        # The table takes 0 for an empty slot.
-        numbers = self._numbering.numbers_of(
-            np.where(keys, keys, 1), np.empty((len(keys), 0), bool)
-        )
-        return numbers, np.flatnonzero(
-            np.diff(np.maximum.accumulate(np.append(known - 1, numbers)))
-        )
-
-
 class Walked:
     def __init__(self, roots: Roots, horizon: Horizon) -> None:
-        self.roots, self.horizon, self._players = roots, horizon, range(roots.game.num_players())
-        # What is gathered on the way, in parts.
-        self._parts = defaultdict[str, list[Array]](list)
-        self._numbers = defaultdict[str, _Firsts](_Firsts)
-        self.hands, self.root_hands = zip(*map(roots.hands, self._players), strict=True)
+        self.roots, self.horizon, self._players = roots, horizon, roots.game.num_players()
+        self.hands, self.root_hands = zip(*map(roots.hands, range(self._players)), strict=True)
+        # Of the hands at the leaves.
         self.names: list[str] = []
-        rows = roots.rows.copy()
-        rows["facts"]["root"] = np.arange(len(rows))
-        rows["facts"]["public"] = rows["facts"]["decisions"] = rows["facts"]["chapters"] = 0
-        for player, (names, places) in enumerate(zip(self.hands, self.root_hands, strict=True)):
-            keys, alike = keys_of(names), np.zeros(len(names), np.int64)
-            own = keys + SEAT_STRIDE * player
-            rows["seats"]["knowledge"][:, player] = keys[places]
-            rows["seats"]["sequence"][:, player] = own[places]
-            self._note_choices(
-                Choices(own, alike + player, alike + player, np.full_like(own, own[0]))
-            )
-        engine = engine_if_ours(roots.game)
+        # What is gathered on the way: arrays in parts, and keys by number.
+        self._parts = defaultdict[str, list[Array]](list)
+        self._numberings = defaultdict[str, Numbering](lambda: Numbering(0))
+        rows, engine = self._rows_at_roots(), engine_if_ours(roots.game)
         self._walk(
             CompiledFollowing(engine, rows, horizon) if engine else StateFollowing(rows, horizon)
         )
-        self._arrange()
-        del self._parts, self._numbers
+        self.tree, places = self._tree()
+        self._find_leaves(places)
+        del self._parts, self._numberings
+
+    def _rows_at_roots(self) -> Array:
+        """As if each player had just chosen their hand."""
+        rows = self.roots.rows.copy()
+        facts, seats = rows["facts"], rows["seats"]
+        facts["root"] = np.arange(len(rows))
+        facts["public"] = facts["decisions"] = facts["chapters"] = 0
+        for player, (names, hands) in enumerate(zip(self.hands, self.root_hands, strict=True)):
+            keys, chooser = keys_of(names), np.full(len(names), player)
+            sequences = keys + SEAT_STRIDE * player
+            seats["knowledge"][:, player] = keys[hands]
+            seats["sequence"][:, player] = sequences[hands]
+            parents = np.full_like(sequences, sequences[0])
+            self._note_choices(Choices(sequences, chooser, chooser, parents))
+        return rows
 
     def _walk(self, following: Following) -> None:
         game, paths = self.roots.game, PATHS[isinstance(following, CompiledFollowing)]
@@ -124,6 +91,15 @@ class Walked:
                 if len(ends.chances):
                     self._note_ends(following, ends)
 
+    def _number(self, kind: str, keys: Array) -> tuple[Array, Array]:
+        """Numbers the keys as they are first met. Also gives the places of the new ones."""
+        numbering, known = self._numberings[kind], len(self._numberings[kind])
+        # The table takes 0 for an empty slot.
+        flat = np.where(keys, keys, 1).ravel()
+        numbers = numbering.numbers_of(flat, np.empty((len(flat), 0), bool))
+        highest = np.maximum.accumulate(np.append(known - 1, numbers))
+        return numbers.reshape(keys.shape).astype(INDEX), np.flatnonzero(np.diff(highest))
+
     def _keep(self, **arrays: Array) -> None:
         for name, array in arrays.items():
             self._parts[name].append(array)
@@ -133,122 +109,73 @@ class Walked:
         return np.concatenate(parts) if parts else np.empty((0, *shape), np.int64)
 
     def _note_choices(self, choices: Choices) -> None:
-        _, new = self._numbers["sequences"](choices.keys)
-        if len(self._numbers["with parents"](choices.keys ^ choices.parents * _MIXER)[1]) > len(
-            new
-        ):
+        _, new = self._number("sequences", choices.keys)
+        _, new_pairs = self._number("with parents", choices.keys ^ choices.parents * _MIXER)
+        if len(new_pairs) > len(new):
             raise ImperfectRecallError(
                 f"{short_name(self.roots.game)} lacks perfect recall: a player forgets a move"
             )
-        parents, _ = self._numbers["sequences"](choices.parents[new])
-        self._keep(
-            infostates=choices.infostates[new], players=choices.players[new], parents=parents
-        )
+        parents, _ = self._number("sequences", choices.parents[new])
+        self._keep(infostate=choices.infostates[new], owner=choices.players[new], parent=parents)
 
     def _note_ends(self, following: Following, ends: Nodes) -> None:
         returns, rows = following.finish(ends.positions), following.rows(ends.positions)
         chances = ends.chances * self.roots.weights[rows["facts"]["root"]]
-        keys = rows["seats"]["sequence"]
-        sequences = self._numbers["sequences"](keys.ravel())[0].reshape(keys.shape).astype(INDEX)
+        sequences, _ = self._number("sequences", rows["seats"]["sequence"])
         is_over = following.movers(ends.positions) == GAME_OVER
-        self._keep(
-            terminals=sequences[is_over],
-            payoffs=(returns * chances[:, None])[is_over],
-            chances=chances[is_over],
-        )
-        if is_over.all():
-            return
-        rows, moves, sequences = rows[~is_over], ends.moves[~is_over], sequences[~is_over]
+        payoffs = returns * chances[:, None]
+        self._keep(terminal=sequences[is_over], payoff=payoffs[is_over], chance=chances[is_over])
+        if not is_over.all():
+            self._note_leaves(*(each[~is_over] for each in (rows, ends.moves, sequences, chances)))
+
+    def _note_leaves(self, rows: Array, moves: Array, sequences: Array, chances: Array) -> None:
         facts, seats = rows["facts"], rows["seats"]
-        leaves, new = self._numbers["leaves"](facts["public"])
-        self._keep(leaf_roots=facts["root"][new], leaf_moves=moves[new])
+        leaves, new = self._number("leaves", facts["public"])
+        self._keep(leaf_root=facts["root"][new], leaf_moves=moves[new])
         # A player's knowledge tells the leaf too, but in another library's game it need not.
-        keys = (
-            seats["knowledge"] + facts["public"][:, None] + SEAT_STRIDE * np.arange(seats.shape[1])
-        )
-        infostates, new = self._numbers["leaf infostates"](keys.ravel())
-        at, players = np.divmod(new, seats.shape[1])
-        names, unnamed = self._numbers["hands"](seats["hand"][at, players])
+        keys = seats["knowledge"] + facts["public"][:, None] + SEAT_STRIDE * np.r_[: self._players]
+        infostates, new = self._number("leaf infostates", keys)
+        self._keep(leaf_sequences=sequences, leaf_infostates=infostates, leaf_chance=chances)
+
+        at, players = np.divmod(new, self._players)
+        names, unnamed = self._number("hands", seats["hand"][at, players])
         for row, player in zip(at[unnamed].tolist(), players[unnamed].tolist(), strict=True):
-            self.names.append(
-                self.roots.hand_name(self.roots.state(facts["root"][row], moves[row]), player)
-            )
-        self._keep(
-            leaf_sequences=sequences,
-            leaf_infostates=infostates.reshape(keys.shape).astype(INDEX),
-            leaf_chances=chances[~is_over],
-            own=np.column_stack([players, leaves[at], names, sequences[at, players]]).astype(INDEX),
-            own_chances=seats["own_chance"][at, players],
-        )
+            state = self.roots.state(facts["root"][row], moves[row])
+            self.names.append(self.roots.hand_name(state, player))
+        own = sequences[at, players], seats["own_chance"][at, players]
+        self._keep(**Knowledge(players.astype(np.int8), leaves[at], names, *own)._asdict())
 
-    def _arrange(self) -> None:
-        count = len(self._players)
-        keys, players, parents = map(self._joined, ("infostates", "players", "parents"))
-        # By sequence as it was met: its number in the tree, and among its player's.
-        numbers = 1 + players.argsort(kind="stable").argsort()
-        own = numbers - np.append(0, np.bincount(players).cumsum())[players]
+    def _tree(self) -> tuple[Tree, Array]:
+        """Also, by sequence as it was met, its number in the tree."""
+        keys, players, parents = map(self._joined, ("infostate", "owner", "parent"))
+        places = 1 + players.argsort(kind="stable").argsort()
+        among_own = places - np.append(0, np.bincount(players).cumsum())[players]
         firsts = np.flatnonzero(np.append(True, np.diff(keys) != 0))
-        sizes = np.diff(firsts, append=len(keys))
-        owners = players[firsts]
-        above = own[parents[firsts]]
-        above[:count] = 0
+        owners, sizes = players[firsts], np.diff(firsts, append=len(keys))
+        above = among_own[parents[firsts]]
+        above[: self._players] = 0
         # An empty terminal keeps the arrays from being empty.
-        terminals = np.vstack([own[self._joined("terminals", count)], np.zeros(count, np.int64)])
-        payoffs = np.vstack([self._joined("payoffs", count), np.zeros(count)])
-        chances = np.append(self._joined("chances"), 0.0)
-        sealed = seal_all(keys[firsts] - SEAT_STRIDE * owners, sizes)
-        self.tree = arrange(
-            Found(owners, sealed, above, sizes, terminals.T.copy(), payoffs.T, chances)
+        empty = np.zeros(self._players, np.int64)
+        found = Found(
+            owners,
+            seal_all(keys[firsts] - SEAT_STRIDE * owners, sizes),
+            above,
+            sizes,
+            np.vstack([among_own[self._joined("terminal", self._players)], empty]).T.copy(),
+            np.vstack([self._joined("payoff", self._players), empty]).T,
+            np.append(self._joined("chance"), 0.0),
         )
-        self.leaf_roots, moves = self._joined("leaf_roots"), self._parts.pop("leaf_moves", [])
-        self.leaf_moves = np.full(
-            (len(self.leaf_roots), max((each.shape[1] for each in moves), default=0)),
-            NO_MOVE,
-            np.int32,
-        )
-        for first, each in zip(np.cumsum([0, *map(len, moves)]), moves, strict=False):
-            self.leaf_moves[first : first + len(each), : each.shape[1]] = each
-        self.leaves = self._leaves(numbers.astype(INDEX))
+        return arrange(found), places.astype(INDEX)
 
-    def _leaves(self, numbers: Array) -> Leaves:
-        count, leaves, named = len(self._players), len(self.leaf_roots), max(len(self.names), 1)
-        players, leaf, names, sequences = self._joined("own", 4).T.astype(np.int64)
-        # At each leaf, a player's hands are in the order of their names.
-        by_name = np.argsort(self.names) if self.names else np.empty(0, np.int64)
-        codes, pairs = np.unique(
-            (players * leaves + leaf) * named + by_name.argsort()[names], return_inverse=True
+    def _find_leaves(self, places: Array) -> None:
+        # One history of each leaf.
+        self.leaf_roots = self._joined("leaf_root")
+        self.leaf_moves = joined_moves(self._parts["leaf_moves"] or [self.roots.moves[:0]])
+        known = Knowledge(*map(self._joined, Knowledge._fields))
+        self.leaves = arrange_leaves(
+            known._replace(sequences=places[known.sequences]),
+            self.names,
+            places[self._joined("leaf_sequences", self._players)].T,
+            self._joined("leaf_infostates", self._players).T,
+            self._joined("leaf_chance"),
         )
-        rows, ranks = np.divmod(codes, named)
-        places = np.arange(len(rows)) - rows.searchsorted(rows)
-        hands = np.full((count, leaves, places.max(initial=-1) + 1), NO_HAND, np.int32)
-        hands.flat[slots := rows * hands.shape[2] + places] = by_name[ranks]
-        slots, order = slots[pairs].astype(INDEX), players.argsort(kind="stable")
-        ends = numbers[self._joined("leaf_sequences", count)].T
-        infostates = order.argsort().astype(INDEX)[self._joined("leaf_infostates", count)].T
-        others, own, chances, run_ends = _in_runs(ends, infostates, self._joined("leaf_chances"))
-        return Leaves(
-            others,
-            own,
-            chances,
-            run_ends,
-            players[order].searchsorted(range(count + 1)),
-            numbers[sequences[order]],
-            slots[order],
-            self._joined("own_chances").astype(float)[order],
-            hands,
-        )
-
-
-def _in_runs(sequences: Array, infostates: Array, chances: Array) -> tuple[Array, ...]:
-    """Near an equilibrium most sequences are never played, and their runs can be skipped."""
-    (players, count), seats = sequences.shape, np.arange(len(sequences))
-    # A lone player's only other is the empty sequence.
-    others = np.zeros((players, max(players - 1, 1), count), INDEX)
-    own, run_ends = np.empty((2, players, count), INDEX)
-    sorted_chances = np.empty((players, count))
-    for player in seats:
-        order = sequences[player - 1].argsort(kind="stable") if players > 1 else np.arange(count)
-        others[player, : players - 1] = sequences[player - seats[1:]][:, order]
-        own[player], sorted_chances[player] = infostates[player, order], chances[order]
-        run_ends[player] = others[player, 0].searchsorted(others[player, 0], side="right")
-    return others, own, sorted_chances, run_ends

@@ -97,16 +97,14 @@ class TensorPolicy(QuickPolicy):
 
     def _answer(self, tensors: csr_array, legal: Array, name_of: Callable[[int], str]) -> Array:
         entries = min(max(CACHED_ENTRIES, LEAST_ROWS * tensors.shape[1]), MAX_DENSE_ENTRIES)
-        step = (
-            len(legal)
-            if self.sparse
-            else max(1, (MAX_DENSE_ENTRIES if self._gpu else entries) // tensors.shape[1])
-        )
-        parts = [slice(first, first + step) for first in range(0, len(legal), step)]
-        answers = [
-            self._call(tensors[part] if parts[1:] else tensors, legal[part]) for part in parts
-        ]
-        chances = np.concatenate(answers)
+        step = max(1, (MAX_DENSE_ENTRIES if self._gpu else entries) // tensors.shape[1])
+        if self.sparse:
+            chances = self._call(tensors, legal)
+        else:
+            parts = (slice(first, first + step) for first in range(0, len(legal), step))
+            chances = np.concatenate(
+                [self._call(_dense(tensors, part), legal[part]) for part in parts]
+            )
         totals = chances.sum(axis=1, keepdims=True)
         for is_wrong, fault in (
             (~np.isfinite(totals), "are not finite"),
@@ -123,9 +121,9 @@ class TensorPolicy(QuickPolicy):
                 )
         return chances / totals
 
-    def _call(self, tensors: csr_array, legal: Array) -> Array:
+    def _call(self, tensors: object, legal: Array) -> Array:
         mask = self._gpu.tensor(legal) if self._gpu else legal.copy()
-        answer = self.function(tensors if self.sparse else tensors.toarray(), mask)
+        answer = self.function(tensors, mask)
         if str(getattr(answer, "dtype", "")).endswith("float16"):
             raise ValueError(
                 f"the policy's function returned {answer.dtype}, which is too coarse for "
@@ -144,6 +142,16 @@ class TensorPolicy(QuickPolicy):
     def __repr__(self) -> str:
         game = short_name(self.game)
         return f"<policy for {game}, a function of the {self.view} tensor>"
+
+
+def _dense(tensors: csr_array, rows: slice) -> Array:
+    if not isinstance(tensors, csr_array):
+        return tensors[rows].toarray()
+    # SciPy's slicing would take as long as a small network.
+    starts = tensors.indptr[rows.start : rows.stop + 1]
+    dense, own = np.zeros((len(starts) - 1, tensors.shape[1]), np.float32), slice(*starts[[0, -1]])
+    dense[np.arange(len(dense)).repeat(np.diff(starts)), tensors.indices[own]] = tensors.data[own]
+    return dense
 
 
 def read_view(game: pyspiel.Game, view: str) -> str:

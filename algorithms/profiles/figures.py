@@ -18,12 +18,12 @@ from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy
 from skull_spiel.algorithms.profiles.hidden import hidden_bits
 from skull_spiel.algorithms.profiles.luck import luck_of
-from skull_spiel.algorithms.profiles.merged_count import count_by_merging
 from skull_spiel.algorithms.profiles.play import Play, random_play
 from skull_spiel.algorithms.reporting.progress import Progress
 from skull_spiel.algorithms.solvers.cfr import Dcfr
 from skull_spiel.algorithms.statistics.estimates import Estimate
 from skull_spiel.algorithms.trees.foreign_walk import ImperfectRecallError
+from skull_spiel.algorithms.trees.merged_count import count_by_merging
 from skull_spiel.algorithms.trees.size import (
     TreeSize,
     count_information_states,

@@ -42,6 +42,10 @@ _STYLES = [
 ]
 
 
+def measure_name(has_teams: bool) -> str:
+    return "exploitability by one seat" if has_teams else "exploitability"
+
+
 def read_axis(by: str) -> str:
     return read_choice("by", by, ("iterations", "seconds"))
 

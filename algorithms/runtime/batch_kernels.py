@@ -22,6 +22,8 @@ from skull_spiel.games.jit.intrinsics import copy_into, scratch
 
 # In place of an action: the game only plays on.
 NO_MOVE = -1
+# Where a game that ends before a choice is dealt again, that is done up to so many times.
+MAX_DEALS = 10_000
 # Each game has its own random numbers, so it does not depend on the others, or on threads.
 STATUS = record_type(
     deals=np.int64, log_end=np.int64, moves=np.int64, chance=RANDOM, players=RANDOM

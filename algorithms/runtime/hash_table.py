@@ -30,10 +30,10 @@ class Table(NamedTuple):
         return self.slots.nbytes + self.cells.nbytes
 
 
-def new_table(slots: int = _FIRST_SIZE, cells: int = _FIRST_SIZE) -> Table:
-    """`slots` is a power of two."""
+def new_table(slots: int = _FIRST_SIZE, cells: int = _FIRST_SIZE, slot: np.dtype = SLOT) -> Table:
+    """`slots` is a power of two. A table without cells may keep other fields beside each key."""
     counts = np.array([0, 0, 65 - slots.bit_length()], np.int64)
-    return Table(np.zeros(slots, SLOT), np.empty(cells), counts)
+    return Table(np.zeros(slots, slot), np.empty(cells), counts)
 
 
 def with_room(table: Table, infostates: int, cells: int, most_bytes: float) -> Table | None:
@@ -45,11 +45,14 @@ def with_room(table: Table, infostates: int, cells: int, most_bytes: float) -> T
     )
     if (slots, cells) == (len(table.slots), len(table.cells)):
         return table
-    if slots * SLOT.itemsize + cells * table.cells.itemsize > most_bytes or cells > MAX_CELLS:
+    if (
+        slots * table.slots.itemsize + cells * table.cells.itemsize > most_bytes
+        or cells > MAX_CELLS
+    ):
         return None
     larger = table
     if slots > len(table.slots):
-        larger = new_table(slots, 0)._replace(cells=table.cells)
+        larger = new_table(slots, 0, table.slots.dtype)._replace(cells=table.cells)
         larger.counts[:SHIFT] = table.counts[:SHIFT]
         _move(table.slots, larger)
     if cells > len(table.cells):

@@ -11,14 +11,15 @@ from skull_spiel.algorithms.runtime.hash_table import (
     slot_for,
     with_room,
 )
-from skull_spiel.games.core.contract import Array
+from skull_spiel.games.core.contract import Array, record_type
 from skull_spiel.games.jit.compiling import compiled
+
+NUMBERED = record_type(key=np.int64, number=np.int64)
 
 
 class Numbering:
     def __init__(self, actions: int) -> None:
-        # A key's `start` there is its number.
-        self._table = new_table(cells=0)
+        self._table = new_table(cells=0, slot=NUMBERED)
         # By number, with room to spare.
         self._keys, self._legal = np.empty(0, np.int64), np.empty((0, actions), bool)
 
@@ -48,9 +49,9 @@ def _number(
     for row in range(len(keys)):
         slot = table.slots[slot_for(table, keys[row])]
         if not slot.key:
-            slot.key, slot.start = keys[row], table.counts[INFOSTATES]
+            slot.key, slot.number = keys[row], table.counts[INFOSTATES]
             table.counts[INFOSTATES] += 1
-            known[slot.start] = keys[row]
+            known[slot.number] = keys[row]
             for action in range(legal.shape[1]):
-                known_legal[slot.start, action] = legal[row, action]
-        numbers[row] = slot.start
+                known_legal[slot.number, action] = legal[row, action]
+        numbers[row] = slot.number

@@ -19,6 +19,7 @@ ONE = np.uint64(1)
 ROUNDING = 1e-14
 # How far an infostate's probabilities may be from summing to 1. float32 is within this.
 TOLERANCE = 1e-6
+_NONE = -1
 
 
 class Tree(NamedTuple):
@@ -98,20 +99,33 @@ def arrange(found: Found) -> Tree:
 
 def _merged(terminals: Array, payoffs: list[Array]) -> tuple[Array, Array]:
     """One terminal for each combination of sequences, in the order of the walk."""
-    groups = terminals[0].astype(np.int64)
-    # `unique` numbers the groups without gaps, which a lone player's need too.
+    groups, count = terminals[0].astype(np.int64), terminals.shape[1]
+    # Pairing names each group after its last terminal, which a lone player's need too.
     for own in terminals[1:] if len(terminals) > 1 else terminals:
-        groups *= int(own.max()) + 1
-        groups += own
-        groups = np.unique(groups, return_inverse=True)[1]
-    lasts = np.zeros(groups.max() + 1, np.int64)
-    np.maximum.at(lasts, groups, np.arange(len(groups)))
-    lasts.sort()
-    order, sums = groups[lasts], np.empty((len(payoffs), len(lasts)))
+        chains = np.full(groups.max() + 1, _NONE), np.empty(count, np.int64)
+        _pair(groups, own.astype(INDEX, copy=False), *chains, np.full(int(own.max()) + 1, _NONE))
+    is_last = groups == np.arange(count)
+    groups = (is_last.cumsum() - 1)[groups]
+    sums = np.array([np.bincount(groups, own) for own in payoffs])
     for total, own in zip(sums, payoffs, strict=True):
-        total[:] = np.bincount(groups, own)[order]
-        total[abs(total) <= ROUNDING * np.bincount(groups, abs(own))[order]] = 0
-    return terminals.take(lasts, axis=1).astype(INDEX, copy=False), sums
+        total[abs(total) <= ROUNDING * np.bincount(groups, abs(own))] = 0
+    return terminals.compress(is_last, axis=1).astype(INDEX, copy=False), sums
+
+
+@compiled
+def _pair(groups: Array, sequences: Array, lasts: Array, earlier: Array, seen_at: Array) -> None:
+    """Gives each terminal, as its group, the last that shares both its group and its sequence."""
+    for terminal in range(len(groups)):
+        earlier[terminal], lasts[groups[terminal]] = lasts[groups[terminal]], terminal
+    for last in lasts:
+        terminal = last
+        while terminal != _NONE:
+            if seen_at[sequences[terminal]] == _NONE:
+                seen_at[sequences[terminal]] = terminal
+            groups[terminal], terminal = seen_at[sequences[terminal]], earlier[terminal]
+        terminal = last
+        while terminal != _NONE:
+            seen_at[sequences[terminal]], terminal = _NONE, earlier[terminal]
 
 
 @inlined

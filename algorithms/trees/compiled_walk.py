@@ -55,6 +55,7 @@ Visitor: TypeAlias = Callable[[GameBatch, Array], None]
 
 _FORGETS = "the game lacks perfect recall: a player is not told a move of their own"
 
+INFOSTATE = record_type(key=np.int64, first_sequence=INDEX, parent=INDEX)
 BY_PLAYER = record_type(of=(np.int64, MAX_PLAYERS))
 LEVEL = record_type(
     sequences=BY_PLAYER, chance=np.float64, first_sequence=np.int64, tried=np.int64, options=OPTIONS
@@ -97,8 +98,7 @@ class Walker:
                 np.empty(histories),
             ]
         )
-        # An infostate's `start` there is its first sequence, and its `actions` is its parent.
-        self._table = new_table(cells=0)
+        self._table = new_table(cells=0, slot=INFOSTATE)
         rows = histories * one_chapter
         # A walk that remembers all goes no further, so it needs only who is to act.
         positions = np.empty(
@@ -183,17 +183,10 @@ def _walk(
         is_later = stack.memories[progress.level].chapter > stack.memories[0].chapter
         is_terminal = mover == GAME_OVER or (one_chapter and is_later)
         if one_chapter:
-            step, parent = exits.trail[progress.histories - 1], levels[max(progress.level - 1, 0)]
-            step.level, step.is_terminal = progress.level, is_terminal
-            step.action = parent.options.actions[max(parent.tried - 1, 0)]
+            _note_exit(stack, levels, progress, exits, is_terminal)
         if is_terminal:
             if mover == GAME_OVER:
                 dispatch.returns(engine, position, payoffs.of)
-            if one_chapter:
-                exits.public_keys[progress.terminals] = public_key(
-                    stack, progress.level, stack.memories[0].log_end
-                )
-                copy_into(exits.positions[progress.terminals], position[: exits.positions.shape[1]])
             for player in range(engine.players):
                 found.terminals[player, progress.terminals] = level.sequences.of[player]
                 found.payoffs[player, progress.terminals] = (
@@ -228,6 +221,19 @@ def _walk(
 
 
 @compiled
+def _note_exit(
+    stack: PositionStack, levels: Array, progress: Record, exits: Exits, is_terminal: bool
+) -> None:
+    step, parent = exits.trail[progress.histories - 1], levels[max(progress.level - 1, 0)]
+    step.level, step.is_terminal = progress.level, is_terminal
+    step.action = parent.options.actions[max(parent.tried - 1, 0)]
+    if is_terminal:
+        since, kept = stack.memories[0].log_end, exits.positions[progress.terminals]
+        exits.public_keys[progress.terminals] = public_key(stack, progress.level, since)
+        copy_into(kept, stack.positions[progress.level][: len(kept)])
+
+
+@compiled
 def _note_infostate(
     engine: Record,
     stack: PositionStack,
@@ -245,12 +251,12 @@ def _note_infostate(
     if not slot.key:
         infostate = table.counts[INFOSTATES]
         table.counts[INFOSTATES] += 1
-        slot.key, slot.start = in_full, progress.sequences.of[mover] + 1
-        slot.actions = level.sequences.of[mover]
+        slot.key, slot.first_sequence = in_full, progress.sequences.of[mover] + 1
+        slot.parent = level.sequences.of[mover]
         progress.sequences.of[mover] += actions
         found.keys[infostate] = key_at(engine, stack, progress.level, key, actions)
         found.owners[infostate], found.sizes[infostate] = mover, actions
         found.parents[infostate] = level.sequences.of[mover]
-    if slot.actions != level.sequences.of[mover] and told_apart.perfect_recall:
+    if slot.parent != level.sequences.of[mover] and told_apart.perfect_recall:
         raise ImperfectRecallError(_FORGETS)
-    level.first_sequence = slot.start
+    level.first_sequence = slot.first_sequence

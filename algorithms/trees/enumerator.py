@@ -150,14 +150,19 @@ class Enumerator(ABC):
 
 
 def joined(parts: Sequence[Nodes]) -> Nodes:
-    """Shorter moves are filled up with `NO_MOVE`."""
-    length = max(part.moves.shape[1] for part in parts)
-    gaps = ([(0, 0), (0, length - part.moves.shape[1])] for part in parts)
-    padded = (
-        part._replace(moves=np.pad(part.moves, gap, constant_values=NO_MOVE))
-        for part, gap in zip(parts, gaps, strict=True)
+    *fields, moves = zip(*parts, strict=True)
+    return Nodes._make([*map(np.concatenate, fields), joined_moves(moves)])
+
+
+def joined_moves(parts: Sequence[Array]) -> Array:
+    """Shorter rows are filled up with `NO_MOVE`."""
+    length = max(part.shape[1] for part in parts)
+    return np.concatenate(
+        [
+            np.pad(part, [(0, 0), (0, length - part.shape[1])], constant_values=NO_MOVE)
+            for part in parts
+        ]
     )
-    return Nodes(*map(np.concatenate, zip(*padded, strict=True)))
 
 
 def enumerator_of(game: pyspiel.Game) -> Enumerator:

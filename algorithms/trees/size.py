@@ -9,7 +9,7 @@ from decimal import Decimal
 import pyspiel
 
 from skull_spiel.algorithms.game_access import limits
-from skull_spiel.algorithms.game_access.compiled_game import ByName
+from skull_spiel.algorithms.game_access.compiled_game import ByName, engine_if_ours
 from skull_spiel.algorithms.game_access.parts import is_compiled_part
 from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.reporting.results import Printable, pickled_by_name
@@ -19,6 +19,7 @@ from skull_spiel.algorithms.trees.enumerator import (
     StateEnumerator,
     enumerator_of,
 )
+from skull_spiel.algorithms.trees.merged_count import count_by_merging
 
 # About how many moves one estimate makes: half a second's worth at most.
 COMPILED_MOVES = 2_000_000
@@ -33,6 +34,8 @@ MARKOV_ODDS = 40
 _LONG_GAME = 500
 # The estimate errs low, so one this many times past a limit is believed.
 HOPELESS = 5
+# Merging gets so few moves that it adds little to a count where it gives up.
+HISTORIES_A_MERGED_MOVE = 50
 
 
 @pickled_by_name
@@ -72,9 +75,8 @@ def estimate_histories(game: pyspiel.Game, seed: int = 0, effort: float = 1.0) -
 
 def estimate_part(game: pyspiel.Game, branches: Branches) -> int:
     """The histories that these branches lead to."""
-    return StateEnumerator(game.new_initial_state(), branches).estimate(_paths(game, PYTHON_MOVES))[
-        0
-    ]
+    enumerator = StateEnumerator(game.new_initial_state(), branches)
+    return enumerator.estimate(_paths(game, PYTHON_MOVES))[0]
 
 
 def _paths(game: pyspiel.Game, moves: float) -> int:
@@ -103,7 +105,9 @@ def histories_within(game: pyspiel.Game, limit: int) -> int | None:
     """Like `count_histories`, but it remembers, and gives up at once on a far larger tree."""
     size = _size_of(ByName(game))
     if size.exact is None and size.more_than < limit and size.estimate <= HOPELESS * limit:
-        size.exact, size.more_than = count_histories(game, limit), limit
+        if size.estimate > limits.KEPT and (engine := engine_if_ours(game)):
+            size.exact = count_by_merging(engine, size.estimate // HISTORIES_A_MERGED_MOVE)
+        size.exact, size.more_than = size.exact or count_histories(game, limit), limit
     return size.exact if size.exact is not None and size.exact <= limit else None
 
 

@@ -4,10 +4,13 @@ import contextlib
 import importlib
 import importlib.util
 import io
+import os
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from unittest import mock
 
 import numpy as np
 import pyspiel
@@ -18,8 +21,8 @@ from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.runtime.batches import view_size
 from skull_spiel.games.core.contract import Array
 
-# The peers walk a game in Python. On larger ones, LiteEFG runs out of memory.
-PEER_GAMES = "tiny_skull_roses", "tiny_truco"
+# The peers walk a game in Python, which on larger ones takes too long.
+PEER_GAMES = "leduc_poker", "small_skull_roses", "small_truco"
 LAST_TRICK = [
     *(f"deal {card}" for card in ("3e", "4c", "7o", "12b", "2o", "5e")),
     "3e",
@@ -31,7 +34,7 @@ LAST_TRICK = [
 
 def rows() -> Iterator[Row]:
     for library, make in ("LiteEFG", _lite_efg), ("noregret", _noregret):
-        for name in ("leduc_poker", *PEER_GAMES):
+        for name in PEER_GAMES:
             yield Row(
                 f"suite cfr_plus against {library} on {name}", partial(_peer, library, make, name)
             )
@@ -78,7 +81,13 @@ def _peer(library: str, make: Callable[[pyspiel.Game], Work], name: str) -> Outc
 
 
 def _lite_efg(game: pyspiel.Game) -> Work:
-    with contextlib.redirect_stdout(io.StringIO()):
+    """Its walk writes a file to the home folder, and would keep tensors that it never reads."""
+    with (
+        contextlib.redirect_stdout(io.StringIO()),
+        tempfile.TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, HOME=home),
+        mock.patch.object(pyspiel.State, "information_state_tensor", lambda *_: []),
+    ):
         world = importlib.import_module("LiteEFG").OpenSpielEnv(
             game, traverse_type="Enumerate", regenerate=True
         )

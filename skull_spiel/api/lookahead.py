@@ -12,10 +12,11 @@ from skull_spiel.algorithms.arguments.checks import as_count
 from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.lookahead.following import NO_DEPTH, Horizon
+from skull_spiel.algorithms.lookahead.leaves import NO_HAND
 from skull_spiel.algorithms.lookahead.policy import FromRootPolicy
 from skull_spiel.algorithms.lookahead.roots import roots_at
 from skull_spiel.algorithms.lookahead.solving import LeafValues, Ready
-from skull_spiel.algorithms.lookahead.tree import NO_HAND, Walked
+from skull_spiel.algorithms.lookahead.tree import Walked
 from skull_spiel.algorithms.policies.base import BatchedPolicy
 from skull_spiel.algorithms.policies.rows import Rows
 from skull_spiel.algorithms.policies.tabular import KeyedPolicy

@@ -83,7 +83,7 @@ class ExperimentResult(Exportable):
         for (game, algorithm, _), run in table.groupby(list(RUN), sort=False):
             curve = run[by].to_numpy(float), run.exploitability.to_numpy()
             panels.setdefault(game, {}).setdefault(algorithm, []).append(curve)
-        measure = "exploitability" + " by one seat" * bool(self.team_games)
+        measure = plots.measure_name(bool(self.team_games))
         return plots.shown_once(plots.plot_curves(panels, by, measure, faint={*standard.algorithm}))
 
     def to_dict(self) -> Facts:

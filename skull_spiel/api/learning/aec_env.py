@@ -9,11 +9,11 @@ from pettingzoo import AECEnv
 
 from skull_spiel.algorithms.game_access import compiled_game
 from skull_spiel.algorithms.game_access.traversal import sample_chance
+from skull_spiel.algorithms.runtime.batch_kernels import MAX_DEALS
 from skull_spiel.algorithms.runtime.batches import view_size
 from skull_spiel.games.core.contract import Array, require_choice
 
 RENDER_MODES = ["ansi"]
-MAX_DEALS = 10_000
 
 
 class AecEnv(AECEnv):

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from skull_spiel.algorithms.game_access.compiled_game import has_teams
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.reporting import plots
-from skull_spiel.api.solvers.solution import Solution, curve_of, measure_of
+from skull_spiel.api.solvers.solution import Solution, curve_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +53,7 @@ def plot_convergence(
         seen[label] += 1
         lines[f"{label}, run {seen[label]}" if uses[label] > 1 else label] = [(places, heights)]
     games = [line.game for _, line in given if isinstance(line, Solution)]
-    measure = measure_of(games) + " / payoff range" * bool(scaled)
+    measure = plots.measure_name(any(map(has_teams, games))) + " / payoff range" * bool(scaled)
     figure = plots.plot_curves({"": lines}, by, measure, axes)
     return plots.shown_once(axes or figure.axes[0])
 

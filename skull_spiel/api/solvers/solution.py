@@ -1,6 +1,6 @@
 """What `solve` returns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -97,7 +97,9 @@ class Solution(Exportable):
             return plots.shown_once(plots.plot_scores(title, self.scores))
         line = {title: [curve_of(self, "iterations")]}
         return plots.shown_once(
-            plots.plot_curves({"": line}, "iterations", measure_of([self.game])).axes[0]
+            plots.plot_curves(
+                {"": line}, "iterations", plots.measure_name(has_teams(self.game))
+            ).axes[0]
         )
 
     def to_dict(self) -> Facts:
@@ -167,8 +169,3 @@ def curve_of(solution: Solution, by: str) -> plots.Curve:
         cause = "is too large to measure" if solution.value else "was stopped unmeasured"
         raise ValueError(f"{solution.game} {cause}, so there is no curve")
     return solution.curve[by].to_numpy(float), solution.curve["exploitability"].to_numpy()
-
-
-def measure_of(games: Iterable[pyspiel.Game]) -> str:
-    """What curves on these games show."""
-    return "exploitability" + " by one seat" * any(map(has_teams, games))

@@ -8,6 +8,7 @@ import runpy
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.games import kuhn_poker
 from open_spiel.python.observation import make_observation
 
 import skull_spiel
@@ -307,3 +308,18 @@ def test_the_examples_re_solving_has_nearly_the_right_value_and_is_exploitable()
     value = expected_returns(start_of("tiny_skull_roses"), policy)[0]
     assert value == pytest.approx(19 / 194, abs=0.02)
     assert skull_spiel.exploitability("tiny_skull_roses", policy) > 0.1
+
+
+def test_a_game_that_forgets_a_move_is_refused():
+    class Forgetful(kuhn_poker.KuhnPokerObserver):
+        def string_from(self, state, player):
+            whole = super().string_from(state, player)
+            return whole.removesuffix(" pb") if "private_card" in self.dict else whole
+
+    class Game(kuhn_poker.KuhnPokerGame):
+        def make_py_observer(self, kind=None, params=None):
+            return Forgetful(kind or pyspiel.IIGObservationType(perfect_recall=False), params)
+
+    game = Game()
+    with pytest.raises(ValueError, match="lacks perfect recall"):
+        skull_spiel.lookahead(game.new_initial_state().child(0).child(1))

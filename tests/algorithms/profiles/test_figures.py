@@ -12,8 +12,8 @@ from skull_spiel.algorithms.game_access.traversal import walk
 from skull_spiel.algorithms.policies.foreign import as_policy
 from skull_spiel.algorithms.profiles.hidden import sizes_in
 from skull_spiel.algorithms.profiles.luck import luck_of
-from skull_spiel.algorithms.profiles.merged_count import count_by_merging
 from skull_spiel.algorithms.profiles.play import Play
+from skull_spiel.algorithms.trees.merged_count import count_by_merging
 from skull_spiel.algorithms.trees.size import count_histories
 from tests.support import random_states
 

@@ -28,23 +28,25 @@ MAX_POSITIONS, MAX_MOVES = 1 << 20, 3_000_000
 DIGITS, BASE = 4, 2**40
 
 
-def count_by_merging(engine: Engine) -> int | None:
+def count_by_merging(engine: Engine, moves: int = MAX_MOVES) -> int | None:
     depth = min(engine.record.max_moves + 1, MAX_DEPTH)
     positions = np.zeros((depth, engine.record.position_size), np.int64)
     positions[0] = Snapshot.after(engine).position
     known = new_table(2 * MAX_POSITIONS, DIGITS * MAX_POSITIONS)
-    starts = np.empty(depth, np.int64)
-    if not _count(engine.record, positions, np.empty(depth, OPTIONS), starts, known):
+    untried, starts = np.empty(depth, OPTIONS), np.empty(depth, np.int64)
+    if not _count(engine.record, positions, untried, starts, known, min(moves, MAX_MOVES)):
         return None
     return sum(int(digit) * BASE**place for place, digit in enumerate(known.cells[:DIGITS]))
 
 
 @compiled
-def _count(engine: Record, positions: Array, untried: Array, starts: Array, known: Table) -> bool:
+def _count(
+    engine: Record, positions: Array, untried: Array, starts: Array, known: Table, moves: int
+) -> bool:
     """Gives each position the size of its subtree, the start first. False if it gave up."""
     news, level = scratch(NEWS), 0
     starts[level] = _open(engine, positions[level], untried[level], known)
-    for _ in range(MAX_MOVES):
+    for _ in range(moves):
         options, own = untried[level], known.cells[starts[level] :]
         if level + 1 == len(positions) or not has_room(known, 1, DIGITS) or own[DIGITS - 1] >= BASE:
             return False
