@@ -72,7 +72,7 @@ def rows() -> Iterator[Row]:
     yield Row("Ctrl-C in CFRPlusSolver on skull_roses", _interrupt)
     yield Row(f"first solve of tiny_skull_roses against commit {FIRST_RELEASE}", _first_run)
     for name in registry.listings():
-        if name in registry.shipped and not name.startswith("tiny_"):
+        if name in registry.shipped and name == registry.family(name):
             yield Row(f"start-up of {name}", partial(_start_up, name))
 
 

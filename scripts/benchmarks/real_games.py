@@ -1,13 +1,12 @@
 """CFR on the real games, `compare`, and recording: their speed, and the strength of Truco's CFR."""
 
 import random
-import re
+import runpy
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyspiel
@@ -18,7 +17,7 @@ from scripts.benchmarks.learning import SCORING_SEED
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import Array, Record
 
-MANUAL = Path(__file__).parents[2] / "docs" / "real_games.md"
+SAMPLER = Path(__file__).parents[2] / "docs" / "examples" / "outcome_sampling.py"
 EXPLORATION = 0.6
 
 
@@ -71,9 +70,7 @@ def _wins(seconds: float | None, rival: str, count: int, share: float) -> Outcom
 
 
 def _own_sampler() -> Outcome:
-    names: dict[str, Any] = {"np": np}
-    text = MANUAL.read_text(encoding="utf-8")
-    exec(re.findall(r"def outcome_sampling.*?played\n(?=\n)", text, re.DOTALL)[0], names)
+    names = runpy.run_path(str(SAMPLER))
     env = skull_spiel.VectorEnv("skull_roses", 2048, key="observation", view=None)
 
     def ours() -> float:
@@ -137,7 +134,7 @@ def _last_trick() -> str:
 
 
 def _compare() -> str:
-    names = [name for name in registry.listings() if not name.startswith("tiny_")]
+    names = [name for name in registry.listings() if name == registry.family(name)]
     return f"{len(skull_spiel.compare(names))} games"
 
 

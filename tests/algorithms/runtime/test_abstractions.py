@@ -1,5 +1,5 @@
 import pickle
-import re
+import runpy
 import shutil
 import sys
 import types
@@ -20,7 +20,6 @@ from tests.support import ROOT, random_states, run_code
 SMALL_MATCH = "tiny_truco(deck=1e_7o_4c,cards=1,target=3,max_hands=3,payoff=win,fold=false)"
 SKULL = "tiny_skull_roses"
 FIXTURES = ROOT / "tests" / "fixtures"
-MANUAL = (ROOT / "docs" / "real_games.md").read_text(encoding="utf-8")
 
 
 def mixed(key, number):
@@ -296,8 +295,7 @@ def test_under_an_abstraction_an_environments_actions_are_places():
     ("last", "most"), [(400, 0.3), pytest.param(4000, 0.06, marks=pytest.mark.slow)]
 )
 def test_the_manuals_sampler_converges(last, most):
-    names = {"np": np}
-    exec(re.search(r"def outcome_sampling.*?played\n(?=\n)", MANUAL, re.DOTALL)[0], names)
+    names = runpy.run_path(str(ROOT / "docs" / "examples" / "outcome_sampling.py"))
     found = []
     for rounds in 20, last:
         env = skull_spiel.VectorEnv(SKULL, 256, key="information_state", view=None)
