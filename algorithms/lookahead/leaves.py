@@ -103,7 +103,7 @@ def find_ranges(leaves: Leaves, reach: Array, players: Array, scales: Array, ran
             chance = scale * leaves.own_chances[each]
             by_slot[leaves.own_slots[each]] += chance * reach[leaves.own_sequences[each]]
         for first in range(start, start + size, max(width, ONE)):
-            held = first
+            held = np.uint64(first)
             while held + ONE < first + width and not by_slot[held]:
                 held += ONE
             is_empty = by_slot[held] == 0
