@@ -136,3 +136,11 @@ def check_in_debug_mode(games, histories):
         assert report.ok, report
     """
     run_code(code, SKULL_SPIEL_DEBUG="1")
+
+
+def mostly_slow(cases, quick):
+    """For `parametrize`: all but the first few run only with --full."""
+    rows = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [
+        pytest.param(*row, marks=[pytest.mark.slow] * (at >= quick)) for at, row in enumerate(rows)
+    ]

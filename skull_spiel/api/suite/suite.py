@@ -26,7 +26,7 @@ def suite() -> pd.DataFrame:
         `dcfr`'s exploitability after 100 iterations over `uniform`; and `method`, the call that
         measures a policy. A figure that cannot be computed is NaN.
     """
-    table = Table(pd.read_csv(TABLE, index_col="name", float_precision="round_trip"))
+    table = Table(pd.read_csv(TABLE, index_col="name"))
     table.attrs = {
         "meanings": MEANINGS,
         "counts": ["infostates", "histories"],

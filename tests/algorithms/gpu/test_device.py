@@ -11,7 +11,7 @@ from skull_spiel.algorithms.runtime.batches import VIEWS
 from skull_spiel.algorithms.solvers.cfr import SOLVERS
 from skull_spiel.api.solvers.choice import choose
 from tests.games.every_game import FULL_SIZE
-from tests.support import ROOT, run_code
+from tests.support import ROOT, mostly_slow, run_code
 
 
 def same_batches(name, view, games, steps):
@@ -94,7 +94,7 @@ def test_a_checkpoint_goes_on_on_the_other_device(gpu):
     assert moved.exploitability == pytest.approx(unbroken.exploitability, rel=1e-9)
 
 
-@pytest.mark.parametrize("name", ["truco", "skull_roses(players=3)"])
+@pytest.mark.parametrize("name", mostly_slow(["truco", "skull_roses(players=3)"], quick=1))
 def test_ppo_learns_what_it_does_on_the_cpu(gpu, name):
     game, options = pyspiel.load_game(name), "width=8,games=12,steps=6,earlier=0.5,barrier=0.1"
     ours, theirs = (

@@ -7,7 +7,7 @@ import pyspiel
 import pytest
 
 import skull_spiel
-from tests.support import NO_TORCH, ROOT, random_states, run_code
+from tests.support import NO_TORCH, ROOT, mostly_slow, random_states, run_code
 
 torch = pytest.importorskip("torch", reason=NO_TORCH)
 from skull_spiel.algorithms.learning import networks, ppo, rollouts  # noqa: E402
@@ -111,7 +111,9 @@ def test_it_nears_an_equilibrium_of_tiny_truco():
     )
 
 
-@pytest.mark.parametrize("game", ["skull_roses(players=3)", "truco(players=4,max_hands=2)"])
+@pytest.mark.parametrize(
+    "game", mostly_slow(["skull_roses(players=3)", "truco(players=4,max_hands=2)"], quick=1)
+)
 def test_a_resumed_run_equals_an_unbroken_one(game):
     skull_spiel.solve(game, SMALL, iterations=2, checkpoint="run.npz")
     resumed = skull_spiel.solve(game, iterations=4, checkpoint="run.npz")

@@ -25,6 +25,7 @@ def test_it_finds_most_of_the_exact_figure_and_no_more():
     assert bound.responses == ("ppo", "ppo")
 
 
+@pytest.mark.slow
 def test_it_finds_nothing_in_an_equilibrium_where_the_same_training_finds_a_flaw():
     """Seeing the cards is worth far more than that flaw, so a responder that peeked would gain."""
     game = "tiny_skull_roses"
@@ -83,6 +84,7 @@ def test_a_responder_that_cannot_fit_is_refused_first(monkeypatch):
         )
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_the_scoring_keeps_the_training():
     calls, last = 0, None
 
@@ -103,6 +105,7 @@ def test_ctrl_c_in_the_scoring_keeps_the_training():
     assert (stopped.stopped_by, stopped.iterations) == ("interrupt", 2) and stopped.games
 
 
+@pytest.mark.slow
 def test_a_response_that_starts_as_the_network_does_not_lose_to_it():
     def mean_return(start):
         options = {"iterations": 2, "response": f"ppo(start={start})"}
@@ -112,6 +115,7 @@ def test_a_response_that_starts_as_the_network_does_not_lose_to_it():
     assert mean_return("policy") > mean_return("random") + 0.2
 
 
+@pytest.mark.slow
 def test_training_starts_from_a_networks_file():
     network = skull_spiel.make_bot("network", "hanafuda", 0).policy
     network.save("first.npz")
@@ -145,6 +149,7 @@ def doubles():
 
 
 @pytest.mark.parametrize("setting", ["no_grad", "inference_mode", "autocast", "doubles"])
+@pytest.mark.slow
 def test_the_callers_settings_neither_matter_nor_change(setting):
     import torch
 

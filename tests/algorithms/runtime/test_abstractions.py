@@ -245,6 +245,7 @@ def test_the_stored_policy_of_trucos_buckets_still_opens_and_plays():
     assert 0 < policy.lacks(batch, batch.rows).mean() < 1
 
 
+@pytest.mark.slow
 def test_trucos_buckets_beat_random_play_and_never_fold():
     policy = skull_spiel.solve("truco", iterations=500).policy
     result = skull_spiel.match("truco", [policy, "random"], games=400, record="games.jsonl")

@@ -78,6 +78,7 @@ def test_exploration_changes_the_samples_and_not_the_answer(algorithm):
             skull_spiel.solve(game, f"{algorithm}(exploration={share})")
 
 
+@pytest.mark.slow
 def test_a_key_picks_the_sampler_for_a_large_game():
     solution = skull_spiel.solve("skull_roses(players=3)", key="observation", iterations=50_000)
     assert (solution.algorithm, solution.key) == ("outcome_mccfr", "observation")
@@ -118,6 +119,7 @@ def test_a_memory_limit_keeps_what_was_learned(algorithm):
     assert 20e6 / 50 < sum(array.nbytes for array in solution.policy.rows) < 20e6 / 2
 
 
+@pytest.mark.slow
 def test_very_long_games_do_not_overflow():
     solution = skull_spiel.solve("skull_roses(players=12)", "outcome_mccfr", iterations=20)
     _, starts, chances = solution.policy.rows

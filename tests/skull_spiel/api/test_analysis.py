@@ -177,6 +177,7 @@ def test_by_default_it_goes_on_until_the_simulations_are_enough():
     assert found.effective_simulations >= 100 and found.simulations > 10_000
 
 
+@pytest.mark.slow
 def test_going_on_has_a_limit(monkeypatch):
     monkeypatch.setattr("skull_spiel.algorithms.evaluation.action_analysis.QUICK_NODES", 5000)
     state = choice_in("mini_tichu", 8)

@@ -13,7 +13,7 @@ from open_spiel.python.algorithms.expected_game_score import policy_value
 
 import skull_spiel
 from skull_spiel.algorithms.game_access.traversal import walk
-from tests.support import ROOT, run, run_code
+from tests.support import ROOT, mostly_slow, run, run_code
 
 KUHN = (ROOT / "docs/examples/kuhn.py").read_text()
 SHOWDOWN = ["deal K", "deal J", "pass", "pass"]
@@ -223,20 +223,31 @@ def test_the_searches_take_a_player_who_moves_twice_running(bot):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [
-        ("max_decisions=MOST_MOVES", "max_decisions=2", "3 decisions, but max_decisions is 2"),
-        ("max_chance_nodes=PLAYERS", "max_chance_nodes=1", "2 chance moves, but max_chance_nodes"),
-        ("max_words=1 + ", "max_words=", "4 words told to player 0, but max_words is 3"),
-        ("max_recent_words=1 + ", "max_recent_words=", "in a chapter, but max_recent_words is 3"),
-        ('"card": (CARDS,)', '"card": (4,)', "wrote 5 entries, but pieces has 6"),
-        ("action_names=ACTION_NAMES", "action_names=['pass']", "action_names has 1 entries"),
-        ("actions[player] = card", "actions[player] = 7", "resample wrote an illegal history"),
-        (
-            "position.stakes[player] += action == BET",
-            "assert action != BET, 'no'",
-            "AssertionError",
-        ),
-    ],
+    mostly_slow(
+        [
+            ("max_decisions=MOST_MOVES", "max_decisions=2", "3 decisions, but max_decisions is 2"),
+            (
+                "max_chance_nodes=PLAYERS",
+                "max_chance_nodes=1",
+                "2 chance moves, but max_chance_nodes",
+            ),
+            ("max_words=1 + ", "max_words=", "4 words told to player 0, but max_words is 3"),
+            (
+                "max_recent_words=1 + ",
+                "max_recent_words=",
+                "in a chapter, but max_recent_words is 3",
+            ),
+            ('"card": (CARDS,)', '"card": (4,)', "wrote 5 entries, but pieces has 6"),
+            ("action_names=ACTION_NAMES", "action_names=['pass']", "action_names has 1 entries"),
+            ("actions[player] = card", "actions[player] = 7", "resample wrote an illegal history"),
+            (
+                "position.stakes[player] += action == BET",
+                "assert action != BET, 'no'",
+                "AssertionError",
+            ),
+        ],
+        quick=3,
+    ),
 )
 def test_check_names_a_newcomers_mistake_and_where_it_shows(old, new, message):
     skull_spiel.register_game(write(old, new))
@@ -247,7 +258,13 @@ def test_check_names_a_newcomers_mistake_and_where_it_shows(old, new, message):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("max_decisions=MOST_MOVES", "max_decisions=2"), ("max_words=1 + MOST_MOVES", "max_words=1")],
+    mostly_slow(
+        [
+            ("max_decisions=MOST_MOVES", "max_decisions=2"),
+            ("max_words=1 + MOST_MOVES", "max_words=1"),
+        ],
+        quick=1,
+    ),
 )
 def test_a_game_that_outgrows_its_definition_is_refused_where_it_is_played(old, new):
     skull_spiel.register_game(write(old, new))
@@ -268,9 +285,7 @@ BAD_INDEXES = {
 }
 
 
-@pytest.mark.parametrize(
-    "old", [pytest.param(old, marks=[pytest.mark.slow] * n) for n, old in enumerate(BAD_INDEXES)]
-)
+@pytest.mark.parametrize("old", mostly_slow(BAD_INDEXES, quick=1))
 def test_a_bad_index_is_an_error_with_its_line_by_default(old, monkeypatch):
     monkeypatch.delenv("NUMBA_BOUNDSCHECK", raising=False)
     write(old, BAD_INDEXES[old])

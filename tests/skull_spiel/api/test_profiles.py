@@ -34,6 +34,7 @@ def test_skull_is_counted_and_has_its_proven_value():
     assert found.information_states is None
 
 
+@pytest.mark.slow
 def test_a_bot_plays_the_sampled_games():
     table = skull_spiel.compare(["truco"], bot="network", random_games=100)
     row = table.loc["truco"]

@@ -49,6 +49,7 @@ def test_small_numbers_keep_their_digits_and_text_stays_text():
         assert "1.2e-05" in repr(table)
 
 
+@pytest.mark.slow
 def test_a_comparison_fits_the_page_and_explains_its_columns():
     table = skull_spiel.compare(["kuhn_poker", "tiny_truco"], random_games=20, search_games=1)
     assert [name for name in table if not name.endswith(("_low", "_high"))] == [*MEANINGS, "par"]

@@ -4,7 +4,7 @@ import pytest
 
 import skull_spiel
 from tests.games.every_game import NAMES
-from tests.support import run
+from tests.support import mostly_slow, run
 
 
 def command(line, **options):
@@ -17,6 +17,7 @@ def test_list():
     assert "players=2 skulls=1 roses=3" in command("list").stdout
 
 
+@pytest.mark.slow
 def test_check_sets_the_status():
     assert "ok on all 58 histories" in command("check kuhn_poker").stdout
     found = json.loads(command("check tic_tac_toe --histories 500 --json", status=1).stdout)
@@ -38,20 +39,23 @@ def test_run_starts_openspiel_examples():
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [
-        ("solve skull_rose", "Did you mean skull_roses?"),
-        ("solve skull_roses(players=13)", "players must be from 2 to 12"),
-        ("solve skull_roses(colour=red)", "colour"),
-        ("solve skull_roses --algorithm openspiel_cfr", "an estimated"),
-        ("solve kuhn_poker --output missing/policy.npz", "No such folder"),
-        ("solve kuhn_poker --iterations many", "--iterations"),
-        (
-            "solve connect_four --algorithm openspiel_outcome_mccfr --output policy.npz",
-            "cannot be saved",
-        ),
-        ("dance", "invalid choice"),
-        ("run no_such_module", "no module no_such_module"),
-    ],
+    mostly_slow(
+        [
+            ("solve skull_rose", "Did you mean skull_roses?"),
+            ("solve skull_roses(players=13)", "players must be from 2 to 12"),
+            ("solve skull_roses(colour=red)", "colour"),
+            ("solve skull_roses --algorithm openspiel_cfr", "an estimated"),
+            ("solve kuhn_poker --output missing/policy.npz", "No such folder"),
+            ("solve kuhn_poker --iterations many", "--iterations"),
+            (
+                "solve connect_four --algorithm openspiel_outcome_mccfr --output policy.npz",
+                "cannot be saved",
+            ),
+            ("dance", "invalid choice"),
+            ("run no_such_module", "no module no_such_module"),
+        ],
+        quick=3,
+    ),
 )
 def test_a_mistake_is_one_line_and_status_2(line, cause):
     done = command(line, status=2)
@@ -60,6 +64,7 @@ def test_a_mistake_is_one_line_and_status_2(line, cause):
     assert done.stdout == ""
 
 
+@pytest.mark.slow
 def test_options_as_people_type_them():
     found = command("solve tiny_truco --key Observation --iterations 1e2 --json")
     assert json.loads(found.stdout)["key"] == "observation"

@@ -187,6 +187,7 @@ def test_a_stopped_run_keeps_its_scores_and_resumes(monkeypatch):
     assert resumed.policy.scores.solved == solved(SHORT).policy.scores.solved
 
 
+@pytest.mark.slow
 def test_a_finer_target_solves_a_checkpoints_rough_scores_again():
     rough = skull_spiel.solve(SHORT, "public_cfr", target=0.02, checkpoint="run.npz")
     fine = skull_spiel.solve(SHORT, target=rough.exploitability / 3, checkpoint="run.npz")

@@ -8,6 +8,7 @@ from open_spiel.python.policy import Policy
 import skull_spiel
 from skull_spiel.algorithms.responses.tabular import TabularResponse
 from tests.games.every_game import TINY
+from tests.support import mostly_slow
 
 SAMPLERS = ["external_mccfr", "outcome_mccfr"]
 
@@ -16,7 +17,7 @@ def width(estimate):
     return estimate.high - estimate.low
 
 
-@pytest.mark.parametrize("name", TINY)
+@pytest.mark.parametrize("name", mostly_slow(TINY, quick=2))
 def test_the_bound_finds_nine_tenths_of_the_uniform_policys_figure(name):
     exact = skull_spiel.exploitability(name, pyspiel.UniformPolicy())
     bound = skull_spiel.exploitability_lower_bound(
@@ -188,6 +189,7 @@ def test_the_default_is_exact_where_that_can_be_had():
     assert "(exact)" in str(bound)
 
 
+@pytest.mark.slow
 def test_the_default_is_a_certificates_low_end():
     bound = skull_spiel.exploitability_lower_bound("skull_roses", "skull_equilibrium")
     proven = skull_spiel.certificate(

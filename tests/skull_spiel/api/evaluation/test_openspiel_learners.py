@@ -18,6 +18,7 @@ def by_openspiel(answer):
     return pyspiel.exploitability(GAME, table)
 
 
+@pytest.mark.slow
 def test_deep_cfr():
     from open_spiel.python.pytorch.deep_cfr import DeepCFRSolver
 

@@ -73,6 +73,7 @@ def test_a_short_run_stays_here_and_a_long_one_moves(monkeypatch):
     assert first == os.getpid() != last
 
 
+@pytest.mark.slow
 def test_workers_follow_the_callers_folder():
     for iterations in (1, 300):
         os.mkdir(str(iterations))
@@ -82,6 +83,7 @@ def test_workers_follow_the_callers_folder():
         assert play(bot, workers=2) == play(bot, workers=1)
 
 
+@pytest.mark.slow
 def test_a_users_module_plays_as_it_is_in_memory(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
     Path("my_bots.py").write_text(FIXED_BOT.format(choice=0))
@@ -138,6 +140,7 @@ def test_threads_take_any_bot():
         assert play(unsendable(), executor=threads) == play(doing(int), workers=1)
 
 
+@pytest.mark.slow
 def test_a_killed_workers_games_are_replayed():
     Path("life").touch()
 

@@ -92,6 +92,7 @@ def test_a_policy_refuses_another_games_states():
         policy.action_probabilities(skull_spiel.replay("skull_roses", []))
 
 
+@pytest.mark.slow
 def test_work_that_no_checkpoint_holds_is_announced():
     with pytest.warns(RuntimeWarning, match="only whole iterations"):
         skull_spiel.solve("mini_tichu", "external_mccfr", seconds=0.01, checkpoint="run.npz")

@@ -44,6 +44,7 @@ def test_a_network_has_a_proven_curve_and_needs_no_scores():
 
 
 @needs_torch
+@pytest.mark.slow
 def test_without_one_ppo_is_scored_against_its_earlier_versions():
     game = "truco(target=3)"
     skull_spiel.solve(game, PPO, iterations=5, checkpoint="run.npz")
