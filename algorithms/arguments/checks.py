@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skull_spiel.games.core.contract import require_range
+from skull_spiel.games.core.contract import Array, require_range
 
 
 def as_count(name: str, value: Any, least: int = 1) -> int:
@@ -23,6 +23,15 @@ def as_seat(player: int, seats: int) -> int:
     player = as_count("player", player, least=0)
     require_range("player", player, 0, seats - 1)
     return player
+
+
+def as_floats(answer: Any) -> Array:
+    """A user's array, or a list of them. PyTorch's may have a gradient, or be on a GPU."""
+    if isinstance(answer, list | tuple) and any(hasattr(each, "detach") for each in answer):
+        answer = list(map(as_floats, answer))
+    if hasattr(answer, "detach"):
+        answer = answer.detach().cpu()
+    return np.asarray(np.asarray(answer), np.float64, order="C")
 
 
 def require_positive(name: str, value: object) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skull_spiel.algorithms.arguments.checks import as_floats
 from skull_spiel.algorithms.evaluation import best_response
 from skull_spiel.algorithms.lookahead.leaves import NO_HAND, Leaves, add_leaves, find_ranges
 from skull_spiel.algorithms.lookahead.tree import Walked
@@ -89,11 +90,11 @@ class Ready:
     def _asked(self, leaf_values: LeafValues, ranges: Array) -> Array:
         answer = leaf_values(ranges.copy())
         try:
-            values = np.ascontiguousarray(answer, float)
+            values = as_floats(answer)
         except (TypeError, ValueError, RuntimeError):
-            values = np.empty(0)
+            values = np.empty(())
         if values.shape != ranges.shape:
-            given = f"the shape {values.shape}" if values.size else f"this {type(answer).__name__}"
+            given = f"the shape {values.shape}" if values.ndim else f"this {type(answer).__name__}"
             raise ValueError(
                 f"leaf_values must give {len(ranges)} arrays of numbers, each of the shape "
                 f"{ranges.shape[1:]} (leaves, most hands); not {given}"

@@ -7,6 +7,7 @@ import numpy as np
 import pyspiel
 from scipy.sparse import csr_array
 
+from skull_spiel.algorithms.arguments.checks import as_floats
 from skull_spiel.algorithms.arguments.specs import read_choice
 from skull_spiel.algorithms.game_access import compiled_game, limits
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
@@ -129,9 +130,7 @@ class TensorPolicy(QuickPolicy):
                 f"the policy's function returned {answer.dtype}, which is too coarse for "
                 "probabilities: take the softmax in float32, as in logits.float().softmax(1)"
             )
-        if hasattr(answer, "detach"):  # a PyTorch tensor, perhaps with a gradient or on a GPU
-            answer = answer.detach().cpu()
-        chances = np.asarray(answer).astype(np.float64)
+        chances = as_floats(answer).copy()  # it may fill one buffer again and again
         if chances.shape != legal.shape:
             raise ValueError(
                 f"the policy's function must return probabilities of shape {legal.shape} "

@@ -231,11 +231,13 @@ class GameBatch(AnyBatch):
         """Returns the rows that were finished. A game that no player moves in is dealt again."""
         finished = waiting = rows[self.to_act[rows] == GAME_OVER]
         returns = self.games.returns[finished]
-        while len(waiting):
+        for _ in range(kernels.MAX_DEALS):
+            if not len(waiting):
+                self.games.returns[finished] = returns
+                return finished
             self.start(waiting)
             waiting = waiting[self.to_act[waiting] == GAME_OVER]
-        self.games.returns[finished] = returns
-        return finished
+        raise ValueError(f"nobody acts: {kernels.MAX_DEALS:,} games running were all chance")
 
     def replay(self, row: int, history: Sequence[int] | Array) -> None:
         kernels.replay(self.engine.record, self.games, row, np.asarray(history, np.int64))

@@ -43,8 +43,9 @@ class WholeTreeCfr(TreeSolver):
         rule = Rule(*map(float, cls.rule._replace(**exponents)))
         if math.isnan(rule.alpha) or math.isnan(rule.beta):
             raise ValueError("the exponents alpha and beta must be numbers, not nan")
-        if not 0 <= rule.gamma <= MAX_GAMMA:
-            raise ValueError(f"gamma must be from 0 to {MAX_GAMMA}, not {rule.gamma}")
+        # Below 0, the average would never leave the first iterations behind.
+        if not (least := max(0, -rule.gamma_change)) <= rule.gamma <= MAX_GAMMA:
+            raise ValueError(f"gamma must be from {least:g} to {MAX_GAMMA}, not {rule.gamma}")
         require_positive("horizon", rule.horizon)
         return rule
 

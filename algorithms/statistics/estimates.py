@@ -28,11 +28,11 @@ _TAIL = 0.025
 @pickled_by_name
 @dataclass(frozen=True, repr=False)
 class Estimate(Printable):
-    """A sampled figure. A format such as `f"{estimate:.1%}"` applies to all three numbers.
+    """A sampled or proven figure. A format, as in `f"{estimate:.1%}"`, applies to all three.
 
     Attributes:
         mean: The figure, or NaN if there was nothing to measure.
-        low: The low end of its 95% interval.
+        low: The low end of its 95% interval, or its proven lower bound.
         high: The high end.
     """
 
@@ -44,6 +44,8 @@ class Estimate(Printable):
         if math.isnan(self.mean):
             return "n/a"
         width = self.high - self.low
+        if width == 0 and self.mean != round(self.mean, 3):
+            return format(self, "z.6g")
         digits = min(max(2 - math.ceil(math.log10(width)), 0), 9) if 0 < width < math.inf else 3
         return format(self, f"z.{digits}f")
 

@@ -45,21 +45,20 @@ def too_large(game: pyspiel.Game, method: str, limit: int, instead: str = "") ->
 
 
 def smaller_game(game: pyspiel.Game, limit: int) -> str:
-    """One that is within the limit: for as many players, if a tiny one cut short is."""
+    """One of its family that is within the limit: for as many players, if there is one."""
     if isinstance(game, PartOfGame):
         return game.how_to_shorten
-    tiny = "tiny_" + compiled_game.family_of(game).removeprefix("tiny_")
-    if tiny in registry.listings():
-        caps = [
-            f",{name}=1"
-            for name in vars(registry.listings()[tiny].defaults)
-            if name.startswith("max_")
-        ]
+    family, listings = compiled_game.family_of(game), registry.listings()
+    if (tiny := f"tiny_{family}") in listings:
+        caps = [f",{name}=1" for name in vars(listings[tiny].defaults) if name.startswith("max_")]
+        teams = [f"team_{family}"] * compiled_game.has_teams(game)
         for string in (
+            *teams,
             *(f"{tiny}(players={game.num_players()}{cap})" for cap in ("", *caps)),
             tiny,
         ):
-            if (found := rebuild(string)) and histories_within(found, min(limit, limits.SMALL)):
+            most = limit if string in teams else min(limit, limits.SMALL)
+            if (found := rebuild(string)) and histories_within(found, most):
                 return short_name(found)
     return "smaller parameters"
 

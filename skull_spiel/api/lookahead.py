@@ -8,7 +8,7 @@ import numpy as np
 import pyspiel
 from numpy.typing import ArrayLike
 
-from skull_spiel.algorithms.arguments.checks import as_count
+from skull_spiel.algorithms.arguments.checks import as_count, as_floats
 from skull_spiel.algorithms.game_access.compiled_game import engine_if_ours
 from skull_spiel.algorithms.game_access.game_strings import short_name
 from skull_spiel.algorithms.lookahead.following import NO_DEPTH, Horizon
@@ -135,10 +135,7 @@ class Lookahead:
     def _checked(self, ranges: Sequence[ArrayLike] | None) -> list[Array]:
         sizes = list(map(len, self.hands))
         try:
-            arrays = [
-                np.array(each, float)
-                for each in (map(np.ones, sizes) if ranges is None else ranges)
-            ]
+            arrays = list(map(as_floats, map(np.ones, sizes) if ranges is None else ranges))
         except (TypeError, ValueError):
             raise ValueError(
                 f"ranges must be {len(sizes)} arrays of numbers, not {ranges!r}"

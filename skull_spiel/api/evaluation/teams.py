@@ -5,7 +5,7 @@ import pyspiel
 from skull_spiel.algorithms.arguments.checks import require_positive
 from skull_spiel.algorithms.evaluation import best_response, team
 from skull_spiel.algorithms.evaluation.team_value import value_bounds
-from skull_spiel.algorithms.game_access.compiled_game import has_teams, teams_of
+from skull_spiel.algorithms.game_access.compiled_game import has_teams, is_ours, teams_of
 from skull_spiel.algorithms.game_access.game_strings import GameLike, as_game, short_name
 from skull_spiel.algorithms.game_access.requirements import require_solvable
 from skull_spiel.algorithms.policies.base import AnyPolicy
@@ -83,5 +83,6 @@ def in_words(proven: Estimate) -> str:
 def _team_game(given: GameLike, instead: str) -> pyspiel.Game:
     require_solvable(game := as_game(given))
     if not has_teams(game):
-        raise ValueError(f"{short_name(game)} has no teams, so everyone plays alone: use {instead}")
+        cause = "has no teams" if is_ours(game) else "declares no teams, as only our games can"
+        raise ValueError(f"{short_name(game)} {cause}: use {instead}")
     return game

@@ -262,6 +262,7 @@ def test_ctrl_c_keeps_the_iterations_so_far():
         ({"leaf_values": None}, "5 leaves, so it needs leaf_values"),
         ({"leaf_values": lambda ranges: ranges[0]}, r"leaf_values must give.*\(5, 6\)"),
         ({"leaf_values": lambda ranges: ranges * np.inf}, "leaf_values gave inf at leaf 0"),
+        ({"leaf_values": lambda ranges: None}, "not this NoneType"),
         ({"algorithm": "lp"}, "takes cfr, "),
         ({"algorithm": "dcfr(threads=2)"}, "no option threads"),
         ({"iterations": 0}, "iterations"),
@@ -323,3 +324,14 @@ def test_a_game_that_forgets_a_move_is_refused():
     game = Game()
     with pytest.raises(ValueError, match="lacks perfect recall"):
         skull_spiel.lookahead(game.new_initial_state().child(0).child(1))
+
+
+def test_a_network_may_answer_with_its_gradient():
+    torch, ahead = pytest.importorskip("torch"), skull_spiel.lookahead(start_of("leduc_poker"))
+
+    def network(ranges):
+        return torch.tensor(ranges, requires_grad=True)
+
+    expected = ahead.solve(None, lambda ranges: ranges, iterations=5).value
+    assert ahead.solve(None, network, iterations=5).value == expected
+    assert ahead.solve(None, lambda ranges: list(network(ranges)), iterations=5).value == expected

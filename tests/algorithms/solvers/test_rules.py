@@ -227,6 +227,7 @@ def test_odd_trees(name, spec):
     [
         ("cfr_plus(threads=0)", "threads must be from 1"),
         ("pdcfr_plus(gamma=nan)", "gamma must be from 0"),
+        ("hs_dcfr(gamma=2)", "gamma must be from 5"),
         ("mmd(alpha=0)", "unless it is 0 with a stepsize"),
         ("mmd(alpha=-1,stepsize=1)", "must be a positive number"),
         ("mmd(stepsize=big)", "stepsize must be a positive number"),

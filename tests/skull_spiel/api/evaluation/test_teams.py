@@ -162,7 +162,9 @@ def test_a_teams_sampled_bound_is_under_the_truth_and_over_one_seats():
     [
         ("tiny_truco", "no teams.*use"),
         ("kuhn_poker(players=3)", "no teams"),
-        ("mini_tichu", "too large"),
+        ("tiny_bridge_4p", "declares no teams"),
+        ("mini_tichu", "too large.*Use team_mini_tichu"),
+        ("truco(players=4)", "too large.*Use team_truco"),
     ],
 )
 def test_other_games_are_refused_with_a_call_that_works(game, cure):
@@ -179,3 +181,7 @@ def test_larger_games_are_exact_in_the_default_time():
     assert found.low == found.high == pytest.approx(0.067, abs=2e-3)
     found = skull_spiel.team_exploitability("mini_tichu(ranks=4,suits=2,hand_size=2)", UNIFORM)
     assert found.low == found.high
+
+
+def test_a_small_exact_figure_is_not_shown_as_zero():
+    assert str(skull_spiel.Estimate(4e-5, 4e-5, 4e-5)) == "4e-05 [4e-05, 4e-05]"
