@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,8 @@ from skull_spiel.games.core.randomness import new_random
 from skull_spiel.games.core.words import NEWS
 from skull_spiel.games.jit.compiling import compiled
 from skull_spiel.games.jit.intrinsics import scratch
+from skull_spiel.system.cores import all_cores
+from skull_spiel.system.interrupts import interrupt_deferred
 
 GAMES_A_BATCH = 2000
 # The columns of a batch's counts, which have a row a game. Each player's return follows them.
@@ -54,11 +57,19 @@ class Play:
             rows = batch.copy_from(self._starts, np.arange(len(part)).repeat(copies))
             if self.policy.is_uniform:
                 batch.seed(self._seed, next(self._uses))
-                batch.finish_at_random(rows)
+                self._finish_at_random(rows)
             else:
                 batch.follow(self._shuffled(rows), self.policy.in_batch)
             returns.append(batch.returns[rows, 0])
         return np.concatenate(returns).reshape(-1, copies)
+
+    def _finish_at_random(self, rows: Array) -> None:
+        """Each game has its own random numbers, so any number of threads gives the same."""
+        if not self.policy.is_compiled:
+            self._batch.finish_at_random(rows)
+            return
+        with interrupt_deferred(), ThreadPoolExecutor(threads := all_cores()) as pool:
+            list(pool.map(self._batch.finish_at_random, np.array_split(rows, threads)))
 
     def _shuffled(self, rows: Array) -> Array:
         """Gives the games new random numbers, and plays on to their first choices."""

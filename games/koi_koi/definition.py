@@ -3,23 +3,15 @@
 from functools import partial
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE, NO_CARD
+from skull_spiel.games.cards.sets import cards_in
 from skull_spiel.games.core.contract import new_record
 from skull_spiel.games.core.definition import Definition, rules_in
 from skull_spiel.games.koi_koi import deal, drawing, guide, resampling, rules, text, view, words
-from skull_spiel.games.koi_koi.parameters import HAND_SIZE, PLAYERS, Parameters
+from skull_spiel.games.koi_koi.parameters import PLAYERS, Parameters
 from skull_spiel.games.koi_koi.position import PLACES, POSITION, TABLE, TABLES
 from skull_spiel.games.koi_koi.scoring import total
 
 RULES = rules_in(rules, view, resampling, position=POSITION, tables=TABLES)
-
-_TURNS = PLAYERS * HAND_SIZE
-_CARDS_PLAYED = 2 * _TURNS
-# Each card played may need a pick, and each turn a call. Only the hand's cards are decisions.
-_DECISIONS_A_ROUND = _TURNS + _CARDS_PLAYED + _TURNS
-# `|`, `table`, `hand` and their cards; `draws CARD` or the like for each card played; the calls.
-_PLAY_WORDS = 3 + 2 * HAND_SIZE + 2 * _CARDS_PLAYED + _TURNS
-# Every card in play ends in a pile at most once, and a capture has as many words as cards.
-_WORDS_A_ROUND = _PLAY_WORDS + HAND_SIZE + _CARDS_PLAYED
 
 
 def define(parameters: Parameters) -> Definition:
@@ -30,10 +22,18 @@ def define(parameters: Parameters) -> Definition:
     )
     best = PLAYERS * (parameters.points - lowest_points) if pays_points else 1
     deck, fixed = parameters.deck, parameters.fixed_table
-    cards = tuple(card for card in range(DECK_SIZE) if deck >> card & 1)
+    cards = tuple(cards_in(deck))
     may_hold = tuple(
         (fixed or deck) if place == TABLE else deck ^ fixed for place in range(len(PLACES))
     )
+    turns = PLAYERS * parameters.hand_size
+    played = 2 * turns
+    # Each card played may need a pick, and each turn a call. Only the hand's cards are decisions.
+    decisions_a_round = turns + played + turns
+    # `|`, `table`, `hand` and their cards; two words for each card played; the calls.
+    words_a_round = 3 + parameters.table_size + parameters.hand_size + 2 * played + turns
+    # Every card in play ends in a pile at most once, and a capture has as many words as cards.
+    words_a_round += parameters.table_size + played
     return Definition(
         rules=RULES,
         tables=new_record(
@@ -58,16 +58,16 @@ def define(parameters: Parameters) -> Definition:
             *(f"deal {name}" for name in CARD_NAMES),
             *(f"to {place}" for place in PLACES),
         ],
-        told_words=words.TOLD_WORDS,
+        told_words=words.told_words(parameters),
         shown_words=words.shown_words(parameters, lowest_points),
         pieces=view.pieces(parameters),
         seat_axes=view.SEAT_AXES,
         # A card shows in one place, and every other piece has at most a mark for each player.
         max_marks=DECK_SIZE + PLAYERS * len(view.pieces(parameters)),
-        max_decisions=parameters.rounds * _DECISIONS_A_ROUND,
-        max_chance_nodes=parameters.rounds * (DECK_SIZE + _TURNS),
-        max_words=parameters.rounds * _WORDS_A_ROUND,
-        max_recent_words=_WORDS_A_ROUND,
+        max_decisions=parameters.rounds * decisions_a_round,
+        max_chance_nodes=parameters.rounds * (len(cards) + turns),
+        max_words=parameters.rounds * words_a_round,
+        max_recent_words=words_a_round,
         secrets_outlive_chapters=False,
         min_return=-best,
         max_return=best,

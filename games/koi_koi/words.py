@@ -1,6 +1,7 @@
 """What Koi-Koi players learn: `0:plays ume-ribbon takes ume-plain1 draws kiku-cup koi-koi`."""
 
 from skull_spiel.games.cards.flower_cards import CARD_NAMES, DECK_SIZE
+from skull_spiel.games.cards.sets import cards_in
 from skull_spiel.games.core.words import Numbering
 from skull_spiel.games.koi_koi.parameters import MAX_POINTS, MAX_ROUNDS, PLAYERS, Parameters
 
@@ -27,18 +28,20 @@ CALLS = _words.block()
 _NEGATIVE_NUMBERS = _words.block(MAX_POINTS)
 NUMBER = _words.block((PLAYERS + 1) * MAX_POINTS)
 
-TOLD_WORDS = {
-    **{CARD + card: name for card, name in enumerate(CARD_NAMES)},
-    **{PLAYS + seat: f"{seat}:plays" for seat in range(PLAYERS)},
-    ON_TABLE: "table",
-    IN_HAND: "hand",
-    DRAWS: "draws",
-    TAKES: "takes",
-    PICKS: "picks",
-    NEW_ROUND: "|",
-    CALLS_KOI_KOI: "koi-koi",
-    STOPS: "stop",
-}
+
+def told_words(parameters: Parameters) -> dict[int, str]:
+    return {
+        **{CARD + card: CARD_NAMES[card] for card in cards_in(parameters.deck)},
+        **{PLAYS + seat: f"{seat}:plays" for seat in range(PLAYERS)},
+        ON_TABLE: "table",
+        IN_HAND: "hand",
+        DRAWS: "draws",
+        TAKES: "takes",
+        PICKS: "picks",
+        NEW_ROUND: "|",
+        CALLS_KOI_KOI: "koi-koi",
+        STOPS: "stop",
+    }
 
 
 def shown_words(parameters: Parameters, lowest_points: int) -> dict[int, str]:

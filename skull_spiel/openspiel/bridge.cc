@@ -39,7 +39,8 @@ constexpr Player kOnlooker = 14;
 // What a compiled function returns when it has left an error in Python.
 constexpr int64_t kFailed = INT64_MIN;
 // It looks for Ctrl-C and at the memory after so many moves and clones, if so long has passed.
-constexpr int kStepsBetweenLooks = 256;
+// A tensor counts as one for every so many entries, which Python keeps in 32 bytes each.
+constexpr int kStepsBetweenLooks = 256, kEntriesAStep = 256;
 constexpr std::chrono::milliseconds kTimeBetweenLooks(100);
 // Room for a short game, which saves growing the lists move by move.
 constexpr int kInitialCapacity = 64;
@@ -109,10 +110,10 @@ void RequireAnswer(bool succeeded, const std::string& answer) {
 }
 
 // OpenSpiel's loops never look for Ctrl-C, and on a full game they would fill the memory.
-void LookAround(const Game& game) {
+void LookAround(const Game& game, int weight = 1) {
   thread_local int steps = 0;
   thread_local std::chrono::steady_clock::time_point next_look;
-  if (++steps < kStepsBetweenLooks) return;
+  if ((steps += weight) < kStepsBetweenLooks) return;
   steps = 0;
   if (std::chrono::steady_clock::now() < next_look) return;
   if (PyGILState_Check() && PyErr_CheckSignals() != 0) {
@@ -470,6 +471,7 @@ class BridgeState : public State {
   }
 
   void WriteTensor(Player player, bool perfect_recall, absl::Span<float> tensor) const {
+    LookAround(bridge_, 1 + tensor.size() / kEntriesAStep);
     std::fill(tensor.begin(), tensor.end(), 0.0f);
     if (!Checked(host.write_tensor(&engine_, position_.data(), log_.data(), log_.size(), player,
                                    perfect_recall, tensor.data(), tensor.size()))) {

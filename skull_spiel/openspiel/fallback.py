@@ -206,9 +206,11 @@ class PythonState(pyspiel.State):
 
     # OpenSpiel's own tensor methods share one buffer between threads.
     def information_state_tensor(self, player: int | None = None) -> list[float]:
+        guard.check(self.get_game)
         return self._now.tensor(self._viewer(player), perfect_recall=True).tolist()
 
     def observation_tensor(self, player: int | None = None) -> list[float]:
+        guard.check(self.get_game)
         return self._now.tensor(self._viewer(player), perfect_recall=False).tolist()
 
     def _viewer(self, player: int | None) -> int:
@@ -259,6 +261,7 @@ class PythonObserver:
         }
 
     def set_from(self, state: PythonState, player: int) -> None:
+        guard.check(state.get_game)
         self.tensor[:] = state._now.tensor(self._viewer(state, player), self._perfect_recall)
 
     def string_from(self, state: PythonState, player: int) -> str:

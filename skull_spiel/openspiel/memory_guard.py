@@ -14,7 +14,7 @@ from skull_spiel.system import memory
 RESERVE_BYTES, RESERVE_SHARE = 250 * memory.MEGABYTE, 0.05
 # With less free, the process may still grow by this much. So a refusal is not repeated at once.
 ALLOWED_GROWTH = 20 * memory.MEGABYTE
-# A backend asks after making so many states, and the memory is looked at no oftener than this.
+# A backend asks after so many states or a tensor, and the memory is looked at no oftener than this.
 STATES_APART, SECONDS_APART = 256, 0.05
 
 
@@ -40,7 +40,7 @@ def _refuse_if_large(game: pyspiel.Game, free: int) -> None:
 
     if histories_within(game, limits.QUICK) is None:
         raise pyspiel.SpielError(
-            f"Only {free / memory.MEGABYTE:,.0f} MB of memory is left, and states of "
+            f"Only {free / memory.MEGABYTE:,.0f} MB of memory is left, and states or tensors of "
             f"{short_name(game)} are still being made. With an estimated "
             f"{roughly(estimate_histories(game, effort=0.2))} histories, it is too large for "
             "OpenSpiel's CFR, exploitability and other tools that keep a whole tree. Use "

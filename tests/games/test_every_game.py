@@ -32,7 +32,8 @@ def test_keeps_the_promises(name):
 @pytest.mark.native
 @pytest.mark.parametrize("name", ALL_SIZES)
 def test_keeps_the_promises_at_length(name):
-    report = skull_spiel.check(name)
+    # The largest tiny game is past what `check` walks whole by default.
+    report = skull_spiel.check(name, histories=400_000 if name == "tiny_koi_koi" else None)
     assert report.ok, report
     assert report.whole_tree == (name in TINY)
 

@@ -251,6 +251,9 @@ def test_openspiels_whole_tree_tools_stop_before_the_memory_is_full(backend):
     for tool in pyspiel.CFRSolver, get_all_states:
         with pytest.raises(pyspiel.SpielError, match=r"e\\d+ histories.*Use tiny_skull_roses;"):
             tool(game)
+    states = [game.new_initial_state()] * 100_000
+    with pytest.raises(pyspiel.SpielError, match="tensors of skull_roses"):
+        [state.information_state_tensor(0) for state in states]
     kept = [game.new_initial_state().child(0) for _ in range(5000)]
     pyspiel.CFRSolver(pyspiel.load_game("tiny_skull_roses")).evaluate_and_update_policy()
     """
