@@ -58,6 +58,7 @@ def test_moves_have_their_own_labels_and_are_in_the_picture(name):
         assert all(Counter(move.spots) <= spots_in(drawn.svg) for move in moves)
 
 
+@pytest.mark.slow
 def test_a_suit_step_is_labelled_with_its_cards():
     game = "mini_tichu(players=2,ranks=5,suits=3,hand_size=6)"
     deal = [f"to {seat}" for seat in (0, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1)]

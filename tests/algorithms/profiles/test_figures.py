@@ -62,6 +62,7 @@ def test_the_reference_values(name, luck, bits):
         pytest.param("tiny_hanafuda", 0, 5000, marks=slow),
     ],
 )
+@pytest.mark.slow
 def test_luck_is_unbiased_and_its_intervals_cover(name, iterations, games):
     game = pyspiel.load_game(name)
     policy = as_policy(

@@ -107,6 +107,7 @@ def kuhn(*edit):
 
 
 @pytest.mark.parametrize("edit", [("ANTE = 1", "ANTE = 3"), ('"J", "Q"', '"Jack", "Queen"')])
+@pytest.mark.slow
 def test_an_edited_game_refuses_its_old_files_and_a_comment_changes_nothing(edit):
     old = skull_spiel.solve(game := kuhn(), iterations=20, checkpoint="run.npz")
     old.save("policy.npz")

@@ -287,6 +287,7 @@ def test_a_bot_at_a_mixed_table_has_its_teams_returns_with_every_partner():
     assert table.mean_return.tolist() == pytest.approx(np.mean(won, axis=1))
 
 
+@pytest.mark.slow
 def test_the_json_names_what_a_result_rests_on():
     skull_spiel.solve("truco(score0=5)", iterations=1).save("mine.npz")
     result = skull_spiel.match("truco(score0=5)", ["policy(path=mine.npz)", "network"], games=2)

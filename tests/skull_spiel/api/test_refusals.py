@@ -74,6 +74,7 @@ def test_a_walk_finds_a_row_that_no_state_has():
 @pytest.mark.parametrize(
     "game", ["tiny_skull_roses(players=3)", "skull_roses(players=3)", "truco(players=4)"]
 )
+@pytest.mark.slow
 def test_the_smaller_game_that_is_named_can_be_solved(game):
     with pytest.raises(ValueError, match="too large") as refusal:
         skull_spiel.solve(game, "cfr_plus")

@@ -50,6 +50,7 @@ def test_the_whole_match_is_proven_and_more_points_never_hurt():
         pytest.param(0, 0, 1, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_score_that_is_solved_again_has_the_stored_bounds(mao, other, rankings):
     table, score = shipped_policy().scores, Score(mao, other, 0)
     steps = filter(None, table.solve(score, threads=2))

@@ -60,6 +60,7 @@ def test_the_figures_are_openspiels_in_the_real_game(name):
 
 @settings(max_examples=2)
 @given(st.integers(20, 23), st.integers(22, 23), st.sampled_from(["points", "win"]))
+@pytest.mark.slow
 def test_the_value_and_exploitability_are_those_of_the_real_tree(score0, score1, payoff):
     solution = solved(
         f"tiny_truco(deck={SIX},score0={score0},score1={score1},payoff={payoff},top_value=3)"
@@ -194,6 +195,7 @@ def test_a_finer_target_solves_a_checkpoints_rough_scores_again():
     assert fine.exploitability <= rough.exploitability / 3
 
 
+@pytest.mark.slow
 def test_the_policy_is_saved_pickled_and_played_from_any_score():
     solution = solved(SHORT)
     solution.save("match.npz")

@@ -17,7 +17,7 @@ def width(estimate):
     return estimate.high - estimate.low
 
 
-@pytest.mark.parametrize("name", mostly_slow(TINY, quick=2))
+@pytest.mark.parametrize("name", mostly_slow(TINY[::-1], quick=1))
 def test_the_bound_finds_nine_tenths_of_the_uniform_policys_figure(name):
     exact = skull_spiel.exploitability(name, pyspiel.UniformPolicy())
     bound = skull_spiel.exploitability_lower_bound(

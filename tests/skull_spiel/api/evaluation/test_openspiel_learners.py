@@ -48,6 +48,7 @@ def test_deep_cfr():
     assert found == pytest.approx(by_openspiel(scaled), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_nfsp():
     from open_spiel.python.pytorch import nfsp
 

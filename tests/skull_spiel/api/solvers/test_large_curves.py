@@ -62,6 +62,7 @@ def test_without_one_ppo_is_scored_against_its_earlier_versions():
 @pytest.mark.parametrize(
     "name", ["uniform", pytest.param("ppo(width=8)", marks=[needs_torch, pytest.mark.slow])]
 )
+@pytest.mark.slow
 def test_a_solver_has_a_curve_wherever_exploitability_can_measure(name, monkeypatch):
     class Uniform:
         def __init__(self, game, seed):
