@@ -14,10 +14,11 @@ from scripts.benchmarks.harness import (
     Row,
     Work,
     compare_rates,
+    iterating,
     solver_for,
+    timed,
 )
 from scripts.benchmarks.learning import CARD_GAMES
-from scripts.benchmarks.suite import iterating, timed
 from skull_spiel.algorithms.gpu.choice import gpu_named
 from skull_spiel.algorithms.learning.options import GAMES_ON_A_GPU
 from skull_spiel.games.core.contract import Array

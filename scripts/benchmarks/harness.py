@@ -76,3 +76,20 @@ def with_same_bits(speedup: Outcome, first: Solver, second: Solver) -> Outcome:
 
 def solver_for(game: pyspiel.Game, spec: str) -> Solver:
     return choose(game, spec).make(game, seed=0)
+
+
+def timed(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    began = clock()
+    work()
+    return clock() - began
+
+
+def iterating(game: pyspiel.Game, spec: str, most: int = 100) -> Work:
+    solver = solver_for(game, spec)
+
+    def work() -> int:
+        before = solver.iterations
+        solver.advance(most)
+        return solver.iterations - before
+
+    return work

@@ -12,7 +12,7 @@ import numpy as np
 import pyspiel
 
 import skull_spiel
-from scripts.benchmarks.harness import Outcome, Row, Work, race, solver_for
+from scripts.benchmarks.harness import Outcome, Row, Work, iterating, race
 from scripts.benchmarks.learning import SCORING_SEED
 from skull_spiel.games.core import registry
 from skull_spiel.games.core.contract import Array, Record
@@ -47,18 +47,11 @@ def _last_words(view: Record, actions: Array) -> tuple[int, int]:
 
 def _keyed(solver: str, name: str) -> Outcome:
     skull_spiel.register_abstraction("last_words", _last_words)
-
-    def iterating(key: str) -> Work:
-        made = solver_for(pyspiel.load_game(name), f"{solver}(key={key})")
-
-        def work() -> float:
-            before = made.iterations
-            made.advance(10**6)
-            return made.iterations - before
-
-        return work
-
-    return race(iterating("last_words"), iterating("observation"), "iterations", 0.5)
+    game = pyspiel.load_game(name)
+    ours, peer = (
+        iterating(game, f"{solver}(key={key})", 10**6) for key in ("last_words", "observation")
+    )
+    return race(ours, peer, "iterations", 0.5)
 
 
 def _wins(seconds: float | None, rival: str, count: int, share: float) -> Outcome:

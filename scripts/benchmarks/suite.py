@@ -16,7 +16,17 @@ import numpy as np
 import pyspiel
 
 import skull_spiel
-from scripts.benchmarks.harness import ROUNDS, Outcome, Row, Work, compare_rates, race, solver_for
+from scripts.benchmarks.harness import (
+    ROUNDS,
+    Outcome,
+    Row,
+    Work,
+    compare_rates,
+    iterating,
+    race,
+    solver_for,
+    timed,
+)
 from skull_spiel.algorithms.game_access.compiled_game import engine_of
 from skull_spiel.algorithms.runtime.batches import view_size
 from skull_spiel.games.core.contract import Array
@@ -47,23 +57,6 @@ def rows() -> Iterator[Row]:
             )
     yield Row("lookahead's iterations against dcfr's", _lookahead_iterations)
     yield Row("lookahead on the first round of skull_roses", _first_round)
-
-
-def timed(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    began = clock()
-    work()
-    return clock() - began
-
-
-def iterating(game: pyspiel.Game, spec: str, most: int = 100) -> Work:
-    solver = solver_for(game, spec)
-
-    def work() -> int:
-        before = solver.iterations
-        solver.advance(most)
-        return solver.iterations - before
-
-    return work
 
 
 def _peer(library: str, make: Callable[[pyspiel.Game], Work], name: str) -> Outcome:
