@@ -104,7 +104,7 @@ class TensorPolicy(QuickPolicy):
         else:
             parts = (slice(first, first + step) for first in range(0, len(legal), step))
             chances = np.concatenate(
-                [self._call(_dense(tensors, part), legal[part]) for part in parts]
+                [self._call(tensors[part].toarray(), legal[part]) for part in parts]
             )
         totals = chances.sum(axis=1, keepdims=True)
         for is_wrong, fault in (
@@ -141,16 +141,6 @@ class TensorPolicy(QuickPolicy):
     def __repr__(self) -> str:
         game = short_name(self.game)
         return f"<policy for {game}, a function of the {self.view} tensor>"
-
-
-def _dense(tensors: csr_array, rows: slice) -> Array:
-    if not isinstance(tensors, csr_array):
-        return tensors[rows].toarray()
-    # SciPy's slicing would take as long as a small network.
-    starts = tensors.indptr[rows.start : rows.stop + 1]
-    dense, own = np.zeros((len(starts) - 1, tensors.shape[1]), np.float32), slice(*starts[[0, -1]])
-    dense[np.arange(len(dense)).repeat(np.diff(starts)), tensors.indices[own]] = tensors.data[own]
-    return dense
 
 
 def read_view(game: pyspiel.Game, view: str) -> str:
